@@ -1,0 +1,1 @@
+"""ESR Desk. This module stays empty, so that each command imports only what it needs."""
