@@ -1,0 +1,144 @@
+"""Turns the declaration of a computed kind into its command."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from app.errors import InputError
+from app.evidence.kinds import Computed
+from app.evidence.options import Input, Option
+from app.evidence.report import Evidence, InputRecord, Provenance, Report
+from app.evidence.run import Run
+from app.services.digests import digest_of_file
+from app.tables.source import Layout, TableSource
+
+READABLE_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def command_for(kind: Computed, name: str) -> click.Command:
+    def callback(**given: Any) -> None:
+        run = run_from(kind, given)
+        present(kind, run, kind.compute(run), given)
+
+    return click.Command(name, params=parameters_of(kind), callback=callback, help=kind.question)
+
+
+def parameters_of(kind: Computed) -> list[click.Parameter]:
+    parameters = [*map(_for_input, kind.inputs), *map(_for_option, kind.options)]
+    parameters += [
+        click.Option(["--sheet"], metavar="NAME", help="The first table's sheet, in a workbook."),
+        click.Option(
+            ["--header-row"],
+            type=click.IntRange(min=0),
+            metavar="N",
+            help="The row of its column names. With 0 there is none, and they are 1, 2 and so on.",
+        ),
+    ]
+    if any(each.may_be_wide for each in kind.inputs):
+        layouts = click.Choice([layout.value for layout in Layout], case_sensitive=False)
+        parameters.append(click.Option(["--layout"], type=layouts, default=Layout.LONG.value))
+    return [
+        *parameters,
+        click.Option(["--seed"], type=click.IntRange(min=0), default=0, show_default=True),
+        click.Option(["--json", "as_json"], is_flag=True, help="Print the result as JSON."),
+        click.Option(
+            ["--pdf"],
+            type=click.Path(dir_okay=False, path_type=Path),
+            help="Write it as a PDF too.",
+        ),
+    ]
+
+
+def _for_input(wanted: Input) -> click.Parameter:
+    if wanted.required:
+        return click.Argument(
+            [f"{wanted.name}_file"], type=READABLE_FILE, metavar=wanted.name.upper()
+        )
+    return click.Option(
+        [_flag(wanted.name), f"{wanted.name}_file"], type=READABLE_FILE, help=wanted.help
+    )
+
+
+def _for_option(option: Option) -> click.Parameter:
+    default = "" if option.default is None else f" [default: {option.default}]"
+    return click.Option(
+        [_flag(option.name)],
+        multiple=option.repeatable,
+        metavar=type(option).__name__.upper(),
+        help=(option.help or f"{option.label}.") + default,
+    )
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def run_from(kind: Computed, given: dict[str, Any]) -> Run:
+    first_table = next((each for each in kind.inputs if each.is_table), None)
+    sources = {}
+    for wanted in kind.inputs:
+        if (path := given[f"{wanted.name}_file"]) is None:
+            continue
+        sources[wanted.name] = TableSource(path, path.name)
+        if wanted is first_table:
+            layout = Layout(given.get("layout", Layout.LONG))
+            sources[wanted.name] = TableSource(
+                path, path.name, given["sheet"], given["header_row"], layout
+            )
+    options = kind.settle({name: value for name, value in given.items() if value != ()})
+    return Run(sources, options, given["seed"], progress=_show_progress)
+
+
+def _show_progress(share: float, activity: str) -> None:
+    if sys.stderr.isatty():
+        click.echo(f"{share:4.0%} {activity}", err=True)
+
+
+def present(kind: Computed, run: Run, report: Report, given: dict[str, Any]) -> None:
+    if given["pdf"]:
+        write_pdf(given["pdf"], _evidence_of(kind, run, report))
+    if given["as_json"]:
+        click.echo(report.model_dump_json(indent=2))
+        return
+    click.echo("\n\n".join(map(click.wrap_text, report.reading)))
+    if rows := report.rows():
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        click.echo()
+        for name, *cells in rows:
+            aligned = (cell.rjust(width) for cell, width in zip(cells, widths[1:], strict=True))
+            click.echo("  ".join([name.ljust(widths[0]), *aligned]))
+    for note in report.notes:
+        click.echo(f"Note: {note}", err=True)
+
+
+def write_pdf(path: Path, evidence: Evidence) -> None:
+    from app.services.pdf import render_pdf
+
+    try:
+        path.write_bytes(render_pdf("evidence/paper.html", evidence=evidence))
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}.") from error
+
+
+def _evidence_of(kind: Computed, run: Run, report: Report) -> Evidence:
+    inputs = {
+        name: InputRecord(
+            name=source.name,
+            digest=digest_of_file(source.path),
+            sheet=source.sheet,
+            header_row=source.header_row,
+            layout=source.layout,
+        )
+        for name, source in run.sources.items()
+    }
+    provenance = Provenance(
+        inputs=inputs, options=dict(run.options), seed=run.seed, method_version=kind.method_version
+    )
+    return Evidence(
+        kind=kind.key,
+        title=kind.title,
+        result=report.model_dump(mode="json", exclude=set(report.team_only)),
+        provenance=provenance.without(kind.secrets),
+    )

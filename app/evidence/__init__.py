@@ -1,0 +1,1 @@
+"""Artifacts and audits: what each kind is, and how it is read or computed."""
