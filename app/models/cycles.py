@@ -1,0 +1,79 @@
+"""Passes through the panel."""
+
+from datetime import datetime
+from enum import StrEnum, auto
+from typing import TYPE_CHECKING
+
+from sqlalchemy import CheckConstraint, ForeignKey, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from app.models.base import Base, Created, Id
+from app.models.proposals import Proposal, Revision
+
+if TYPE_CHECKING:
+    from app.models.panel import Concern, Feedback, Recommendation, Review, Ruling, Vote
+
+
+class CycleKind(StrEnum):
+    FIRST = auto()
+    AMENDMENT = auto()
+    APPEAL = auto()
+    REOPENING = auto()
+
+
+class CycleState(StrEnum):
+    PREPARING = auto()
+    IN_REVIEW = auto()
+    REVISING = auto()
+    RECOMMENDED = auto()
+    DECIDED = auto()
+    RELEASED = auto()
+
+
+class Cycle(Base):
+    __tablename__ = "cycles"
+    __table_args__ = (
+        UniqueConstraint("proposal_id", "number"),
+        CheckConstraint("state = 'preparing' OR revision_id IS NOT NULL", name="has_revision"),
+    )
+
+    id: Mapped[Id]
+    proposal_id: Mapped[int] = mapped_column(ForeignKey("proposals.id"))
+    number: Mapped[int]
+    kind: Mapped[CycleKind]
+    # Why an amendment, an appeal or a reopening was opened.
+    reason: Mapped[str] = mapped_column(default="")
+    state: Mapped[CycleState] = mapped_column(default=CycleState.PREPARING, index=True)
+    state_since: Mapped[Created]
+    # Withdrawn or lapsed. The state is kept, so that this can be undone.
+    halted: Mapped[bool] = mapped_column(default=False)
+    # The revision before the panel.
+    revision_id: Mapped[int | None] = mapped_column(ForeignKey("revisions.id"))
+    # When the team's evidence or revision is due, and when the readers' reviews are.
+    team_due_at: Mapped[datetime]
+    readers_due_at: Mapped[datetime]
+    # The round's policy when the cycle opened, with whatever the chair has added.
+    required_kinds: Mapped[list[str]]
+    quorum_readers: Mapped[int]
+    quorum_disciplines: Mapped[int]
+    created_at: Mapped[Created]
+
+    proposal: Mapped[Proposal] = relationship()
+    revision: Mapped[Revision | None] = relationship()
+    reviews: Mapped[list["Review"]] = relationship(order_by="Review.id")
+    concerns: Mapped[list["Concern"]] = relationship(order_by="Concern.id")
+    feedback: Mapped[list["Feedback"]] = relationship(order_by="Feedback.id")
+    rulings: Mapped[list["Ruling"]] = relationship(order_by="Ruling.id")
+    votes: Mapped[list["Vote"]] = relationship(order_by="Vote.id")
+    recommendations: Mapped[list["Recommendation"]] = relationship(order_by="Recommendation.id")
+
+    @property
+    def is_open(self) -> bool:
+        return not self.halted and self.state != CycleState.RELEASED
+
+    @property
+    def recommendation(self) -> "Recommendation | None":
+        """The one that stands. Those sent back stay on record."""
+        if self.state in (CycleState.RECOMMENDED, CycleState.DECIDED, CycleState.RELEASED):
+            return self.recommendations[-1]
+        return None

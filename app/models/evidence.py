@@ -1,0 +1,79 @@
+"""Artifacts and audits, their computations, and the snapshots that revisions keep."""
+
+from datetime import datetime
+from enum import StrEnum, auto
+from typing import Any
+
+from sqlalchemy import ForeignKey
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from app.evidence.report import Provenance
+from app.models.base import Base, Created, Document, Id, ProposalId, UserId, Versioned
+from app.models.proposals import Proposal
+
+
+class ComputationState(StrEnum):
+    QUEUED = auto()
+    RUNNING = auto()
+    SUCCEEDED = auto()
+    FAILED = auto()
+    CANCELLED = auto()
+
+
+class Computation(Base):
+    __tablename__ = "computations"
+
+    id: Mapped[Id]
+    proposal_id: Mapped[ProposalId]
+    kind: Mapped[str]
+    state: Mapped[ComputationState] = mapped_column(default=ComputationState.QUEUED)
+    provenance: Mapped[Provenance] = mapped_column(Document(Provenance))
+    progress: Mapped[float] = mapped_column(default=0.0)
+    # What it is doing, or why it failed.
+    message: Mapped[str] = mapped_column(default="")
+    result: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
+    team_result: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
+    outputs: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    created_by_id: Mapped[UserId]
+    created_at: Mapped[Created]
+    finished_at: Mapped[datetime | None]
+
+    @property
+    def is_underway(self) -> bool:
+        return self.state in (ComputationState.QUEUED, ComputationState.RUNNING)
+
+
+class Artifact(Base, Versioned):
+    """The team's working copy of an artifact or audit."""
+
+    __tablename__ = "artifacts"
+
+    id: Mapped[Id]
+    proposal_id: Mapped[ProposalId]
+    # A key of the registry. It has no CHECK, so that a new audit needs no migration.
+    kind: Mapped[str]
+    title: Mapped[str]
+    # What the team wrote for the panel, and figures that it claims.
+    content: Mapped[dict[str, Any]] = mapped_column(default=dict, deferred=True)
+    claimed_result: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
+    # Work in progress that stays with the team, such as the files and columns chosen so far.
+    workings: Mapped[dict[str, Any]] = mapped_column(default=dict, deferred=True)
+    computation_id: Mapped[int | None] = mapped_column(ForeignKey("computations.id"), index=True)
+    # These three follow from the rest. They let a checklist be drawn without loading it.
+    supplied: Mapped[bool] = mapped_column(default=False)
+    summary: Mapped[str] = mapped_column(default="")
+    digest: Mapped[str] = mapped_column(default="")
+    removed_at: Mapped[datetime | None]
+
+    proposal: Mapped[Proposal] = relationship(back_populates="artifacts")
+    computation: Mapped[Computation | None] = relationship()
+
+
+class Snapshot(Base):
+    """An `Evidence` as JSON. Revisions name it by digest, and share it while it is unchanged."""
+
+    __tablename__ = "snapshots"
+
+    proposal_id: Mapped[int] = mapped_column(ForeignKey("proposals.id"), primary_key=True)
+    digest: Mapped[str] = mapped_column(primary_key=True)
+    text: Mapped[str]

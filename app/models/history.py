@@ -1,0 +1,39 @@
+"""What happened, and who did it."""
+
+from enum import StrEnum, auto
+from typing import Any
+
+from sqlalchemy import ForeignKey
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from app.models.accounts import User
+from app.models.base import Base, Created, Id
+
+
+class Audience(StrEnum):
+    """Who may know of an event, besides the auditor."""
+
+    # Work on the draft, which not even the auditor sees.
+    TEAM = auto()
+    # A released fact: the team, the chair and the officers.
+    EVERYONE = auto()
+    OFFICERS = auto()
+    CHAIR = auto()
+    CHAIR_AND_OFFICERS = auto()
+
+
+class Event(Base):
+    __tablename__ = "events"
+
+    id: Mapped[Id]
+    # None for an event of the institution, such as a change of roles.
+    proposal_id: Mapped[int | None] = mapped_column(ForeignKey("proposals.id"), index=True)
+    # None for what the app does by itself, or a command run on the server.
+    actor_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    tag: Mapped[str]
+    summary: Mapped[str]
+    audience: Mapped[Audience]
+    facts: Mapped[dict[str, Any]]
+    created_at: Mapped[Created]
+
+    actor: Mapped[User | None] = relationship()

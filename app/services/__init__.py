@@ -1,0 +1,1 @@
+"""The database, files, the queue and PDFs."""

@@ -1,0 +1,21 @@
+"""The Flask app without its pages: what commands, the worker and the web process all stand on."""
+
+from flask import Flask, current_app
+
+from app.services import database
+from app.services.keys import read_key
+from app.services.resources import STATIC, TEMPLATES
+from config import Settings
+
+
+def create_core(settings: Settings) -> Flask:
+    settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    app = Flask("app", template_folder=TEMPLATES, static_folder=STATIC)
+    app.config.update(SETTINGS=settings, SECRET_KEY=read_key(settings, "session"))
+    database.init_app(app, settings.database)
+    return app
+
+
+def current_settings() -> Settings:
+    settings: Settings = current_app.config["SETTINGS"]
+    return settings

@@ -1,0 +1,63 @@
+"""How values are written, on pages and in PDFs alike."""
+
+from datetime import date, datetime
+from decimal import Decimal
+from pkgutil import resolve_name
+from zoneinfo import ZoneInfo
+
+from jinja2 import Environment
+
+from app.evidence.registry import KINDS
+
+UNDEFINED = "undefined"
+
+# Stored values whose words differ from their names.
+_WORDS = {
+    "no_go": "No-go",
+    "not_yet": "Not yet: revise first",
+    "outside_competence": "Outside my competence",
+    "group": "A group",
+    "condition": "Made a condition",
+    "first": "First review",
+}
+
+
+def figure(value: float | None, places: int = 2) -> str:
+    return UNDEFINED if value is None else f"{value:z,.{places}f}"
+
+
+def percent(value: float | None, places: int = 0) -> str:
+    return UNDEFINED if value is None else f"{value:z.{places}%}"
+
+
+def counted(number: int, singular: str, plural: str | None = None) -> str:
+    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+
+
+def money(amount: Decimal | None, currency: str) -> str:
+    if amount is None:
+        return "Not stated"
+    return f"{currency}\N{NO-BREAK SPACE}{amount:,.2f}".removesuffix(".00")
+
+
+def day(value: date, zone: ZoneInfo | None = None) -> str:
+    if isinstance(value, datetime):
+        value = value.astimezone(zone)
+    return f"{value.day} {value:%B %Y}"
+
+
+def moment(value: datetime, zone: ZoneInfo) -> str:
+    return f"{day(value, zone)}, {value.astimezone(zone):%H:%M} ({zone.key.replace('_', ' ')})"
+
+
+def words(value: str) -> str:
+    return _WORDS.get(value) or value.replace("_", " ").capitalize()
+
+
+def configure(environment: Environment) -> None:
+    environment.trim_blocks = environment.lstrip_blocks = True
+    environment.filters.update(
+        {each.__name__: each for each in (figure, percent, counted, money, day, moment, words)}
+    )
+    # `load` lets a kind's template use helpers from its own package, imported when first drawn.
+    environment.globals.update(kinds=KINDS, load=resolve_name)

@@ -1,0 +1,230 @@
+"""The one rule of visibility. Whatever it does not grant is denied.
+
+Each role is defined once, as SQL. A list filters by it, and a single proposal selects it.
+"""
+
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from functools import lru_cache
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.orm import joinedload
+
+from app.errors import Forbidden, NotFound
+from app.models.accounts import Office, User
+from app.models.assignments import Assignment, Conflict, Duty
+from app.models.proposals import Collaborator, Proposal
+from app.models.rounds import Member, Seat
+from app.services.database import db, is_sqlite, is_writing
+
+Clause = sa.ColumnElement[bool]
+_LARGEST_ID = 2**31 - 1
+
+
+class Role(StrEnum):
+    """What a person is to one proposal."""
+
+    PI = auto()
+    COLLABORATOR = auto()
+    MERIT_REVIEWER = auto()
+    PANELIST = auto()
+    READER = auto()
+    CHAIR = auto()
+    OFFICER = auto()
+    FINANCE = auto()
+    AUDITOR = auto()
+
+
+class Right(StrEnum):
+    SEE_TITLE = auto()
+    SEE_ABSTRACT = auto()
+    SEE_AMOUNT = auto()
+    READ = auto()
+    SEE_FEEDBACK = auto()
+    SEE_HISTORY = auto()
+    SEE_OUTCOME = auto()
+    SEE_LETTERS = auto()
+    SEE_GATE = auto()
+    SEE_MERIT_WORK = auto()
+    SEE_PANEL_WORK = auto()
+    SEE_PENDING_DECISION = auto()
+    DECLARE_CONFLICT = auto()
+    EDIT = auto()
+    LEAD = auto()
+    SCORE = auto()
+    REVIEW = auto()
+    CHAIR = auto()
+    OVERSEE = auto()
+    DECIDE = auto()
+    PAY = auto()
+    SEE_PAYMENTS = auto()
+    AUDIT = auto()
+
+
+TEAM = frozenset({Role.PI, Role.COLLABORATOR})
+_EVERYONE = frozenset(Role)
+
+GRANTS: dict[Right, frozenset[Role]] = {
+    Right.SEE_TITLE: _EVERYONE,
+    Right.SEE_ABSTRACT: _EVERYONE - {Role.FINANCE},
+    Right.SEE_AMOUNT: _EVERYONE - {Role.PANELIST},
+    Right.READ: _EVERYONE - {Role.PANELIST, Role.FINANCE},
+    Right.SEE_FEEDBACK: TEAM | {Role.READER, Role.CHAIR, Role.OFFICER, Role.AUDITOR},
+    Right.SEE_HISTORY: TEAM | {Role.CHAIR, Role.OFFICER, Role.AUDITOR},
+    Right.SEE_OUTCOME: TEAM | {Role.CHAIR, Role.OFFICER, Role.FINANCE, Role.AUDITOR},
+    Right.SEE_LETTERS: TEAM | {Role.OFFICER, Role.AUDITOR},
+    Right.SEE_GATE: frozenset({Role.CHAIR, Role.OFFICER, Role.AUDITOR}),
+    Right.SEE_MERIT_WORK: frozenset({Role.OFFICER, Role.AUDITOR}),
+    Right.SEE_PANEL_WORK: frozenset({Role.CHAIR, Role.AUDITOR}),
+    Right.SEE_PENDING_DECISION: frozenset({Role.OFFICER, Role.AUDITOR}),
+    Right.DECLARE_CONFLICT: _EVERYONE - TEAM,
+    Right.EDIT: TEAM,
+    Right.LEAD: frozenset({Role.PI}),
+    Right.SCORE: frozenset({Role.MERIT_REVIEWER}),
+    Right.REVIEW: frozenset({Role.READER}),
+    Right.CHAIR: frozenset({Role.CHAIR}),
+    Right.OVERSEE: frozenset({Role.CHAIR, Role.OFFICER}),
+    Right.DECIDE: frozenset({Role.OFFICER}),
+    Right.PAY: frozenset({Role.FINANCE}),
+    Right.SEE_PAYMENTS: TEAM | {Role.OFFICER, Role.FINANCE, Role.AUDITOR},
+    Right.AUDIT: frozenset({Role.AUDITOR}),
+}
+
+_ROLE_NAMES = {
+    Role.PI: "the PI",
+    Role.COLLABORATOR: "a collaborator",
+    Role.MERIT_REVIEWER: "an assigned merit reviewer",
+    Role.PANELIST: "a panelist",
+    Role.READER: "an assigned reader",
+    Role.CHAIR: "the chair",
+    Role.OFFICER: "an officer",
+    Role.FINANCE: "finance",
+    Role.AUDITOR: "an auditor",
+}
+
+
+@dataclass(frozen=True)
+class Access:
+    """A proposal, with what one person is to it."""
+
+    actor: User
+    proposal: Proposal
+    roles: frozenset[Role]
+
+    def can(self, right: Right) -> bool:
+        return not self.roles.isdisjoint(GRANTS[right])
+
+    def require(self, right: Right) -> None:
+        if self.can(right):
+            return
+        if right.startswith("see_") or right == Right.READ:
+            raise NotFound
+        allowed = " or ".join(name for role, name in _ROLE_NAMES.items() if role in GRANTS[right])
+        raise Forbidden(f"Only {allowed} can do this.")
+
+    @property
+    def on_team(self) -> bool:
+        return not self.roles.isdisjoint(TEAM)
+
+
+def authorize(actor: User, number: int, right: Right) -> Access:
+    """Load a proposal for someone who holds a right to it. In a transaction, lock it too."""
+    if number > _LARGEST_ID:
+        raise NotFound
+    if is_writing():
+        lock_proposal(number)
+    lookup = _lookup(actor.id, _offices_of(actor))
+    row = db.session.execute(lookup, {"number": number}).first()
+    roles = frozenset(role for role, held in zip(Role, row[1:], strict=True) if held) if row else ()
+    if row is None or not roles:
+        raise NotFound
+    access = Access(actor, row[0], frozenset(roles))
+    access.require(right)
+    return access
+
+
+def lock_proposal(number: int) -> None:
+    """Make changes to one proposal take turns. On SQLite, all writers already do."""
+    if not is_sqlite():
+        db.session.execute(sa.select(Proposal.id).filter_by(id=number).with_for_update())
+
+
+def visible(actor: User, right: Right = Right.SEE_TITLE) -> Clause:
+    """The condition under which the actor holds a right, for any query that includes proposals."""
+    return _holds_any(actor.id, _offices_of(actor), GRANTS[right])
+
+
+def require_office(actor: User, *offices: Office) -> None:
+    """For what belongs to the institution and not to one proposal."""
+    if _offices_of(actor).isdisjoint(offices):
+        raise NotFound
+
+
+def _offices_of(actor: User) -> frozenset[Office]:
+    if not actor.active:
+        raise NotFound
+    return actor.offices
+
+
+# These caches hold SQL, never its answers, so none of them can outlive a change of access.
+@lru_cache(maxsize=512)
+def _lookup(user_id: int, offices: frozenset[Office]) -> sa.Select[*tuple[Any, ...]]:
+    held = (_holds_any(user_id, offices, frozenset({role})).label(f"is_{role}") for role in Role)
+    return (
+        sa.select(Proposal, *held)
+        .where(Proposal.id == sa.bindparam("number"))
+        .options(joinedload(Proposal.round, innerjoin=True), joinedload(Proposal.cycle))
+    )
+
+
+@lru_cache(maxsize=4096)
+def _holds_any(user_id: int, offices: frozenset[Office], roles: frozenset[Role]) -> Clause:
+    holds = _definitions(user_id, offices)
+    conflicts = _ids(Conflict.proposal_id, Conflict.user_id == user_id)
+    # A draft is the team's alone, and a place on the team or a conflict cancels every other role.
+    outsider = sa.and_(
+        Proposal.submitted_at.is_not(None),
+        ~holds[Role.PI],
+        ~holds[Role.COLLABORATOR],
+        Proposal.id.not_in(conflicts),
+    )
+    others = sa.or_(sa.false(), *(holds[role] for role in sorted(roles - TEAM)))
+    return sa.or_(*(holds[role] for role in sorted(roles & TEAM)), sa.and_(others, outsider))
+
+
+@lru_cache(maxsize=512)
+def _definitions(user_id: int, offices: frozenset[Office]) -> dict[Role, Clause]:
+    def assigned(duty: Duty, *more: Clause) -> sa.Select[Any]:
+        active = Assignment.ended_at.is_(None)
+        return _ids(Assignment.proposal_id, Assignment.duty == duty, active, *more)
+
+    def seated(*seats: Seat) -> Clause:
+        seat = sa.or_(*(Member.seat == each for each in seats))
+        return Proposal.round_id.in_(_ids(Member.round_id, Member.user_id == user_id, seat))
+
+    def holds_office(office: Office) -> Clause:
+        return sa.true() if office in offices else sa.false()
+
+    mine = Assignment.user_id == user_id
+    joined = (Collaborator.user_id == user_id, Collaborator.joined_at.is_not(None))
+    selected = Proposal.cycle_number.is_not(None)
+    readings = assigned(Duty.READER, mine).add_columns(Assignment.cycle_number)
+    stand_in = assigned(Duty.CHAIR, Assignment.proposal_id == Proposal.id).correlate(Proposal)
+    return {
+        Role.PI: Proposal.pi_id == user_id,
+        Role.COLLABORATOR: Proposal.id.in_(_ids(Collaborator.proposal_id, *joined)),
+        Role.MERIT_REVIEWER: Proposal.id.in_(assigned(Duty.MERIT_REVIEWER, mine)),
+        Role.PANELIST: selected & seated(Seat.PANELIST, Seat.CHAIR),
+        Role.READER: sa.tuple_(Proposal.id, Proposal.cycle_number).in_(readings),
+        Role.CHAIR: selected
+        & (Proposal.id.in_(assigned(Duty.CHAIR, mine)) | seated(Seat.CHAIR) & ~stand_in.exists()),
+        Role.OFFICER: holds_office(Office.OFFICER) | Proposal.id.in_(assigned(Duty.OFFICER, mine)),
+        Role.FINANCE: holds_office(Office.FINANCE),
+        Role.AUDITOR: holds_office(Office.AUDITOR),
+    }
+
+
+def _ids(column: sa.orm.InstrumentedAttribute[Any], *conditions: Clause) -> sa.Select[Any]:
+    # Uncorrelated, so that it means the same inside a query that joins the same table.
+    return sa.select(column).where(*conditions).correlate(None)

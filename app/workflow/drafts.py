@@ -1,0 +1,103 @@
+"""The team's working copy."""
+
+from typing import Any
+
+from app.errors import InputError, NotFound, Refusal
+from app.models.accounts import User
+from app.models.content import Details, Screening, Writing
+from app.models.history import Audience
+from app.models.proposals import Draft, Proposal, Purpose
+from app.models.rounds import Round
+from app.services.database import db, operation
+from app.workflow.access import Access, Right, authorize
+from app.workflow.history import record_event, record_writing
+from app.workflow.rounds import open_rounds
+from app.workflow.screening import drafted_exception
+from app.workflow.uploads import get_upload
+from app.workflow.versions import next_version
+
+UNTITLED = "Untitled proposal"
+
+_PART_NAMES = {
+    "details": "the proposal",
+    "statement": "the statement",
+    "screening": "the screening answers",
+    "exceptions": "the request for exceptions",
+    "replies": "the replies to the panel",
+}
+
+
+def round_taking_proposals(round_id: int) -> Round:
+    round_ = db.session.get(Round, round_id)
+    if round_ is None:
+        raise NotFound
+    if round_ not in open_rounds():
+        raise Refusal("This round is not open for proposals.")
+    return round_
+
+
+@operation
+def start_proposal(actor: User, round_id: int, title: str) -> Proposal:
+    proposal = Proposal(
+        round=round_taking_proposals(round_id),
+        pi=actor,
+        title=title or UNTITLED,
+        draft=Draft(writing=Writing(details=Details(title=title))),
+    )
+    db.session.add(proposal)
+    db.session.flush()
+    record_event(actor, proposal, "draft.started", "Started the draft", Audience.TEAM)
+    return proposal
+
+
+@operation
+def save_draft(actor: User, number: int, part: str, value: Any, version: int) -> int:
+    """Save one part of the draft, however unfinished, and return its new version."""
+    access = authorize(actor, number, Right.EDIT)
+    proposal, draft = access.proposal, access.proposal.draft
+    before = draft.writing
+    new_version = next_version(draft.version_of(part), version, getattr(before, part), value)
+    if new_version == draft.version_of(part):
+        return new_version
+    _write(draft, part, value)
+    if isinstance(value, Details):
+        _check_document(access, value)
+        if proposal.revision_number is None:
+            proposal.title, proposal.abstract = value.title or UNTITLED, value.abstract
+            proposal.amount = value.amount
+    if isinstance(value, Screening):
+        _redraft_exceptions(proposal, before.screening)
+    record_writing(access, "draft.saved", f"Worked on {_PART_NAMES[part]}", Audience.TEAM)
+    return new_version
+
+
+def required_kinds(proposal: Proposal) -> list[str]:
+    cycle = proposal.cycle
+    return cycle.required_kinds if cycle else proposal.round.policy.required_artifacts
+
+
+def _write(draft: Draft, part: str, value: Any) -> None:
+    draft.writing = Writing.model_validate({**dict(draft.writing), part: value})
+    draft.versions = {**draft.versions, part: draft.version_of(part) + 1}
+
+
+def _check_document(access: Access, details: Details) -> None:
+    if details.document is None:
+        return
+    upload = get_upload(access, details.document.upload_id)
+    if upload.purpose != Purpose.DOCUMENT or upload.reference != details.document:
+        raise InputError("The attached file is not a PDF of this proposal.", field="document")
+
+
+def _redraft_exceptions(proposal: Proposal, earlier: Screening) -> None:
+    """Follow the new answers, except where the team has worded a request itself."""
+    writing = proposal.draft.writing
+    requests = dict(writing.exceptions)
+    for kind in required_kinds(proposal):
+        if requests.get(kind) != drafted_exception(earlier, kind):
+            continue
+        requests.pop(kind, None)
+        if drafted := drafted_exception(writing.screening, kind):
+            requests[kind] = drafted
+    if requests != writing.exceptions:
+        _write(proposal.draft, "exceptions", requests)

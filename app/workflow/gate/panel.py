@@ -1,0 +1,124 @@
+"""Rules 3 to 6: the panel's work. Nothing done by a person in conflict counts."""
+
+from app.models.accounts import User
+from app.models.assignments import Duty
+from app.models.cycles import Cycle
+from app.models.panel import Concern, Outcome, Recommendation, Review, Verdict
+from app.models.proposals import Proposal
+from app.models.rounds import Seat
+from app.services.templating import counted
+from app.workflow.gate.gaps import Gap, Place
+
+_SUPPORTING_VERDICTS = {
+    Outcome.GO: {Verdict.GO},
+    Outcome.GO_WITH_CONDITIONS: {Verdict.GO, Verdict.GO_WITH_CONDITIONS},
+}
+
+
+def filed_reviews(cycle: Cycle) -> list[Review]:
+    """The reviews of the current revision. One stays even if its reader later drops out."""
+    conflicted = cycle.proposal.conflicted_ids
+    readers = {each.id for each in cycle.proposal.assignments if each.user_id not in conflicted}
+    return [
+        review
+        for review in cycle.reviews
+        if review.filed_at
+        and review.revision_id == cycle.revision_id
+        and review.assignment_id in readers
+    ]
+
+
+def counted_reviews(cycle: Cycle) -> list[Review]:
+    return [each for each in filed_reviews(cycle) if each.verdict != Verdict.OUTSIDE_COMPETENCE]
+
+
+def disciplines_of(reviews: list[Review]) -> set[str]:
+    return {review.assignment.discipline.casefold() for review in reviews} - {""}
+
+
+def quorum_gaps(cycle: Cycle, reviews: list[Review]) -> list[Gap]:
+    gaps = []
+    if len(reviews) < cycle.quorum_readers:
+        text = f"{len(reviews)} of the {cycle.quorum_readers} verdicts needed are in."
+        gaps.append(Gap(text, Place.READERS))
+    elif (disciplines := len(disciplines_of(reviews))) < cycle.quorum_disciplines:
+        text = (
+            f"The verdicts come from {counted(disciplines, 'discipline')}, "
+            f"and {cycle.quorum_disciplines} are needed."
+        )
+        gaps.append(Gap(text, Place.READERS))
+    return gaps
+
+
+def counted_concerns(cycle: Cycle) -> list[Concern]:
+    conflicted = cycle.proposal.conflicted_ids
+    return [each for each in cycle.concerns if each.assignment.user_id not in conflicted]
+
+
+def open_concerns(cycle: Cycle) -> list[Concern]:
+    conflicted = cycle.proposal.conflicted_ids
+    return [
+        concern
+        for concern in counted_concerns(cycle)
+        if concern.settlement is None or concern.settled_by_id in conflicted
+    ]
+
+
+def concern_gaps(cycle: Cycle) -> list[Gap]:
+    if unsettled := sum(concern.required for concern in open_concerns(cycle)):
+        text = f"{counted(unsettled, 'required concern is', 'required concerns are')} still open."
+        return [Gap(text, Place.CONCERNS)]
+    return []
+
+
+def recommendation_gaps(cycle: Cycle, recommendation: Recommendation | None) -> list[Gap]:
+    if recommendation is None or recommendation.revision_id != cycle.revision_id:
+        return [Gap("The chair has made no recommendation yet.", Place.RECOMMENDATION)]
+    if recommendation.created_by_id in cycle.proposal.conflicted_ids:
+        return [Gap("The chair who recommended is in conflict.", Place.RECOMMENDATION)]
+    return []
+
+
+def support_gaps(
+    cycle: Cycle, recommendation: Recommendation | None, reviews: list[Review]
+) -> list[Gap]:
+    if recommendation is None or not recommendation.outcome.is_go:
+        return [Gap("The chair recommended a no-go.", Place.NONE)]
+    margin = vote_margin(cycle)
+    if margin < 0:
+        return [Gap("The panel voted against a go.", Place.NONE)]
+    supporting = _SUPPORTING_VERDICTS[recommendation.outcome]
+    if margin == 0 and not any(review.verdict in supporting for review in reviews):
+        return [Gap("No reader's verdict, and no vote, supports this outcome.", Place.READERS)]
+    return []
+
+
+def vote_margin(cycle: Cycle) -> int:
+    """Ballots for, less ballots against, in the latest vote on this revision."""
+    votes = [vote for vote in cycle.votes if vote.revision_id == cycle.revision_id]
+    ballots = votes[-1].ballots if votes else {}
+    conflicted = cycle.proposal.conflicted_ids
+    return sum(
+        1 if in_favour else -1 for voter, in_favour in ballots.items() if voter not in conflicted
+    )
+
+
+def chair_id_of(proposal: Proposal) -> int | None:
+    """The stand-in if there is one, and else the round's chair."""
+    stand_ins = (a for a in proposal.assignments if a.duty == Duty.CHAIR and not a.ended_at)
+    chairs = (member for member in proposal.round.members if member.seat == Seat.CHAIR)
+    chair = next(stand_ins, None) or next(chairs, None)
+    return chair.user_id if chair else None
+
+
+def independence_gaps(cycle: Cycle, officer: User) -> list[Gap]:
+    took_part = {
+        chair_id_of(cycle.proposal),
+        *(each.user_id for each in cycle.proposal.assignments if each.cycle_number == cycle.number),
+        *(each.created_by_id for each in cycle.recommendations),
+        *(each.created_by_id for each in cycle.rulings),
+        *(each.settled_by_id for each in cycle.concerns),
+    }
+    if officer.id in took_part | cycle.proposal.conflicted_ids:
+        return [Gap("Another officer must decide: this one chaired or read it.", Place.NONE)]
+    return []

@@ -1,0 +1,57 @@
+"""The funder's own details, and the checklist that meets a new installation."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import exists, func, select
+
+from app.models.accounts import Office, User
+from app.models.institution import Institution
+from app.models.rounds import Member, Round, Seat
+from app.services.database import db, operation
+from app.workflow.access import require_office
+from app.workflow.history import record_event
+from app.workflow.versions import next_version
+
+
+@dataclass(frozen=True)
+class SetUp:
+    has_institution: bool
+    has_colleagues: bool
+    has_round: bool
+    has_panel: bool
+
+    @property
+    def is_done(self) -> bool:
+        return all(vars(self).values())
+
+
+def get_institution() -> Institution:
+    blank = Institution(
+        id=1, name="", signatory="", signatory_title="", contact_email="", version=1
+    )
+    return db.session.get(Institution, 1) or blank
+
+
+@operation
+def update_institution(actor: User, version: int, **details: Any) -> None:
+    require_office(actor, Office.ADMIN, Office.OFFICER)
+    institution = get_institution()
+    saved = {name: getattr(institution, name) for name in details}
+    institution.version = next_version(institution.version, version, saved, details)
+    for name, value in details.items():
+        setattr(institution, name, value)
+    db.session.add(institution)
+    record_event(actor, None, "institution.changed", "Changed the institution's details")
+
+
+def set_up_progress(actor: User) -> SetUp | None:
+    if not (actor.is_admin or actor.is_officer):
+        return None
+    facts = select(
+        exists().where(Institution.name != ""),
+        select(func.count(User.id) > 1).scalar_subquery(),
+        exists(Round),
+        exists().where(Member.seat == Seat.CHAIR),
+    )
+    return SetUp(*map(bool, db.session.execute(facts).one()))

@@ -1,0 +1,97 @@
+"""Merit reviews."""
+
+from sqlalchemy import select
+from sqlalchemy.orm import contains_eager
+
+from app.errors import InputError
+from app.models.accounts import User
+from app.models.assignments import Assignment, Duty
+from app.models.base import now
+from app.models.history import Audience
+from app.models.merit import MeritReview, Scoring
+from app.models.proposals import Proposal, ProposalState, Revision
+from app.services.database import db, operation
+from app.workflow import transitions
+from app.workflow.access import Access, Right, authorize
+from app.workflow.assignments import own_assignment
+from app.workflow.gate.gaps import Gap, Place
+from app.workflow.history import record, record_writing
+from app.workflow.versions import next_version, require_unchanged
+
+
+def own_merit_review(access: Access) -> MeritReview:
+    """The actor's review, or a blank one that is not stored yet."""
+    access.require(Right.SCORE)
+    assignment = own_assignment(access, Duty.MERIT_REVIEWER)
+    stored = db.session.scalar(select(MeritReview).filter_by(assignment_id=assignment.id))
+    return stored or MeritReview(assignment_id=assignment.id, draft=Scoring(), version=1)
+
+
+@operation
+def save_merit_review(actor: User, number: int, scoring: Scoring, version: int) -> int:
+    access = authorize(actor, number, Right.SCORE)
+    review = _save(access, scoring, version)
+    record_writing(access, "merit.saved", "Worked on a merit review", Audience.OFFICERS)
+    return review.version
+
+
+@operation
+def file_merit_review(
+    actor: User, number: int, scoring: Scoring, version: int, revision_id: int
+) -> None:
+    access = authorize(actor, number, Right.SCORE)
+    proposal = access.proposal
+    review = _save(access, scoring, version)
+    require_unchanged(proposal.revision and proposal.revision.id, revision_id, "proposal")
+    criteria = proposal.round.policy.criteria
+    if unscored := [each.name for each in criteria if each.key not in scoring.scores]:
+        raise InputError(f"Score every criterion. Still to score: {', '.join(unscored)}.")
+    if not scoring.comment.strip():
+        raise InputError("Say why you gave these scores.", field="comment")
+    review.filed, review.criteria = scoring, criteria
+    review.revision_id, review.filed_at = revision_id, now()
+    weighted = sum(scoring.scores[each.key] * each.weight for each in criteria)
+    review.overall = weighted / sum(each.weight for each in criteria) if criteria else None
+    db.session.flush()
+    record(access, "merit.filed", "Filed a merit review", Audience.OFFICERS, review_id=review.id)
+
+
+def _save(access: Access, scoring: Scoring, version: int) -> MeritReview:
+    if access.proposal.state != ProposalState.SUBMITTED:
+        raise transitions.not_now(access)
+    review = own_merit_review(access)
+    review.version = next_version(review.version, version, review.draft, scoring)
+    review.draft = scoring
+    db.session.add(review)
+    return review
+
+
+def merit_reviews_for(access: Access) -> list[MeritReview]:
+    """The filed reviews that this person may read. A reviewer must have filed their own."""
+    if not (access.can(Right.SEE_MERIT_WORK) or access.can(Right.SCORE)):
+        return []
+    reviews = _counted_reviews(access.proposal)
+    has_filed = any(review.assignment.user_id == access.actor.id for review in reviews)
+    return reviews if has_filed or access.can(Right.SEE_MERIT_WORK) else []
+
+
+def merit_gaps(proposal: Proposal) -> list[Gap]:
+    needed, filed = proposal.round.policy.merit_reviews, len(_counted_reviews(proposal))
+    if filed < needed:
+        return [Gap(f"{filed} of the {needed} merit reviews needed are in.", Place.NONE)]
+    return []
+
+
+def _counted_reviews(proposal: Proposal) -> list[MeritReview]:
+    """Those of the revision that was last submitted for merit review."""
+    submitted = select(Revision.id).filter_by(proposal_id=proposal.id, cycle_number=None)
+    latest = submitted.order_by(Revision.number.desc()).limit(1).scalar_subquery()
+    reviews = db.session.scalars(
+        select(MeritReview)
+        .join(MeritReview.assignment)
+        .where(Assignment.proposal_id == proposal.id, MeritReview.revision_id == latest)
+        .options(contains_eager(MeritReview.assignment))
+        .order_by(MeritReview.id)
+    )
+    conflicted = proposal.conflicted_ids
+    return [review for review in reviews if review.assignment.user_id not in conflicted]

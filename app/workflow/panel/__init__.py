@@ -1,0 +1,1 @@
+"""The panel's work: reviews, rulings on exceptions, feedback and the recommendation."""

@@ -1,0 +1,126 @@
+"""The chair's recommendation, and sending it back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from app.errors import InputError
+from app.evidence.registry import KINDS
+from app.models.accounts import User
+from app.models.content import EvidenceStatus
+from app.models.cycles import Cycle, CycleState
+from app.models.history import Audience
+from app.models.panel import Concern, Outcome, Recommendation, Review, Settlement, Terms
+from app.services.database import db, operation
+from app.services.templating import words
+from app.workflow import transitions
+from app.workflow.access import Access, Right, authorize
+from app.workflow.gate import check_gate
+from app.workflow.gate.evidence import standings
+from app.workflow.gate.panel import counted_concerns, filed_reviews
+from app.workflow.history import record
+from app.workflow.reasons import require_future, require_reason
+from app.workflow.versions import require_unchanged
+
+
+@dataclass(frozen=True)
+class Advice:
+    """A recommendation, with what an officer must see beside it."""
+
+    recommendation: Recommendation
+    reviews: list[Review]
+    set_aside: list[Concern]
+
+
+def advice_for(access: Access) -> Advice | None:
+    cycle = access.proposal.cycle
+    if cycle is None or cycle.recommendation is None or not access.can(Right.SEE_GATE):
+        return None
+    set_aside = [c for c in counted_concerns(cycle) if c.settlement == Settlement.SET_ASIDE]
+    return Advice(cycle.recommendation, filed_reviews(cycle), set_aside)
+
+
+def owed_conditions(cycle: Cycle) -> list[Terms]:
+    """The conditions that any go must carry: deferred evidence, and concerns made conditions."""
+    deferred = [
+        Terms(
+            text=f"Supply the {KINDS[standing.kind].title.lower()}.",
+            due_on=standing.due_on,
+            deferred_kind=standing.kind,
+        )
+        for standing in (standings(cycle, cycle.revision.content) if cycle.revision else [])
+        if standing.status == EvidenceStatus.DEFERRED and standing.due_on
+    ]
+    return deferred + [
+        Terms(text=concern.settlement_text, due_on=concern.due_on)
+        for concern in counted_concerns(cycle)
+        if concern.settlement == Settlement.CONDITION and concern.due_on
+    ]
+
+
+def check_terms(cycle: Cycle, conditions: Sequence[Terms]) -> None:
+    for terms in conditions:
+        if not terms.text.strip():
+            raise InputError("Each condition needs its wording.", field="conditions")
+        require_future(cycle.proposal.round, terms.due_on, field="conditions")
+
+
+@operation
+def recommend(
+    actor: User,
+    number: int,
+    outcome: Outcome,
+    *,
+    reasons: str,
+    revision_id: int,
+    dissent: str = "",
+    conditions: Sequence[Terms] = (),
+    percent_before_conditions: int = 50,
+) -> Recommendation:
+    access = authorize(actor, number, Right.CHAIR)
+    cycle = transitions.cycle_in(access, CycleState.IN_REVIEW)
+    require_unchanged(cycle.revision_id, revision_id, "proposal")
+    require_reason(reasons, field="reasons")
+    check_terms(cycle, conditions)
+    carried = [*owed_conditions(cycle), *conditions] if outcome.is_go else []
+    _check_outcome(outcome, carried, percent_before_conditions)
+    recommendation = Recommendation(
+        revision_id=revision_id,
+        outcome=outcome,
+        reasons=reasons,
+        dissent=dissent,
+        conditions=carried,
+        percent_before_conditions=percent_before_conditions,
+        created_by_id=actor.id,
+    )
+    check_gate(access.proposal, proposed=recommendation).require(outcome)
+    cycle.recommendations.append(recommendation)
+    transitions.take(access, transitions.RECOMMEND)
+    db.session.flush()
+    record(
+        access,
+        "panel.recommended",
+        f"Recommended: {words(outcome).lower()}",
+        Audience.CHAIR_AND_OFFICERS,
+        recommendation_id=recommendation.id,
+    )
+    return recommendation
+
+
+def _check_outcome(outcome: Outcome, conditions: list[Terms], percent: int) -> None:
+    if not (outcome.is_go or outcome == Outcome.NO_GO):
+        raise InputError("Choose go, go with conditions or no-go.", field="outcome")
+    if outcome == Outcome.GO and conditions:
+        raise InputError("There are conditions, so choose “Go with conditions”.", field="outcome")
+    if outcome == Outcome.GO_WITH_CONDITIONS and not conditions:
+        raise InputError("Add a condition, or choose “Go”.", field="outcome")
+    if not 0 <= percent <= 100:
+        raise InputError("Give a share from 0 to 100.", field="percent_before_conditions")
+
+
+@operation
+def send_back(actor: User, number: int, reason: str) -> None:
+    access = authorize(actor, number, Right.OVERSEE)
+    transitions.take(access, transitions.SEND_BACK)
+    require_reason(reason)
+    summary = f"Sent it back to review: {reason}"
+    record(access, "panel.sent_back", summary, Audience.CHAIR_AND_OFFICERS)

@@ -1,0 +1,135 @@
+"""A reader's review, and the concerns that it raises and resolves."""
+
+from app.errors import InputError
+from app.models.accounts import User
+from app.models.assignments import Duty
+from app.models.base import now
+from app.models.content import Content
+from app.models.cycles import Cycle, CycleState
+from app.models.history import Audience
+from app.models.panel import Assessment, Concern, Review, Settlement, Verdict
+from app.services.database import db, operation
+from app.workflow import transitions
+from app.workflow.access import Access, Right, authorize
+from app.workflow.assignments import own_assignment
+from app.workflow.gate.panel import counted_concerns, filed_reviews
+from app.workflow.history import record, record_writing
+from app.workflow.themes import THEMES
+from app.workflow.versions import next_version, require_unchanged
+
+REVIEW_PARTS = {
+    "risks": "Has the team named the risks that matter? What has it missed?",
+    "commitments": "Would its commitments meet those risks?",
+    "evidence": "What does the evidence show, and what does it leave open?",
+}
+
+
+def subjects_in(content: Content) -> dict[str, str]:
+    """What a concern can be tied to, with the name of each."""
+    subjects = {"": "The proposal as a whole"}
+    for position, risk in enumerate(content.statement.risks, start=1):
+        theme = THEMES.get(risk.theme, THEMES["other"])
+        subjects[f"risk:{risk.key}"] = f"Risk {position}: {theme.title}"
+    subjects.update({f"evidence:{entry.artifact_id}": entry.title for entry in content.evidence})
+    return subjects
+
+
+def own_review(access: Access, cycle: Cycle) -> Review:
+    """The actor's review of the current revision. A new one starts from what they last wrote."""
+    access.require(Right.REVIEW)
+    assignment = own_assignment(access, Duty.READER)
+    mine = [review for review in cycle.reviews if review.assignment_id == assignment.id]
+    if mine and mine[-1].revision_id == cycle.revision_id:
+        return mine[-1]
+    return Review(
+        cycle_id=cycle.id,
+        assignment_id=assignment.id,
+        revision_id=cycle.revision_id,
+        draft=mine[-1].draft if mine else Assessment(),
+        version=mine[-1].version if mine else 1,
+    )
+
+
+def own_concerns(access: Access, cycle: Cycle) -> list[Concern]:
+    return [each for each in cycle.concerns if each.assignment.user_id == access.actor.id]
+
+
+@operation
+def save_review(actor: User, number: int, assessment: Assessment, version: int) -> int:
+    access = authorize(actor, number, Right.REVIEW)
+    # The chair may move on while a reader types. Their text is kept for the next pass.
+    cycle = transitions.cycle_in(access, *set(CycleState) - {CycleState.PREPARING})
+    review = _save(access, cycle, assessment, version)
+    record_writing(access, "panel.review_saved", "Worked on a review", Audience.CHAIR)
+    return review.version
+
+
+@operation
+def file_review(
+    actor: User, number: int, assessment: Assessment, version: int, revision_id: int
+) -> None:
+    """File or confirm a review. Filing again replaces it, and adds any new concerns."""
+    access = authorize(actor, number, Right.REVIEW)
+    cycle = transitions.cycle_in(access, CycleState.IN_REVIEW)
+    review = _save(access, cycle, assessment, version)
+    require_unchanged(cycle.revision_id, revision_id, "proposal")
+    _check(cycle, assessment)
+    _resolve_concerns(access, cycle, assessment)
+    cycle.concerns.extend(
+        Concern(assignment_id=review.assignment_id, revision_id=revision_id, **dict(concern))
+        for concern in assessment.new_concerns
+        if concern.text.strip()
+    )
+    review.draft = review.filed = assessment.model_copy(update={"new_concerns": []})
+    review.verdict, review.filed_at = assessment.verdict, now()
+    review.version += 1
+    db.session.flush()
+    record(access, "panel.review_filed", "Filed a review", Audience.CHAIR, review_id=review.id)
+
+
+def _save(access: Access, cycle: Cycle, assessment: Assessment, version: int) -> Review:
+    review = own_review(access, cycle)
+    review.version = next_version(review.version, version, review.draft, assessment)
+    review.draft = assessment
+    if review.id is None:
+        cycle.reviews.append(review)
+    return review
+
+
+def _check(cycle: Cycle, assessment: Assessment) -> None:
+    answered = {part for part, answer in assessment.answers.items() if answer.strip()}
+    for part in REVIEW_PARTS:
+        if part not in answered and part not in assessment.outside_competence:
+            raise InputError("Answer this, or mark it as outside your competence.", field=part)
+    if assessment.verdict is None:
+        raise InputError("Choose a verdict.", field="verdict")
+    if not answered and assessment.verdict != Verdict.OUTSIDE_COMPETENCE:
+        raise InputError("A verdict needs your reasoning on at least one part.", field="verdict")
+    assert cycle.revision is not None
+    subjects = subjects_in(cycle.revision.content)
+    if any(concern.subject not in subjects for concern in assessment.new_concerns):
+        raise InputError("A concern is about something that is no longer in the proposal.")
+
+
+def _resolve_concerns(access: Access, cycle: Cycle, assessment: Assessment) -> None:
+    for concern in own_concerns(access, cycle):
+        if concern.settlement in (None, Settlement.RESOLVED):
+            resolved = concern.id in assessment.resolved_ids
+            concern.settlement = Settlement.RESOLVED if resolved else None
+            concern.settled_by_id = access.actor.id if resolved else None
+
+
+def sees_panel_work(access: Access, cycle: Cycle) -> bool:
+    """A reader sees the others' work only after filing their own, on this revision."""
+    if access.can(Right.SEE_PANEL_WORK):
+        return True
+    filed = (review.assignment.user_id for review in filed_reviews(cycle))
+    return access.can(Right.REVIEW) and access.actor.id in filed
+
+
+def reviews_for(access: Access, cycle: Cycle) -> list[Review]:
+    return filed_reviews(cycle) if sees_panel_work(access, cycle) else []
+
+
+def concerns_for(access: Access, cycle: Cycle) -> list[Concern]:
+    return counted_concerns(cycle) if sees_panel_work(access, cycle) else []

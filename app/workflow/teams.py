@@ -1,0 +1,97 @@
+"""Collaborators: naming them, their acceptance, and the officer's consent."""
+
+from sqlalchemy import select
+from sqlalchemy.orm import joinedload
+
+from app.errors import InputError, NotFound
+from app.models.accounts import User
+from app.models.base import now
+from app.models.history import Audience
+from app.models.proposals import Collaborator, Proposal
+from app.services.database import db, operation
+from app.workflow.access import Right, authorize, lock_proposal
+from app.workflow.accounts import normal_email
+from app.workflow.conflicts import add_conflict
+from app.workflow.history import record, record_event
+
+
+@operation
+def add_collaborator(actor: User, number: int, *, name: str, email: str) -> Collaborator:
+    access = authorize(actor, number, Right.LEAD)
+    proposal, email = access.proposal, normal_email(email)
+    if email in (proposal.pi.email, *(each.email for each in proposal.collaborators)):
+        raise InputError(f"{email} is already on the team.", field="email")
+    collaborator = Collaborator(name=name, email=email)
+    proposal.collaborators.append(collaborator)
+    record(access, "team.invited", f"Invited {name} to the team", Audience.TEAM, email=email)
+    return collaborator
+
+
+@operation
+def remove_collaborator(actor: User, number: int, collaborator_id: int) -> None:
+    access = authorize(actor, number, Right.LEAD)
+    proposal = access.proposal
+    collaborator = _find(proposal, collaborator_id)
+    proposal.collaborators.remove(collaborator)
+    if collaborator.user_id and collaborator.joined_at:
+        # Leaving the team must not bring back a seat on its panel.
+        add_conflict(actor, proposal, collaborator.user_id, "Was on the team.")
+    summary = f"Removed {collaborator.name} from the team"
+    record(access, "team.removed", summary, _audience(proposal))
+
+
+def invitations_for(actor: User) -> list[Collaborator]:
+    waiting = select(Collaborator).filter_by(email=actor.email, user_id=None)
+    with_pi = joinedload(Collaborator.proposal).joinedload(Proposal.pi)
+    return list(db.session.scalars(waiting.options(with_pi).order_by(Collaborator.id)))
+
+
+@operation
+def answer_invitation(actor: User, collaborator_id: int, *, accept: bool) -> Collaborator:
+    collaborator = next((c for c in invitations_for(actor) if c.id == collaborator_id), None)
+    if collaborator is None:
+        raise NotFound
+    lock_proposal(collaborator.proposal_id)
+    proposal = collaborator.proposal
+    db.session.refresh(proposal)
+    if not accept:
+        proposal.collaborators.remove(collaborator)
+        record_event(actor, proposal, "team.declined", "Declined to join the team", Audience.TEAM)
+        return collaborator
+    collaborator.user_id, collaborator.name = actor.id, actor.name
+    if proposal.submitted_at is None:
+        collaborator.joined_at = now()
+    else:
+        # Whatever the officer answers, they have said that they stand with this team.
+        add_conflict(actor, proposal, actor.id, "Accepted a place on the team.")
+    record_event(actor, proposal, "team.accepted", "Agreed to join the team", _audience(proposal))
+    return collaborator
+
+
+def awaiting_consent(proposal: Proposal) -> list[Collaborator]:
+    return [each for each in proposal.collaborators if each.user_id and not each.joined_at]
+
+
+@operation
+def answer_addition(actor: User, number: int, collaborator_id: int, *, consent: bool) -> None:
+    access = authorize(actor, number, Right.DECIDE)
+    collaborator = _find(access.proposal, collaborator_id)
+    if collaborator not in awaiting_consent(access.proposal):
+        raise NotFound
+    if consent:
+        collaborator.joined_at = now()
+    else:
+        access.proposal.collaborators.remove(collaborator)
+    summary = f"{'Agreed' if consent else 'Did not agree'} to {collaborator.name} joining the team"
+    record(access, "team.addition_answered", summary, Audience.EVERYONE, consent=consent)
+
+
+def _find(proposal: Proposal, collaborator_id: int) -> Collaborator:
+    for collaborator in proposal.collaborators:
+        if collaborator.id == collaborator_id:
+            return collaborator
+    raise NotFound
+
+
+def _audience(proposal: Proposal) -> Audience:
+    return Audience.EVERYONE if proposal.submitted_at else Audience.TEAM
