@@ -1,5 +1,6 @@
 """Bringing the database up to date."""
 
+import logging
 from typing import Any, Literal
 
 import sqlalchemy as sa
@@ -13,6 +14,8 @@ from app.services.resources import MIGRATIONS
 
 
 def alembic_for(app: Flask) -> Alembic:
+    # Without a handler, Flask-Alembic adds one that narrates every start.
+    logging.getLogger("alembic").addHandler(logging.lastResort or logging.NullHandler())
     app.config["ALEMBIC"] = {"script_location": str(MIGRATIONS)}
     app.config["ALEMBIC_CONTEXT"] = {
         "include_name": _is_ours,

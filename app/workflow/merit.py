@@ -42,7 +42,7 @@ def file_merit_review(
     access = authorize(actor, number, Right.SCORE)
     proposal = access.proposal
     review = _save(access, scoring, version)
-    require_unchanged(proposal.revision and proposal.revision.id, revision_id, "proposal")
+    require_unchanged(proposal.revision.id if proposal.revision else None, revision_id, "proposal")
     criteria = proposal.round.policy.criteria
     if unscored := [each.name for each in criteria if each.key not in scoring.scores]:
         raise InputError(f"Score every criterion. Still to score: {', '.join(unscored)}.")

@@ -9,7 +9,8 @@ from app.models.proposals import Proposal, ProposalState
 from app.workflow.access import Access, Right
 from app.workflow.stages import stage_of
 
-P, C = ProposalState, CycleState
+P = ProposalState
+C = CycleState
 
 
 @dataclass(frozen=True)

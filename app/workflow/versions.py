@@ -4,7 +4,7 @@ from app.errors import Refusal, Stale
 
 
 def next_version(current: int, seen: int, saved: object, new: object) -> int:
-    """The version after a save. Saving what is already there is never stale, and changes nothing."""
+    """The version after a save. Saving what is already there is never stale."""
     if new == saved:
         return current
     if seen != current:
