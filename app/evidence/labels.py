@@ -1,0 +1,74 @@
+"""Turning a column of labels into two classes: positive, and everything else."""
+
+from collections.abc import Collection, Sequence
+
+import polars as pl
+
+from app.errors import InputError
+from app.tables.table import Table, label_key
+
+# Only for these is the positive label, which comes first, beyond doubt.
+ASSUMED_PAIRS = (("1", "0"), ("yes", "no"), ("true", "false"))
+_MOST_LISTED = 12
+_LONGEST_LISTED = 40
+
+
+def label_values(table: Table, column: str) -> set[str]:
+    return set(table.labels(column).drop_nulls().unique())
+
+
+def assumed_pair(values: Collection[str]) -> tuple[str, str] | None:
+    """The positive and the negative label, where the labels leave no doubt."""
+    return next((pair for pair in ASSUMED_PAIRS if set(values) <= set(pair)), None)
+
+
+def positive_labels(
+    table: Table, column: str, given: Sequence[str], field: str = "positive"
+) -> list[str]:
+    """The labels that count as positive, spelt as `Table.labels` spells them."""
+    values = label_values(table, column)
+    where = f"column “{table.text(column).name}” of {table.name}"
+    if not values:
+        raise InputError(f"The {where} holds no labels.")
+    pair = assumed_pair(values)
+    if not given:
+        if pair is None:
+            raise InputError(
+                f"Say which labels count as positive (--{field}). That is assumed only for 1/0, "
+                f"yes/no and true/false, and the {where} holds {listed(values)}.",
+                field=field,
+            )
+        return [pair[0]]
+    positive = {label_key(value) for value in given}
+    unused = positive - values - set(pair or ())
+    # A point of a numeric scale that nobody chose is harmless. Anything else is a slip of the pen.
+    if unused and (unused == positive or not all(map(_is_number, unused | values))):
+        raise InputError(
+            f"No label is {listed(unused)}, so it cannot count as positive. The {where} holds "
+            f"{listed(values)}.",
+            field=field,
+        )
+    if len(values) > 1 and values <= positive:
+        raise InputError(
+            f"Every label in the {where} is marked as positive. Leave at least one as negative.",
+            field=field,
+        )
+    return sorted(positive)
+
+
+def two_classes(
+    table: Table, column: str, given: Sequence[str], field: str = "positive"
+) -> pl.Series:
+    """For each row, whether its label is positive; null where it is blank."""
+    return table.labels(column).is_in(positive_labels(table, column, given, field))
+
+
+def listed(values: Collection[str]) -> str:
+    """A few of the values, for a message."""
+    shown = [f"“{value[:_LONGEST_LISTED]}”" for value in sorted(values)[:_MOST_LISTED]]
+    more = len(values) - len(shown)
+    return ", ".join(shown) + (f" and {more:,} more" if more else "")
+
+
+def _is_number(value: str) -> bool:
+    return value.removeprefix("-").replace(".", "", 1).isdecimal()
