@@ -1,11 +1,12 @@
 """How a kind of evidence is declared."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
-from app.evidence.options import Input, Option
+from app.evidence.options import Column, Input, Option
+from app.tables.source import Roles
 
 if TYPE_CHECKING:
     from app.evidence.report import Report
@@ -35,6 +36,25 @@ class Computed(Kind):
     function: str
     # Raised whenever the same inputs would give other figures.
     method_version: int = 1
+    # Where the setup page leads in place of starting. That page starts the computation itself.
+    next_step: str | None = None
+    # Other ways to supply it, which the setup page offers: the endpoint, and the link's words.
+    alternatives: tuple[tuple[str, str], ...] = ()
+
+    def __post_init__(self) -> None:
+        wide = tuple(each.name for each in self.inputs if each.may_be_wide)
+        if wide and all(option.name != "ignore" for option in self.options):
+            ignore = Column(
+                name="ignore",
+                label="Columns that hold no labels",
+                help="In a wide table, a column to leave out although it looks like the labels.",
+                tables=wide,
+                repeatable=True,
+                # It may name an annotator.
+                secret=True,
+                listed=False,
+            )
+            object.__setattr__(self, "options", (*self.options, ignore))
 
     @property
     def secrets(self) -> set[str]:
@@ -44,6 +64,18 @@ class Computed(Kind):
         """Every option checked, with defaults filled in."""
         return {option.name: option.settle(given.get(option.name)) for option in self.options}
 
+    def roles(self, options: Mapping[str, Any]) -> Roles:
+        """The columns that settled options name."""
+        main, attributes = {}, []
+        for option in self.options:
+            if isinstance(option, Column):
+                given = options.get(option.name) or option.name
+                if option.name in ("item", "annotator", "label"):
+                    main[option.name] = str(given)
+                else:
+                    attributes += given if isinstance(given, list) else [given]
+        return Roles(**main, attributes=tuple(attributes))
+
     def compute(self, run: "Run") -> "Report":
         function: Callable[[Run], Report] = resolve_name(self.function)
-        return function(run)
+        return function(replace(run, roles=self.roles(run.options)))

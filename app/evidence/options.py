@@ -37,6 +37,8 @@ class Option:
     secret: bool = False
     # Whether the report lists it with its inputs. Not where the kind's template shows it better.
     listed: bool = True
+    # Whether the setup page asks for it. Not where the kind's next step does.
+    drawn: bool = True
 
     def parse(self, given: Any) -> Any:
         """The value to store, as plain JSON. Given a stored value, it returns it unchanged."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from app.tables.reading import read_table
-from app.tables.source import TableSource
+from app.tables.source import Roles, TableSource
 from app.tables.table import Table
 
 
@@ -20,9 +20,12 @@ class Run:
     outputs: Path | None = None
     # Called with the share that is done, and what is being done.
     progress: Callable[[float, str], None] = field(default=lambda share, activity: None)
+    # The columns that the options name. `Computed.compute` fills this in.
+    roles: Roles = field(default_factory=Roles)
 
-    def table(self, name: str) -> Table:
-        return read_table(self.sources[name])
+    def table(self, name: str, *, trim: bool = True) -> Table:
+        """An input in long form, whichever layout it came in. Spaces matter to a tokenizer."""
+        return read_table(self.sources[name], self.roles, trim=trim)
 
     def column(self, option: str, table: Table) -> str | None:
         """The column that an optional `Column` names, or else the one that has its name."""

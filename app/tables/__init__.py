@@ -1,1 +1,1 @@
-"""Reading and writing tables. Only `source` is light enough to import at start-up."""
+"""Reading and writing tables. `source`, `spelling` and `writing` are free of polars."""

@@ -24,3 +24,18 @@ class TableSource:
     # Counted from 1. With 0 there is no header, and with None it is looked for.
     header_row: int | None = None
     layout: Layout = Layout.LONG
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The names under which a table's columns will be asked for."""
+
+    item: str = "item"
+    annotator: str = "annotator"
+    label: str = "label"
+    # Any others. In a wide table these describe the row, and hold no labels.
+    attributes: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.item, self.annotator, self.label, *self.attributes)

@@ -1,0 +1,102 @@
+"""Turning a table with a column for each annotator or item into one with a row for each label."""
+
+from collections import Counter
+from dataclasses import replace
+
+import polars as pl
+
+from app.errors import InputError
+from app.tables.limits import check_shape
+from app.tables.source import Layout, Roles
+from app.tables.spelling import counted, label_key, name_key
+from app.tables.table import Table
+from app.tables.usual_names import describes_a_row, likeness
+
+_COMPARED_LABELS = 1_000
+# A label that is in fewer columns than this, beside the most widespread, says little of a column.
+_LEAST_SPREAD = 0.2
+
+
+def melt(table: Table, layout: Layout, roles: Roles) -> Table:
+    by_item = layout == Layout.ANNOTATOR_COLUMNS
+    row_role, row_name = ("item", roles.item) if by_item else ("annotator", roles.annotator)
+    heading_name = roles.annotator if by_item else roles.item
+    key = key_column(table, row_role) if row_name == row_role else table.text(row_name).name
+    asked_for = {key, *filter(None, map(table.find, roles.names))}
+    others = [name for name in table.cells.columns if name not in asked_for]
+    melted = label_columns(table, others)
+    if not melted:
+        raise InputError(f"{table.name} has no columns of labels beside “{key}”.")
+    labels = _stacked(table, melted)
+    rows = labels["row"]
+    headings = pl.Series([table.heading(name) for name in melted]).gather(labels["column"])
+    columns = {row_name: table.cells[key].gather(rows), heading_name: headings}
+    columns[roles.label] = labels["label"]
+    taken = set(map(name_key, columns))
+    for name in table.cells.columns:
+        if name in asked_for and name_key(name) not in taken:
+            columns[name] = table.cells[name].gather(rows)
+    return replace(
+        table,
+        cells=pl.DataFrame(columns),
+        row_numbers=table.row_numbers.gather(rows),
+        notes=[*table.notes, *_notes(table, others, melted, labels.height)],
+        headings={},
+        origins={roles.label: headings, heading_name: headings},
+    )
+
+
+def key_column(table: Table, role: str) -> str:
+    """The column that says which item or annotator a row is: by its name, or else the first."""
+    return max(table.cells.columns, key=lambda name: likeness(name, role))
+
+
+def label_columns(table: Table, candidates: list[str]) -> list[str]:
+    """Those that hold labels, as against times, texts and other facts about the row."""
+    named = [
+        name for name in candidates if table.headings.get(name, name) and not describes_a_row(name)
+    ]
+    labels = {
+        name: Counter(map(label_key, table.cells[name].drop_nulls().head(_COMPARED_LABELS)))
+        for name in named
+    }
+    spread = Counter(label for counts in labels.values() for label in counts)
+    enough = max(2, _LEAST_SPREAD * max(spread.values(), default=0))
+    alike = [
+        name
+        for name, counts in labels.items()
+        if 2 * sum(count for label, count in counts.items() if spread[label] >= enough)
+        >= counts.total()
+    ]
+    # Where few columns share values, as on a continuous scale, values cannot tell them apart.
+    return alike if len(alike) >= 2 else named
+
+
+def _stacked(table: Table, melted: list[str]) -> pl.DataFrame:
+    """Each filled cell, with the index of its row and its column, in reading order."""
+    columns = [table.cells[name] for name in melted]
+    check_shape(
+        f"{table.name}, with a row for each label,", rows=sum(map(pl.Series.count, columns))
+    )
+    parts = [
+        pl.DataFrame(
+            {"row": cells.is_not_null().arg_true(), "label": cells.drop_nulls()}
+        ).with_columns(column=pl.lit(index, pl.UInt32))
+        for index, cells in enumerate(columns)
+    ]
+    return pl.concat(parts).sort("row", "column")
+
+
+def _notes(table: Table, others: list[str], melted: list[str], label_count: int) -> list[str]:
+    """They give places, since a heading may be an annotator's name and others read the notes."""
+    notes = []
+    left_out = set(others) - set(melted)
+    places = [str(place) for place, name in enumerate(table.cells.columns, 1) if name in left_out]
+    if places:
+        notes.append(
+            f"{table.name}: {counted(len(places), 'column')} left out for not holding labels "
+            f"like the others (from the left, number {', '.join(places)})."
+        )
+    if empty := table.cells.height * len(melted) - label_count:
+        notes.append(f"{table.name}: {counted(empty, 'empty cell')} taken as no label given.")
+    return notes
