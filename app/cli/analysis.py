@@ -27,18 +27,8 @@ def command_for(kind: Computed, name: str) -> click.Command:
 
 def parameters_of(kind: Computed) -> list[click.Parameter]:
     parameters = [*map(_for_input, kind.inputs), *map(_for_option, kind.options)]
-    parameters += [
-        click.Option(["--sheet"], metavar="NAME", help="The first table's sheet, in a workbook."),
-        click.Option(
-            ["--header-row"],
-            type=click.IntRange(min=0),
-            metavar="N",
-            help="The row of its column names. With 0 there is none, and they are 1, 2 and so on.",
-        ),
-    ]
-    if any(each.may_be_wide for each in kind.inputs):
-        layouts = click.Choice([layout.value for layout in Layout], case_sensitive=False)
-        parameters.append(click.Option(["--layout"], type=layouts, default=Layout.LONG.value))
+    for table in kind.inputs:
+        parameters += _for_reading(table, _prefix(kind, table)) if table.is_table else []
     return [
         *parameters,
         click.Option(["--seed"], type=click.IntRange(min=0), default=0, show_default=True),
@@ -61,6 +51,36 @@ def _for_input(wanted: Input) -> click.Parameter:
     )
 
 
+def _prefix(kind: Computed, table: Input) -> str:
+    """The first table has `--sheet`, and a further one such as `--predictions-sheet`."""
+    return "" if table is next(each for each in kind.inputs if each.is_table) else f"{table.name}_"
+
+
+def _for_reading(table: Input, prefix: str) -> list[click.Parameter]:
+    name = table.name.upper() if table.required else _flag(table.name)
+    parameters: list[click.Parameter] = [
+        click.Option(
+            [_flag(f"{prefix}sheet")], metavar="NAME", help=f"The sheet, if {name} is a workbook."
+        ),
+        click.Option(
+            [_flag(f"{prefix}header_row")],
+            type=click.IntRange(min=0),
+            metavar="N",
+            help=f"The row of column names in {name}. With 0 they are 1, 2 and so on.",
+        ),
+    ]
+    if table.may_be_wide:
+        parameters.append(
+            click.Option(
+                [_flag(f"{prefix}layout")],
+                type=click.Choice([layout.value for layout in Layout], case_sensitive=False),
+                help="A row for each label (long, the default), or a column for each annotator "
+                "or item.",
+            )
+        )
+    return parameters
+
+
 def _for_option(option: Option) -> click.Parameter:
     default = "" if option.default is None else f" [default: {option.default}]"
     return click.Option(
@@ -76,19 +96,23 @@ def _flag(name: str) -> str:
 
 
 def run_from(kind: Computed, given: dict[str, Any]) -> Run:
-    first_table = next((each for each in kind.inputs if each.is_table), None)
-    sources = {}
-    for wanted in kind.inputs:
-        if (path := given[f"{wanted.name}_file"]) is None:
-            continue
-        sources[wanted.name] = TableSource(path, path.name)
-        if wanted is first_table:
-            layout = Layout(given.get("layout", Layout.LONG))
-            sources[wanted.name] = TableSource(
-                path, path.name, given["sheet"], given["header_row"], layout
-            )
+    sources = {
+        wanted.name: _source(path, _prefix(kind, wanted), given)
+        for wanted in kind.inputs
+        if (path := given[f"{wanted.name}_file"])
+    }
     options = kind.settle({name: value for name, value in given.items() if value != ()})
-    return Run(sources, options, given["seed"], progress=_show_progress)
+    return Run(sources, options, given["seed"], progress=_show_progress, roles=kind.roles(options))
+
+
+def _source(path: Path, prefix: str, given: dict[str, Any]) -> TableSource:
+    return TableSource(
+        path,
+        path.name,
+        given.get(f"{prefix}sheet"),
+        given.get(f"{prefix}header_row"),
+        Layout(given.get(f"{prefix}layout") or Layout.LONG),
+    )
 
 
 def _show_progress(share: float, activity: str) -> None:

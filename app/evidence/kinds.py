@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from app.evidence.report import Report
     from app.evidence.run import Run
 
+# The option that every kind with a wide table has.
+IGNORE = "ignore"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Kind:
@@ -43,9 +46,9 @@ class Computed(Kind):
 
     def __post_init__(self) -> None:
         wide = tuple(each.name for each in self.inputs if each.may_be_wide)
-        if wide and all(option.name != "ignore" for option in self.options):
+        if wide and all(option.name != IGNORE for option in self.options):
             ignore = Column(
-                name="ignore",
+                name=IGNORE,
                 label="Columns that hold no labels",
                 help="In a wide table, a column to leave out although it looks like the labels.",
                 tables=wide,
@@ -66,7 +69,8 @@ class Computed(Kind):
 
     def roles(self, options: Mapping[str, Any]) -> Roles:
         """The columns that settled options name."""
-        main, attributes = {}, []
+        main: dict[str, str] = {}
+        attributes: list[str] = []
         for option in self.options:
             if isinstance(option, Column):
                 given = options.get(option.name) or option.name

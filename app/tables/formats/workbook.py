@@ -34,10 +34,7 @@ _DAMAGE = (
 def read_workbook(name: str, path: Path, sheet: str | None) -> Grid:
     try:
         with zipfile.ZipFile(path) as archive:
-            check_size(name, sum(each.file_size for each in archive.infolist()), unpacked=True)
-            # Unpacking proves that the sizes were truly declared.
-            if archive.testzip():
-                raise zipfile.BadZipFile
+            _check_archive(name, archive)
             parts, visible = _sheets_in(archive)
             candidates = [_named(name, sheet, list(parts))] if sheet else visible
             filled = (each for each in candidates if _has_cells(name, archive, parts[each]))
@@ -49,6 +46,23 @@ def read_workbook(name: str, path: Path, sheet: str | None) -> Grid:
             "Save the table as XLSX or CSV."
         ) from error
     return Grid(cells, sheet=chosen, sheets=list(dict.fromkeys([*visible, chosen])))
+
+
+def sheet_names(path: Path) -> list[str]:
+    """Empty where the file is no workbook that can be read."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            _check_archive(path.name, archive)
+            return _sheets_in(archive)[1]
+    except (InputError, *_DAMAGE):
+        return []
+
+
+def _check_archive(name: str, archive: zipfile.ZipFile) -> None:
+    check_size(name, sum(each.file_size for each in archive.infolist()), unpacked=True)
+    # Unpacking proves that the sizes were truly declared.
+    if archive.testzip():
+        raise zipfile.BadZipFile
 
 
 def _sheets_in(archive: zipfile.ZipFile) -> tuple[dict[str, str], list[str]]:

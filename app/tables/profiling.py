@@ -1,0 +1,130 @@
+"""Making a table's profile. A server runs this as a process, which answers one order."""
+
+import re
+import sys
+from contextlib import suppress
+from dataclasses import replace
+
+import polars as pl
+
+from app.errors import InputError
+from app.tables.formats.workbook import sheet_names
+from app.tables.numbers import read_numbers
+from app.tables.profile import ColumnProfile, Profile, ProfileOrder, Wanted
+from app.tables.reading import read_as_laid_out
+from app.tables.source import Layout
+from app.tables.spelling import label_key, name_key, shortened
+from app.tables.table import Table
+from app.tables.usual_names import likeness
+from app.tables.wide import label_columns
+
+_PREVIEW_ROWS = 5
+_PREVIEW_COLUMNS = 30
+_LISTED_VALUES = 50
+_LONGEST_LISTED = 200
+_SAMPLE_ROWS = 1_000
+# Only in a workbook this small is every sheet read to find the likeliest.
+_COMPARED_BYTES = 2_000_000
+_COMPARED_SHEETS = 12
+_A_PERSON = re.compile(r"(annotator|rater|coder|worker|judge|participant|labell?er)", re.IGNORECASE)
+
+
+def profile(order: ProfileOrder) -> Profile:
+    source = order.source
+    sheets = sheet_names(source.path)
+    if source.sheet is None and len(sheets) > 1:
+        source = replace(source, sheet=_likeliest_sheet(order, sheets))
+    try:
+        table = read_as_laid_out(source, _names(order.wanted))
+    except InputError as error:
+        return Profile(
+            error=str(error), sheet=source.sheet, sheets=sheets, header_row=source.header_row
+        )
+    with_labels = set(label_columns(table, table.cells.columns[1:]))
+    columns = [_column(cells, cells.name in with_labels) for cells in table.cells]
+    first_rows = table.cells.head(_PREVIEW_ROWS).rows()
+    return Profile(
+        sheet=table.sheet,
+        sheets=sheets,
+        header_row=table.header_row,
+        rows=table.cells.height,
+        columns=columns,
+        preview=[
+            (number, [shortened(cell or "") for cell in row[:_PREVIEW_COLUMNS]])
+            for number, row in zip(table.row_numbers, first_rows, strict=False)
+        ],
+        notes=table.notes,
+        layout=_likeliest_layout(columns, table.cells.height),
+    )
+
+
+def _names(wanted: Wanted) -> list[str]:
+    return [name for role, synonyms in wanted for name in (role, *synonyms)]
+
+
+def _likeliest_sheet(order: ProfileOrder, sheets: list[str]) -> str | None:
+    if named := [sheet for sheet in sheets if name_key(sheet) == order.purpose]:
+        return named[0]
+    if order.source.path.stat().st_size > _COMPARED_BYTES:
+        return None
+    fits = {}
+    for sheet in sheets[:_COMPARED_SHEETS]:
+        with suppress(InputError):
+            table = read_as_laid_out(replace(order.source, sheet=sheet), _names(order.wanted))
+            fits[sheet] = _roles_named(table, order.wanted), table.cells.width > 1
+    return max(fits, key=fits.__getitem__, default=None)
+
+
+def _roles_named(table: Table, wanted: Wanted) -> int:
+    return sum(
+        any(likeness(name, role, synonyms) for name in table.cells.columns)
+        for role, synonyms in wanted
+    )
+
+
+def _column(cells: pl.Series, holds_labels: bool) -> ColumnProfile:
+    filled = cells.drop_nulls().rename("value")
+    sample = filled.head(_SAMPLE_ROWS)
+    counts = filled.value_counts()
+    commonest = counts.top_k(4 * _LISTED_VALUES, by=["count", "value"], reverse=[False, True])
+    merged: dict[str, tuple[str, int]] = {}
+    for value, count in sorted(commonest.rows(), key=lambda row: (-row[1], row[0])):
+        spelling, earlier = merged.get(label_key(value), (value, 0))
+        merged[label_key(value)] = spelling, earlier + count
+    listed = [each for each in merged.values() if len(each[0]) <= _LONGEST_LISTED]
+    return ColumnProfile(
+        name=cells.name,
+        filled=len(filled),
+        distinct=len(merged) + counts.height - commonest.height,
+        is_numeric=len(sample) > 0 and not read_numbers(sample)[0].has_nulls(),
+        mean_length=sample.str.len_chars().sum() / max(len(sample), 1),
+        values=listed[:_LISTED_VALUES],
+        holds_labels=holds_labels,
+    )
+
+
+def _likeliest_layout(columns: list[ColumnProfile], rows: int) -> Layout:
+    item, annotator = (
+        max(columns, key=lambda column: likeness(column.name, role))
+        for role in ("item", "annotator")
+    )
+    item_fit, annotator_fit = likeness(item.name, "item"), likeness(annotator.name, "annotator")
+    key = annotator if annotator_fit > item_fit else item
+    labels = [column for column in columns if column.holds_labels]
+    names_both = item_fit and annotator_fit and item is not annotator
+    # In a long table no column of ids is free of repeats.
+    if names_both or len(labels) < 2 or 3 * key.distinct < 2 * rows:
+        return Layout.LONG
+    if all(_A_PERSON.match(column.name) for column in labels):
+        return Layout.ANNOTATOR_COLUMNS
+    if annotator_fit != item_fit:
+        return Layout.ITEM_COLUMNS if annotator_fit > item_fit else Layout.ANNOTATOR_COLUMNS
+    rows_are_people = any(_A_PERSON.match(value) for value, _ in key.values[:1])
+    return (
+        Layout.ITEM_COLUMNS if rows_are_people or len(labels) > rows else Layout.ANNOTATOR_COLUMNS
+    )
+
+
+if __name__ == "__main__":
+    received = ProfileOrder.model_validate_json(sys.stdin.buffer.read())
+    sys.stdout.buffer.write(profile(received).model_dump_json().encode())

@@ -1,0 +1,185 @@
+"""Setting up a computed kind: the files, columns and settings that a team has chosen so far."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from pydantic import BaseModel
+
+from app.errors import InputError
+from app.evidence.choosing import Tables, wanted_in
+from app.evidence.kinds import Computed
+from app.evidence.options import Column, Input
+from app.models.accounts import User
+from app.models.evidence import Artifact
+from app.models.proposals import Purpose, Upload
+from app.services import files
+from app.services.database import transaction
+from app.services.profiles import profile_for
+from app.tables.profile import Profile, ProfileOrder
+from app.tables.source import Layout, TableSource
+from app.workflow.access import Access, Right, authorize
+from app.workflow.computations import Chosen, computed_kind
+from app.workflow.evidence import artifact_of
+from app.workflow.uploads import uploads_of
+
+_KEY = "setup"
+
+
+class Setup(BaseModel):
+    inputs: dict[str, Chosen] = {}
+    # As they were typed. `Computed.settle` checks them.
+    options: dict[str, Any] = {}
+
+
+def saved_setup(access: Access, artifact: Artifact) -> Setup:
+    """What the team last chose, or else what the artifact was computed from."""
+    if _KEY in artifact.workings:
+        setup = Setup.model_validate(artifact.workings[_KEY])
+    else:
+        setup = _setup_of_computation(access, artifact)
+    kept = _uploads(access)
+    setup.inputs = {name: each for name, each in setup.inputs.items() if each.upload_id in kept}
+    return setup
+
+
+def _setup_of_computation(access: Access, artifact: Artifact) -> Setup:
+    if artifact.computation is None:
+        return Setup()
+    provenance = artifact.computation.provenance
+    ids = {upload.digest: upload.id for upload in _uploads(access).values()}
+    return Setup(
+        inputs={
+            name: Chosen(ids[each.digest], each.sheet, each.header_row, Layout(each.layout))
+            for name, each in provenance.inputs.items()
+            if each.digest in ids
+        },
+        options={name: value for name, value in provenance.options.items() if value is not None},
+    )
+
+
+def _uploads(access: Access) -> dict[int, Upload]:
+    return {upload.id: upload for upload in uploads_of(access, Purpose.TABLE)}
+
+
+def profiles_of(access: Access, kind: Computed, setup: Setup) -> dict[str, Profile]:
+    """Call this outside any transaction: a large table takes seconds, the first time."""
+    return {
+        wanted.name: _profile(access, kind, wanted, setup.inputs[wanted.name])
+        for wanted in kind.inputs
+        if wanted.is_table and wanted.name in setup.inputs
+    }
+
+
+def _profile(access: Access, kind: Computed, wanted: Input, chosen: Chosen) -> Profile:
+    upload = _upload(access, wanted, chosen)
+    source = TableSource(files.path_of(upload.digest), upload.name, chosen.sheet, chosen.header_row)
+    order = ProfileOrder(source=source, purpose=wanted.name, wanted=wanted_in(kind, wanted))
+    return profile_for(order)
+
+
+def _upload(access: Access, wanted: Input, chosen: Chosen) -> Upload:
+    if upload := _uploads(access).get(chosen.upload_id):
+        return upload
+    raise InputError("That file is no longer there. Upload it again.", field=wanted.name)
+
+
+def tables_of(access: Access, kind: Computed, setup: Setup) -> Tables:
+    layouts = (each.layout for each in setup.inputs.values() if each.layout != Layout.LONG)
+    return Tables(kind, profiles_of(access, kind, setup), next(layouts, Layout.LONG))
+
+
+def save_setup(actor: User, number: int, artifact_id: int, given: Setup) -> Setup:
+    """Keep the choices, with proposals for whatever a new file or sheet leaves open.
+
+    Call this outside any transaction. It leaves the artifact's result as it is.
+    """
+    access = authorize(actor, number, Right.EDIT)
+    artifact = artifact_of(access, artifact_id)
+    kind, before = computed_kind(artifact), saved_setup(access, artifact)
+    setup = Setup(
+        inputs={
+            each.name: _as_read(access, kind, each, chosen, before.inputs.get(each.name))
+            for each in kind.inputs
+            if (chosen := given.inputs.get(each.name))
+        }
+    )
+    changed = {
+        each.name
+        for each in kind.inputs
+        if setup.inputs.get(each.name) != before.inputs.get(each.name)
+    }
+    tables = tables_of(access, kind, setup)
+    setup.options = {**before.options, **given.options}
+    # A table that cannot be read is no reason to forget the columns chosen for the last one.
+    if not any(profile.error for profile in tables.profiles.values()):
+        setup.options = tables.completed(setup.options, changed)
+    with transaction():
+        artifact = artifact_of(authorize(actor, number, Right.EDIT), artifact_id)
+        artifact.workings = {**artifact.workings, _KEY: setup.model_dump(mode="json")}
+    return setup
+
+
+def _as_read(
+    access: Access, kind: Computed, wanted: Input, chosen: Chosen, before: Chosen | None
+) -> Chosen:
+    """The choice with its sheet, header row and layout, found anew for a new file or sheet."""
+    if not wanted.is_table:
+        return Chosen(_upload(access, wanted, chosen).id)
+    is_new = True
+    if before is None or before.upload_id != chosen.upload_id:
+        chosen = Chosen(chosen.upload_id)
+    elif before.sheet != chosen.sheet and before.header_row == chosen.header_row:
+        chosen, is_new = replace(chosen, header_row=None), before.layout == chosen.layout
+    else:
+        is_new = False
+    profile = _profile(access, kind, wanted, chosen)
+    layout = profile.layout if is_new else chosen.layout
+    return Chosen(
+        chosen.upload_id,
+        profile.sheet,
+        profile.header_row,
+        layout if wanted.may_be_wide else Layout.LONG,
+    )
+
+
+def problems_of(tables: Tables, setup: Setup) -> dict[str, str]:
+    """All that stands in the way of computing: by `file-<input>`, or by the option's name."""
+    problems = {}
+    for wanted in tables.kind.inputs:
+        if wanted.required and wanted.name not in setup.inputs:
+            problems[f"file-{wanted.name}"] = f"{wanted.label}: choose a file."
+        elif wanted.name in tables.profiles and tables.profiles[wanted.name].error:
+            problems[f"file-{wanted.name}"] = tables.profiles[wanted.name].error
+    if problems:
+        return problems
+    for option in filter(tables.applies, tables.kind.options):
+        given = setup.options.get(option.name)
+        if isinstance(option, Column) and option.required and not given:
+            problems[option.name] = f"{option.label}: choose a column."
+            continue
+        try:
+            option.settle(given)
+        except InputError as error:
+            problems[option.name] = str(error)
+    return problems | _shared_columns(tables, setup.options)
+
+
+def _shared_columns(tables: Tables, options: Mapping[str, Any]) -> dict[str, str]:
+    """One column as both item and annotator, say, would give figures that mean nothing."""
+    owners: dict[str, Column] = {}
+    problems = {}
+    for option in tables.kind.options:
+        if isinstance(option, Column) and option.name in ("item", "annotator", "label"):
+            column = options.get(option.name)
+            if column and (owner := owners.setdefault(column, option)) is not option:
+                problems[option.name] = (
+                    f"“{column}” is already chosen under {owner.label}. Choose another column."
+                )
+    return problems
+
+
+def options_to_run(tables: Tables, setup: Setup) -> dict[str, Any]:
+    """The options for `start_computation`. What a wide table implies keeps its default name."""
+    asked = filter(tables.applies, tables.kind.options)
+    return {option.name: setup.options.get(option.name) for option in asked}
