@@ -28,6 +28,10 @@ def load_model(name: str, auto_class: str = "AutoModel") -> Any:
     return _load(auto_class, name, dtype="float32").eval()
 
 
+def load_config(name: str) -> Any:
+    return _load("AutoConfig", name)
+
+
 def token_limit(tokenizer: Any, model: Any) -> int:
     positions = getattr(model.config, "max_position_embeddings", _USUAL_TOKEN_LIMIT)
     return int(min(tokenizer.model_max_length, positions))
