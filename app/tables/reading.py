@@ -4,13 +4,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import polars as pl
-from charset_normalizer import from_bytes
 
 from app.errors import InputError
-from app.tables.formats.delimited import check_line_count, read_delimited, too_many_cells
+from app.tables.formats.delimited import read_delimited, too_many_cells
 from app.tables.formats.grid import Grid
 from app.tables.formats.parquet import read_parquet
 from app.tables.formats.records import looks_like_json, read_records
+from app.tables.formats.text import read_as_utf8
 from app.tables.header import SEARCHED_ROWS, find_header
 from app.tables.limits import check_shape, check_size
 from app.tables.source import Layout, Roles, TableSource
@@ -81,28 +81,12 @@ def _read_grid(source: TableSource) -> Grid:
     for signature, what in _OTHER_FORMATS.items():
         if opening.startswith(signature):
             raise InputError(f"{name} is {what}. Save the table as CSV or XLSX.")
-    data = _as_utf8(name, path.read_bytes())
+    data = read_as_utf8(name, path)
     if not data or data.isspace():
         raise InputError(f"{name} is empty.")
     if looks_like_json(data):
-        try:
-            return read_records(name, data)
-        except UnicodeEncodeError as error:
-            raise InputError(
-                f"{name} holds half of a character: {error.object[error.start]!a}."
-            ) from error
+        return read_records(name, data)
     return read_delimited(name, data)
-
-
-def _as_utf8(name: str, data: bytes) -> bytes:
-    check_line_count(name, data)
-    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if text is None or "\0" in str(text):
-        raise InputError(
-            f"{name} is not a table in CSV, TSV, XLSX, Parquet or JSON. "
-            "If it is text, save it as UTF-8."
-        )
-    return str(text).encode()
 
 
 def _filled_rows(cells: pl.DataFrame, *, trim: bool) -> pl.DataFrame:

@@ -8,21 +8,22 @@ import polars as pl
 from app.errors import InputError
 from app.tables.formats.grid import Grid
 from app.tables.limits import check_shape
-from app.tables.source import MAX_ROWS
 from app.tables.spelling import shortened
 
 # Of two that fit equally well the earlier wins, since commas also stand in numbers and prose.
 _SEPARATORS = (b"\t", b";", b"|", b",")
 _QUOTED = rb'"[^"]*+(?:""[^"]*+)*+"'
 _SAMPLE_ROWS = 200
-_SAMPLE_BYTES = 1 << 20
+_SAMPLE_BYTES = 1 << 18
 # The header and any title above it are not counted yet, so the exact limit is applied later.
 _ROWS_OF_GRACE = 100
 
 
 def read_delimited(name: str, data: bytes) -> Grid:
-    if b"\n" not in data[:_SAMPLE_BYTES].rstrip():
+    if b"\n" not in data[: 4 * _SAMPLE_BYTES].rstrip():
         data = data.replace(b"\r", b"\n")
+    # Python's csv module ends lines so on Windows, unless it is told otherwise.
+    data = data.replace(b"\r\r\n", b"\n")
     separator = max(_SEPARATORS, key=lambda each: _fit(_sample_widths(data, each)))
     widths = _sample_widths(data, separator)
     if max(widths, default=1) == 1:
@@ -38,12 +39,6 @@ def read_delimited(name: str, data: bytes) -> Grid:
         _refuse_overflow(name, data, separator, width)
         cells = _scan(data, separator, width, truncate=True).collect()
     return Grid(cells, usual_width=max(widths, key=widths.__getitem__, default=1))
-
-
-def check_line_count(name: str, data: bytes) -> None:
-    """Refuse before decoding, where no quotes could make several lines one row."""
-    if len(data) > MAX_ROWS and b'"' not in data:
-        check_shape(name, rows=data.count(b"\n") - _ROWS_OF_GRACE)
 
 
 def too_many_cells(name: str, row: int, value: str) -> InputError:
@@ -67,7 +62,7 @@ def _scan(data: bytes, separator: bytes, width: int, *, truncate: bool) -> pl.La
 
 def _sample_widths(data: bytes, separator: bytes) -> Counter[int]:
     """How many of the first rows have each number of cells."""
-    sample = _cell_with_quotes(separator).sub(b"x", data[:_SAMPLE_BYTES].lstrip(b"\r\n")[: 1 << 18])
+    sample = _cell_with_quotes(separator).sub(b"x", data[:_SAMPLE_BYTES].lstrip(b"\r\n"))
     lines = sample.split(b"\n", _SAMPLE_ROWS)[:_SAMPLE_ROWS]
     return Counter(line.count(separator) + 1 for line in lines if line.strip())
 
@@ -80,16 +75,22 @@ def _fit(widths: Counter[int]) -> int:
 
 def _cell_with_quotes(separator: bytes) -> re.Pattern[bytes]:
     """Matches a quoted cell, as group 1, or else a bare cell that has a quote in it."""
-    ends = re.escape(separator) + rb"\r\n"
+    start, end = _cell_bounds(separator)
+    inside = re.escape(separator) + rb"\n"
     return re.compile(
-        rb'(?<![^%b])(?: *+(%b) *+(?![^%b])|[^%b"]*+"[^%b]*+)' % (ends, _QUOTED, ends, ends, ends)
+        rb'%b(?: *+(%b) *+%b|[^%b"]*+"[^%b]*+)' % (start, _QUOTED, end, inside, inside)
     )
+
+
+def _cell_bounds(separator: bytes) -> tuple[bytes, bytes]:
+    mark = re.escape(separator)
+    return rb"(?<![^%b\n])" % mark, rb"(?=%b|\r?\n|\Z)" % mark
 
 
 def _with_regular_quotes(name: str, data: bytes, separator: bytes) -> bytes:
     """Quote cells such as `5" nail`: polars takes any quote as the start of a quoted stretch."""
-    ends = re.escape(separator) + rb"\r\n"
-    regular = rb'(?:[^"]*+(?<![^%b])%b(?![^%b]))*+[^"]*+' % (ends, _QUOTED, ends)
+    start, end = _cell_bounds(separator)
+    regular = rb'(?:[^"]*+%b%b%b)*+[^"]*+' % (start, _QUOTED, end)
     if b'"' not in data or re.fullmatch(regular, data):
         return data
     cells = _cell_with_quotes(separator)

@@ -49,13 +49,23 @@ def read_records(name: str, data: bytes) -> Grid:
                 values = [None] * len(batch)
             elif bool in kinds:
                 values = [str(each).lower() if isinstance(each, bool) else each for each in values]
-            columns.append(pl.Series(str(position), values, pl.String))
+            columns.append(_texts(name, key, values).alias(str(position)))
         frames.append(pl.DataFrame(columns))
     flat = [key for key in positions if key not in nested]
     cells = pl.concat(frames or [pl.DataFrame()], how="diagonal")
     return Grid(
         cells.select(str(positions[key]) for key in flat), names=flat, nested=sorted(nested)
     )
+
+
+def _texts(name: str, key: str, values: list[Any]) -> pl.Series:
+    try:
+        return pl.Series(key, values, pl.String)
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"{name}, column {key!a}: {error.object[error.start]!a} is half of a character, "
+            "as when an emoji is cut in two. Remove it."
+        ) from error
 
 
 def _records(name: str, text: str) -> Iterator[dict[str, Any]]:

@@ -1,0 +1,39 @@
+"""A text file's bytes, as UTF-8."""
+
+import codecs
+import io
+import math
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from app.errors import InputError
+
+# The first that can read the bytes is right. By its own taste the library may prefer cp1252
+# even for valid UTF-8.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# One emoji makes a Python string four bytes a character, so a large file goes in blocks.
+_BLOCK_BYTES = 1 << 23
+
+
+def read_as_utf8(name: str, path: Path) -> bytes:
+    converted = io.BytesIO()
+    with path.open("rb") as stream:
+        # Only its start says that a file is UTF-16.
+        is_whole = stream.peek().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        while block := stream.read(-1 if is_whole else _BLOCK_BYTES) + stream.readline():
+            converted.write(_decoded(name, block).encode())
+    return converted.getvalue()
+
+
+def _decoded(name: str, block: bytes) -> str:
+    matches = from_bytes(
+        block, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    best = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    if best is None or "\0" in str(best):
+        raise InputError(
+            f"{name} is not a table in CSV, TSV, XLSX, Parquet or JSON. "
+            "If it is text, save it as UTF-8."
+        )
+    return str(best)

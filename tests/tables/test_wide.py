@@ -1,0 +1,62 @@
+import pytest
+
+from app.errors import InputError
+from app.tables.reading import read_table
+from app.tables.source import Layout, Roles, TableSource
+
+BY_ANNOTATOR = {"layout": Layout.ANNOTATOR_COLUMNS}
+BY_ITEM = {"layout": Layout.ITEM_COLUMNS}
+
+
+def rows(table, *columns):
+    return table.cells.select(columns or ("item", "annotator", "label")).rows()
+
+
+def test_annotator_columns_keep_the_attributes_of_each_item(read):
+    roles = Roles(item="post", annotator="who", label="vote", attributes=("p",))
+    table = read("p,post,Ana,Bo\n0.9,q1,yes,no\n0.1,q2,,no\n", roles, **BY_ANNOTATOR)
+    assert rows(table, "post", "who", "vote", "p") == [
+        ("q1", "Ana", "yes", "0.9"),
+        ("q1", "Bo", "no", "0.9"),
+        ("q2", "Bo", "no", "0.1"),
+    ]
+    assert table.notes == ["labels: 1 empty cell taken as no label given."]
+
+
+def test_item_columns_take_the_annotator_by_its_usual_name_or_first_place(read):
+    expected = [("q1", "a1", "1"), ("q2", "a1", "0")]
+    assert rows(read("q1,q2,WorkerId\n1,0,a1\n", **BY_ITEM)) == expected
+    assert rows(read(",q1,q2\na1,1,0\n", **BY_ITEM)) == expected
+
+
+def test_columns_unlike_the_labels_are_left_out_and_counted(read):
+    table = read(
+        "name,Finished,Town,q1,q2,q3\na1,1,Ely,1,0,1\na2,1,Rye,0,0,1\na3,1,Ely,1,1,0\n", **BY_ITEM
+    )
+    assert set(table.text("item")) == {"q1", "q2", "q3"}
+    assert "2 columns left out" in table.notes[0]
+    assert "number 2, 3" in table.notes[0]
+
+
+def test_a_repeated_heading_is_a_repeat(read):
+    table = read("item,Ana,Ana\nq1,yes,no\n", **BY_ANNOTATOR)
+    assert rows(table) == [("q1", "Ana", "yes"), ("q1", "Ana", "no")]
+
+
+def test_an_error_names_the_cell_of_the_wide_table(read):
+    table = read("item,Ana,Bo\nq1,1,1\nq2,2,2\nq3,1,x\n", **BY_ANNOTATOR)
+    with pytest.raises(InputError, match="row 4, column “Bo”: “x” is not a number"):
+        table.numbers("label")
+
+
+def test_a_long_table_is_not_mistaken_for_a_wide_one(read):
+    with pytest.raises(InputError, match="no columns of labels"):
+        read("item,annotator,label\nq1,a1,yes\n", **BY_ITEM)
+
+
+@pytest.mark.full
+def test_the_real_wide_workbook_equals_its_long_form(reference_data):
+    folder = reference_data / "consistency"
+    wide = read_table(TableSource(folder / "wide.xlsx", "wide", "SentimentRound1", **BY_ITEM))
+    long = read_table(TableSource(folder / "sentiment.csv", "long"))
+    assert sorted(rows(wide)) == sorted(rows(long.filter(long.text("round") == "1")))
