@@ -5,12 +5,12 @@ from collections.abc import Collection, Sequence
 import polars as pl
 
 from app.errors import InputError
-from app.tables.table import Table, label_key
+from app.tables import spelling
+from app.tables.table import Table
 
 # Only for these is the positive label, which comes first, beyond doubt.
 ASSUMED_PAIRS = (("1", "0"), ("yes", "no"), ("true", "false"))
 _MOST_LISTED = 12
-_LONGEST_LISTED = 40
 
 
 def label_values(table: Table, column: str) -> set[str]:
@@ -39,7 +39,7 @@ def positive_labels(
                 field=field,
             )
         return [pair[0]]
-    positive = {label_key(value) for value in given}
+    positive = {spelling.label_key(value) for value in given}
     unused = positive - values - set(pair or ())
     # A point of a numeric scale that nobody chose is harmless. Anything else is a slip of the pen.
     if unused and (unused == positive or not all(map(_is_number, unused | values))):
@@ -64,10 +64,7 @@ def two_classes(
 
 
 def listed(values: Collection[str]) -> str:
-    """A few of the values, for a message."""
-    shown = [f"“{value[:_LONGEST_LISTED]}”" for value in sorted(values)[:_MOST_LISTED]]
-    more = len(values) - len(shown)
-    return ", ".join(shown) + (f" and {more:,} more" if more else "")
+    return spelling.listed(sorted(values), _MOST_LISTED)
 
 
 def _is_number(value: str) -> bool:

@@ -1,4 +1,4 @@
-"""The deconvolved metric report."""
+"""The deconvolved metric report, after Gordon, Zhou, Patel, Hashimoto and Bernstein (CHI 2021)."""
 
 from app.evidence.kinds import Computed
 from app.evidence.options import Column, Input, Number, Values
@@ -24,15 +24,66 @@ METRIC_REPORT = Computed(
         ),
     ),
     options=(
-        Column(name="item", label="Item", tables=("labels",), required=True),
-        Column(name="annotator", label="Annotator", tables=("labels",), required=True),
-        Column(name="label", label="Label", tables=("labels",), required=True),
-        Column(name="score", label="Score", tables=("predictions", "labels")),
-        Column(name="predicted", label="Predicted label", tables=("predictions", "labels")),
-        Values(name="positive", label="Positive labels", column="label"),
-        Number(name="threshold", label="Threshold", default=0.5),
-        Column(name="group", label="Annotator groups", tables=("labels",), repeatable=True),
-        Number(name="flip_rate", label="Flip rate", minimum=0, maximum=1),
+        Column(
+            name="item",
+            label="Item",
+            help="The column that says what was labelled.",
+            tables=("labels",),
+            required=True,
+        ),
+        Column(
+            name="annotator",
+            label="Annotator",
+            help="The column that says who gave the label.",
+            tables=("labels",),
+            required=True,
+        ),
+        Column(
+            name="label",
+            label="Label",
+            help="The column with the label that they gave.",
+            tables=("labels",),
+            required=True,
+        ),
+        Column(
+            name="score",
+            label="Score",
+            help="The column with the model's score, which is higher for likelier positives.",
+            tables=("predictions", "labels"),
+        ),
+        Column(
+            name="predicted",
+            label="Predicted label",
+            help="In place of a score, the column with the label that the model chose.",
+            tables=("predictions", "labels"),
+        ),
+        Values(
+            name="positive",
+            label="Positive labels",
+            help="The labels that the model is meant to detect. Assumed for 1, yes and true.",
+            column="label",
+        ),
+        Number(
+            name="threshold",
+            label="Threshold",
+            help="A score of this or more counts as positive.",
+            default=0.5,
+            listed=False,
+        ),
+        Column(
+            name="group",
+            label="Annotator groups",
+            help="Columns that describe the annotators, to show whom the model serves worst.",
+            tables=("labels",),
+            repeatable=True,
+        ),
+        Number(
+            name="flip_rate",
+            label="Flip rate",
+            help="The share of labels that are slips, if known from elsewhere. Shown as claimed.",
+            minimum=0,
+            maximum=1,
+        ),
     ),
     function="app.evidence.metrics.report:compute",
 )

@@ -1,0 +1,64 @@
+"""Reading a report that a team computed at its own site."""
+
+from charset_normalizer import from_bytes
+from pydantic import ValidationError
+
+from app.errors import InputError
+from app.evidence.metrics.result import MetricReport, Noise
+from app.evidence.metrics.wording import worded
+
+MAX_CLAIM_BYTES = 1_000_000
+_MOST_NOTES = 60
+_LONGEST_NOTE = 600
+_ROUNDING = 1e-6
+
+
+def read_claim(printed: bytes) -> MetricReport:
+    """The team's figures, under a headline and a reading that are ours."""
+    if len(printed) > MAX_CLAIM_BYTES:
+        raise _refusal(f"it is larger than {MAX_CLAIM_BYTES // 1_000_000} MB, which is the limit")
+    # Windows PowerShell redirects a command's output as UTF-16.
+    text = from_bytes(printed, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    try:
+        report = MetricReport.model_validate_json(str(text or ""), strict=True)
+    except ValidationError as error:
+        raise _refusal(_first_problem(error)) from None
+    if problem := _contradiction(report):
+        raise _refusal(problem)
+    report.notes = [f"From the team's file: {note}" for note in report.notes]
+    return worded(report)
+
+
+def _first_problem(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    place = ".".join(str(part)[:40] for part in problem["loc"])
+    if not place:
+        return "it is not one JSON object"
+    if problem["type"] == "missing":
+        return f"“{place}” is missing"
+    if problem["type"] == "extra_forbidden":
+        return f"“{place}” is no part of a report"
+    return f"“{place}” is wrong ({problem['msg']})"
+
+
+def _contradiction(report: MetricReport) -> str | None:
+    """What no run of the command could have printed."""
+    if len(report.notes) > _MOST_NOTES or any(len(note) > _LONGEST_NOTE for note in report.notes):
+        return "its notes are longer than any that the command writes"
+    if sum(items for _, items in report.contest) != report.items:
+        return "the items under “contest” do not add up to “items”"
+    if (report.predictions is None) != (report.deconvolved.accuracy is None):
+        return "“predictions” does not agree with the figures"
+    for metric, ceiling in report.ceiling:
+        if (getattr(report.deconvolved, metric) or 0) > (ceiling or 0) + _ROUNDING:
+            return f"“deconvolved.{metric}” is above its ceiling"
+    if report.noise == Noise.NOT_REMOVED and report.deconvolved != report.disaggregated:
+        return "no noise was removed, yet “deconvolved” differs from “disaggregated”"
+    return None
+
+
+def _refusal(problem: str) -> InputError:
+    return InputError(
+        f"This file cannot be used: {problem}. Upload exactly what “esr deconvolve --json” prints.",
+        field="file",
+    )

@@ -1,0 +1,69 @@
+"""The flip rate: how often a label is a slip, judged by how often people contradict themselves."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.errors import InputError
+from app.evidence.metrics.result import FEWEST_REPEATS, Noise
+from app.evidence.metrics.votes import Array, Votes
+
+# At chance itself an evenly split item would have no weight left.
+_JUST_UNDER = 1 - 1e-6
+
+
+def chance_level(classes: int) -> float:
+    """How often two labels differ if they are given at random."""
+    return (classes - 1) / classes
+
+
+def flip_rate_from(disagreement: Array | float, classes: int) -> Array:
+    limit = chance_level(classes)
+    rate: Array = limit * (1 - np.sqrt(1 - np.minimum(disagreement / limit, _JUST_UNDER)))
+    return rate
+
+
+@dataclass(frozen=True)
+class FlipRate:
+    value: float
+    source: Noise
+    repeats: int
+    disagreement: float | None
+
+    def in_resamples(self, votes: Votes, counts: Array) -> Array:
+        """A measured rate is estimated again in each resample that has a repeat."""
+        if self.source != Noise.MEASURED:
+            return np.full(counts.shape[1], self.value)
+        repeats, differing = votes.items.select("repeats", "differing").to_numpy().T @ counts
+        rates = flip_rate_from(differing / np.maximum(repeats, 1), votes.classes)
+        return np.where(repeats > 0, rates, self.value)
+
+
+def settle_flip_rate(votes: Votes, claimed: float | None, notes: list[str]) -> FlipRate:
+    repeats = int(votes.items["repeats"].sum())
+    disagreement = round(float(votes.items["differing"].sum()) / repeats, 12) if repeats else None
+    limit = round(chance_level(votes.classes), 12)
+    measured = None
+    if repeats >= FEWEST_REPEATS and disagreement:
+        if disagreement >= limit:
+            raise InputError(
+                f"These labels are no better than chance: an annotator who labelled an item again "
+                f"differed from themselves {disagreement:.0%} of the time, and guessing among "
+                f"{votes.classes} classes gives {limit:.0%}. Check that the item column tells "
+                "every item apart, and that the rows all answer one question."
+            )
+        measured = float(flip_rate_from(disagreement, votes.classes))
+    if claimed is None:
+        source = Noise.NOT_REMOVED if measured is None else Noise.MEASURED
+        return FlipRate(measured or 0.0, source, repeats, disagreement)
+    if claimed >= limit * _JUST_UNDER:
+        raise InputError(
+            f"Flip rate must be below {limit:.4g}, at which labels in {votes.classes} classes are "
+            "no better than chance.",
+            field="flip_rate",
+        )
+    if measured is not None:
+        notes.append(
+            f"The team's flip rate of {claimed:g} was used, though the repeats give {measured:.4f}."
+        )
+    return FlipRate(claimed, Noise.CLAIMED, repeats, disagreement)
