@@ -65,6 +65,7 @@ def upgrade() -> None:
         sa.Column("merit_due_at", sa.DateTime(), nullable=False),
         sa.Column("evidence_due_at", sa.DateTime(), nullable=False),
         sa.Column("reviews_due_at", sa.DateTime(), nullable=False),
+        sa.Column("merit_reviews_needed", sa.Integer(), nullable=False),
         sa.Column("policy", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("version", sa.Integer(), nullable=False),
