@@ -15,8 +15,7 @@ _SEPARATORS = (b"\t", b";", b"|", b",")
 _QUOTED = rb'"[^"]*+(?:""[^"]*+)*+"'
 _SAMPLE_ROWS = 200
 _SAMPLE_BYTES = 1 << 18
-# The header and any title above it are not counted yet, so the exact limit is applied later.
-_ROWS_OF_GRACE = 100
+_COUNTED_BYTES = 1 << 20
 
 
 def read_delimited(name: str, data: bytes) -> Grid:
@@ -31,8 +30,8 @@ def read_delimited(name: str, data: bytes) -> Grid:
     width = max(widths, default=1)
     check_shape(name, columns=width)
     data = _with_regular_quotes(name, data, separator)
-    rows = _scan(data, separator, width, truncate=True).select(pl.len()).collect().item()
-    check_shape(name, rows=rows - _ROWS_OF_GRACE, columns=width)
+    # One row is the header.
+    check_shape(name, rows=_count_rows(data) - 1, columns=width)
     try:
         cells = _scan(data, separator, width, truncate=False).collect()
     except (pl.exceptions.ComputeError, pl.exceptions.SchemaError):
@@ -46,6 +45,16 @@ def too_many_cells(name: str, row: int, value: str) -> InputError:
         f"{name}, row {row}: “{shortened(value)}” stands beyond the last column, so the row has "
         "too many cells. Put quotes around a cell that holds the separator, or name the column."
     )
+
+
+def _count_rows(data: bytes) -> int:
+    """Counted here, so that a refusal comes before polars reserves its memory."""
+    rows, in_quotes = 0, 0
+    for start in range(0, len(data), _COUNTED_BYTES):
+        stretches = data[start : start + _COUNTED_BYTES].split(b'"')
+        rows += b"".join(stretches[in_quotes::2]).count(b"\n")
+        in_quotes = (in_quotes + len(stretches) - 1) % 2
+    return rows + (not data.endswith(b"\n"))
 
 
 def _scan(data: bytes, separator: bytes, width: int, *, truncate: bool) -> pl.LazyFrame:
