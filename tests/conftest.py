@@ -1,11 +1,24 @@
 import os
+import shutil
+import time
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from flask_security import hash_password
 from hypothesis import settings as hypothesis_settings
+from jinja2 import FileSystemBytecodeCache
 
 from app.cli import main
+from app.services.database import db, transaction
+from app.services.schema import migrate
+from app.web import create_app
+from config import Settings
+from tests.support.client import Client
+from tests.support.desk import PASSWORD, build_desk
+
+# Each test has an app of its own, and need not compile the templates again.
+TEMPLATE_CACHE = FileSystemBytecodeCache()
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=50, database=None
@@ -28,3 +41,53 @@ def esr():
     return lambda *arguments: CliRunner().invoke(
         main, [str(each) for each in arguments], catch_exceptions=False
     )
+
+
+@pytest.fixture(scope="session")
+def blank_installation(tmp_path_factory):
+    """A data folder with a migrated database, and a password hash that fits its keys."""
+    app = create_app(Settings(data_dir=tmp_path_factory.mktemp("blank"), database_url=None))
+    migrate(app)
+    with app.app_context():
+        password_hash = hash_password(PASSWORD)
+        db.engine.dispose()
+    return app.config["SETTINGS"].data_dir, password_hash
+
+
+@pytest.fixture
+def settings(blank_installation, tmp_path):
+    """Override this, with `settings.model_copy(update=...)`, to run the app with other settings."""
+    shutil.copytree(blank_installation[0], tmp_path / "data")
+    return Settings(data_dir=tmp_path / "data", database_url=None)
+
+
+@pytest.fixture
+def app(settings):
+    """The app on a database of its own, with its context pushed."""
+    app = create_app(settings)
+    app.testing, app.test_client_class = True, Client
+    app.jinja_env.bytecode_cache = TEMPLATE_CACHE
+    with app.app_context():
+        yield app
+        db.session.close()
+        db.engine.dispose()
+
+
+@pytest.fixture
+def desk(app, blank_installation):
+    with transaction():
+        return build_desk(password_hash=blank_installation[1])
+
+
+@pytest.fixture
+def client_of(app):
+    """A test client that is signed in as someone, or with None as nobody."""
+
+    def signed_in(user):
+        client = app.test_client()
+        if user:
+            with client.session_transaction() as session:
+                session.update(_user_id=user.fs_uniquifier, _fresh=True, fs_paa=time.time())
+        return client
+
+    return signed_in

@@ -25,7 +25,6 @@ class Criterion(BaseModel):
 
 class Policy(BaseModel):
     criteria: list[Criterion] = []
-    merit_reviews: int = Field(default=2, ge=0)
     required_artifacts: list[str] = [kind.key for kind in ARTIFACTS]
     quorum_readers: int = Field(default=2, ge=2)
     quorum_disciplines: int = Field(default=2, ge=2)
@@ -47,6 +46,7 @@ class Round(Base, Versioned):
     merit_due_at: Mapped[datetime]
     evidence_due_at: Mapped[datetime]
     reviews_due_at: Mapped[datetime]
+    merit_reviews_needed: Mapped[int]
     policy: Mapped[Policy] = mapped_column(Document(Policy))
     created_at: Mapped[Created]
 

@@ -39,6 +39,12 @@ def is_sqlite() -> bool:
     return db.engine.dialect.name == "sqlite"
 
 
+def lock_name(name: str) -> None:
+    """Make transactions that lock the same name take turns. On SQLite, all writers already do."""
+    if not is_sqlite():
+        db.session.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtext(name))))
+
+
 def is_writing() -> bool:
     return bool(db.session.info.get("writing"))
 

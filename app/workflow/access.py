@@ -6,6 +6,7 @@ Each role is defined once, as SQL. A list filters by it, and a single proposal s
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from functools import lru_cache
+from itertools import compress
 from typing import Any
 
 import sqlalchemy as sa
@@ -105,6 +106,14 @@ _ROLE_NAMES = {
 
 
 @dataclass(frozen=True)
+class Identity:
+    """All that the SQL of a person's rights depends on, and so the key under which it is cached."""
+
+    user_id: int
+    offices: frozenset[Office]
+
+
+@dataclass(frozen=True)
 class Access:
     """A proposal, with what one person is to it."""
 
@@ -134,12 +143,10 @@ def authorize(actor: User, number: int, right: Right) -> Access:
         raise NotFound
     if is_writing():
         lock_proposal(number)
-    lookup = _lookup(actor.id, _offices_of(actor))
-    row = db.session.execute(lookup, {"number": number}).first()
-    roles = frozenset(role for role, held in zip(Role, row[1:], strict=True) if held) if row else ()
-    if row is None or not roles:
+    row = db.session.execute(_lookup(identity_of(actor)), {"number": number}).first()
+    if row is None or not any(row[1:]):
         raise NotFound
-    access = Access(actor, row[0], frozenset(roles))
+    access = Access(actor, row[0], frozenset(compress(Role, row[1:])))
     access.require(right)
     return access
 
@@ -152,25 +159,29 @@ def lock_proposal(number: int) -> None:
 
 def visible(actor: User, right: Right = Right.SEE_TITLE) -> Clause:
     """The condition under which the actor holds a right, for any query that includes proposals."""
-    return _holds_any(actor.id, _offices_of(actor), GRANTS[right])
+    return visible_to(identity_of(actor), right)
+
+
+def visible_to(identity: Identity, right: Right) -> Clause:
+    return _holds_any(identity, GRANTS[right])
 
 
 def require_office(actor: User, *offices: Office) -> None:
     """For what belongs to the institution and not to one proposal."""
-    if _offices_of(actor).isdisjoint(offices):
+    if identity_of(actor).offices.isdisjoint(offices):
         raise NotFound
 
 
-def _offices_of(actor: User) -> frozenset[Office]:
+def identity_of(actor: User) -> Identity:
     if not actor.active:
         raise NotFound
-    return actor.offices
+    return Identity(actor.id, actor.offices)
 
 
 # These caches hold SQL, never its answers, so none of them can outlive a change of access.
 @lru_cache(maxsize=512)
-def _lookup(user_id: int, offices: frozenset[Office]) -> sa.Select[*tuple[Any, ...]]:
-    held = (_holds_any(user_id, offices, frozenset({role})).label(f"is_{role}") for role in Role)
+def _lookup(identity: Identity) -> sa.Select[*tuple[Any, ...]]:
+    held = (_holds_any(identity, frozenset({role})).label(f"is_{role}") for role in Role)
     return (
         sa.select(Proposal, *held)
         .where(Proposal.id == sa.bindparam("number"))
@@ -179,9 +190,9 @@ def _lookup(user_id: int, offices: frozenset[Office]) -> sa.Select[*tuple[Any, .
 
 
 @lru_cache(maxsize=4096)
-def _holds_any(user_id: int, offices: frozenset[Office], roles: frozenset[Role]) -> Clause:
-    holds = _definitions(user_id, offices)
-    conflicts = _ids(Conflict.proposal_id, Conflict.user_id == user_id)
+def _holds_any(identity: Identity, roles: frozenset[Role]) -> Clause:
+    holds = _definitions(identity)
+    conflicts = _ids(Conflict.proposal_id, Conflict.user_id == identity.user_id)
     # A draft is the team's alone, and a place on the team or a conflict cancels every other role.
     outsider = sa.and_(
         Proposal.submitted_at.is_not(None),
@@ -194,7 +205,9 @@ def _holds_any(user_id: int, offices: frozenset[Office], roles: frozenset[Role])
 
 
 @lru_cache(maxsize=512)
-def _definitions(user_id: int, offices: frozenset[Office]) -> dict[Role, Clause]:
+def _definitions(identity: Identity) -> dict[Role, Clause]:
+    user_id = identity.user_id
+
     def assigned(duty: Duty, *more: Clause) -> sa.Select[Any]:
         active = Assignment.ended_at.is_(None)
         return _ids(Assignment.proposal_id, Assignment.duty == duty, active, *more)
@@ -204,7 +217,7 @@ def _definitions(user_id: int, offices: frozenset[Office]) -> dict[Role, Clause]
         return Proposal.round_id.in_(_ids(Member.round_id, Member.user_id == user_id, seat))
 
     def holds_office(office: Office) -> Clause:
-        return sa.true() if office in offices else sa.false()
+        return sa.true() if office in identity.offices else sa.false()
 
     mine = Assignment.user_id == user_id
     joined = (Collaborator.user_id == user_id, Collaborator.joined_at.is_not(None))

@@ -22,12 +22,25 @@ class Staffing:
     # Who assigns, from which seats of the round, and who may know.
     right: Right
     seats: tuple[Seat, ...]
+    seen_with: Right
     audience: Audience
 
 
+@dataclass(frozen=True)
+class Roster:
+    duty: Duty
+    assignments: list[Assignment]
+    candidates: list[Member]
+    can_change: bool
+
+
 STAFFING = {
-    Duty.MERIT_REVIEWER: Staffing(Right.DECIDE, (Seat.MERIT_REVIEWER,), Audience.OFFICERS),
-    Duty.READER: Staffing(Right.CHAIR, (Seat.PANELIST, Seat.CHAIR), Audience.CHAIR),
+    Duty.MERIT_REVIEWER: Staffing(
+        Right.DECIDE, (Seat.MERIT_REVIEWER,), Right.SEE_MERIT_WORK, Audience.OFFICERS
+    ),
+    Duty.READER: Staffing(
+        Right.CHAIR, (Seat.PANELIST, Seat.CHAIR), Right.SEE_PANEL_WORK, Audience.CHAIR
+    ),
 }
 _CYCLE_STATES = (CycleState.PREPARING, CycleState.IN_REVIEW, CycleState.REVISING)
 
@@ -63,6 +76,14 @@ def candidates(access: Access, duty: Duty) -> list[Member]:
         and member.user_id not in taken
         and member.user.email not in named
     ]
+
+
+def roster_for(access: Access, duty: Duty) -> Roster:
+    """For someone who may see this duty's work."""
+    access.require(STAFFING[duty].seen_with)
+    can_change = access.can(STAFFING[duty].right) and is_staffable(access.proposal, duty)
+    choices = candidates(access, duty) if can_change else []
+    return Roster(duty, assignments_of(access.proposal, duty), choices, can_change)
 
 
 @operation

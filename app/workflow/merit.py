@@ -14,7 +14,7 @@ from app.services.database import db, operation
 from app.workflow import transitions
 from app.workflow.access import Access, Right, authorize
 from app.workflow.assignments import own_assignment
-from app.workflow.gate.gaps import Gap, Place
+from app.workflow.gate.gaps import Gap
 from app.workflow.history import record, record_writing
 from app.workflow.versions import next_version, require_unchanged
 
@@ -76,9 +76,9 @@ def merit_reviews_for(access: Access) -> list[MeritReview]:
 
 
 def merit_gaps(proposal: Proposal) -> list[Gap]:
-    needed, filed = proposal.round.policy.merit_reviews, len(_counted_reviews(proposal))
+    needed, filed = proposal.round.merit_reviews_needed, len(_counted_reviews(proposal))
     if filed < needed:
-        return [Gap(f"{filed} of the {needed} merit reviews needed are in.", Place.NONE)]
+        return [Gap(f"{filed} of the {needed} merit reviews needed are in.")]
     return []
 
 

@@ -13,9 +13,10 @@ from app.services.database import operation
 from app.services.templating import moment
 from app.workflow import transitions
 from app.workflow.access import Access, Right, authorize
-from app.workflow.gate.gaps import Gap, Place, refuse_gaps
+from app.workflow.gate.gaps import Gap, refuse_gaps
 from app.workflow.gate.statement import statement_gaps
 from app.workflow.history import record
+from app.workflow.places import Place
 from app.workflow.reasons import require_reason
 from app.workflow.revisions import draft_content, make_revision
 from app.workflow.unwinding import recheck, void_pending_decision
@@ -39,7 +40,7 @@ def submission_gaps(proposal: Proposal, content: Content) -> list[Gap]:
     gaps = details_gaps(content) + statement_gaps(content.statement)
     if now() > proposal.due_at:
         deadline = moment(proposal.due_at, proposal.round.zone)
-        gaps.append(Gap(f"The deadline passed on {deadline}.", Place.NONE))
+        gaps.append(Gap(f"The deadline passed on {deadline}."))
     return gaps
 
 

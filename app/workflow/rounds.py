@@ -41,6 +41,7 @@ class RoundSettings:
     merit_due_at: datetime
     evidence_due_at: datetime
     reviews_due_at: datetime
+    merit_reviews_needed: int
     policy: Policy
 
     @classmethod
@@ -96,7 +97,7 @@ def _check(settings: RoundSettings) -> None:
         if getattr(settings, later) < getattr(settings, earlier):
             raise InputError(f"This cannot be before {_DATES_IN_ORDER[earlier]}.", field=later)
     policy = settings.policy
-    if policy.merit_reviews and not policy.criteria:
+    if settings.merit_reviews_needed and not policy.criteria:
         raise InputError("Merit reviewers need at least one criterion.", field="criteria")
     if policy.quorum_disciplines > policy.quorum_readers:
         message = "There cannot be more disciplines than readers."

@@ -9,10 +9,30 @@ from app.models.base import now
 from app.models.history import Audience
 from app.models.proposals import Collaborator, Proposal
 from app.services.database import db, operation
-from app.workflow.access import Right, authorize, lock_proposal
+from app.workflow.access import Access, Right, authorize, lock_proposal
 from app.workflow.accounts import normal_email
 from app.workflow.conflicts import add_conflict
 from app.workflow.history import record, record_event
+
+
+def team_for(access: Access) -> list[str]:
+    """The collaborators' names: for the team as they are now, and for others as submitted."""
+    proposal = access.proposal
+    if access.on_team:
+        return [collaborator.name for collaborator in proposal.collaborators]
+    if not access.can(Right.SEE_ABSTRACT) or proposal.revision is None:
+        return []
+    submitted = {each.email: each.name for each in proposal.revision.content.team if not each.is_pi}
+    joined = {each.email: each.name for each in proposal.collaborators if each.joined_at}
+    return list((submitted | joined).values())
+
+
+def collaborators_for(access: Access) -> list[Collaborator]:
+    """For managing the team. An officer sees only those who have accepted."""
+    if access.on_team:
+        return access.proposal.collaborators
+    access.require(Right.DECIDE)
+    return [each for each in access.proposal.collaborators if each.user_id]
 
 
 @operation

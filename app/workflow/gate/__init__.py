@@ -8,7 +8,7 @@ from app.models.decisions import Standing
 from app.models.panel import Outcome, Recommendation, Review
 from app.models.proposals import Proposal
 from app.workflow.gate import evidence, panel
-from app.workflow.gate.gaps import Gap, Place, refuse_gaps
+from app.workflow.gate.gaps import Gap, refuse_gaps
 from app.workflow.gate.statement import statement_gaps
 
 TEAM_RULES = (1, 2)
@@ -63,7 +63,7 @@ def check_gate(
     standings = evidence.standings(cycle, content)
     reviews = panel.counted_reviews(cycle)
     recommendation_gaps = panel.recommendation_gaps(cycle, recommendation)
-    halted = [Gap("The proposal was withdrawn or has lapsed.", Place.NONE)] if cycle.halted else []
+    halted = [Gap("The proposal was withdrawn or has lapsed.")] if cycle.halted else []
     gaps = {
         1: halted + statement_gaps(content.statement),
         2: evidence.evidence_gaps(cycle, content, standings),

@@ -8,7 +8,8 @@ from app.models.cycles import Cycle
 from app.models.decisions import Standing
 from app.models.panel import Ruling
 from app.services.digests import digest_of
-from app.workflow.gate.gaps import Gap, Place
+from app.workflow.gate.gaps import Gap
+from app.workflow.places import Place
 
 
 def standings(cycle: Cycle, content: Content) -> list[Standing]:

@@ -7,7 +7,8 @@ from app.models.panel import Concern, Outcome, Recommendation, Review, Verdict
 from app.models.proposals import Proposal
 from app.models.rounds import Seat
 from app.services.templating import counted
-from app.workflow.gate.gaps import Gap, Place
+from app.workflow.gate.gaps import Gap
+from app.workflow.places import Place
 
 _SUPPORTING_VERDICTS = {
     Outcome.GO: {Verdict.GO},
@@ -83,10 +84,10 @@ def support_gaps(
     cycle: Cycle, recommendation: Recommendation | None, reviews: list[Review]
 ) -> list[Gap]:
     if recommendation is None or not recommendation.outcome.is_go:
-        return [Gap("The chair recommended a no-go.", Place.NONE)]
+        return [Gap("The chair recommended a no-go.")]
     margin = vote_margin(cycle)
     if margin < 0:
-        return [Gap("The panel voted against a go.", Place.NONE)]
+        return [Gap("The panel voted against a go.")]
     supporting = _SUPPORTING_VERDICTS[recommendation.outcome]
     if margin == 0 and not any(review.verdict in supporting for review in reviews):
         return [Gap("No reader's verdict, and no vote, supports this outcome.", Place.READERS)]
@@ -120,5 +121,5 @@ def independence_gaps(cycle: Cycle, officer: User) -> list[Gap]:
         *(each.settled_by_id for each in cycle.concerns),
     }
     if officer.id in took_part | cycle.proposal.conflicted_ids:
-        return [Gap("Another officer must decide: this one chaired or read it.", Place.NONE)]
+        return [Gap("Another officer must decide: this one chaired or read it.")]
     return []

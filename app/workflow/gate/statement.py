@@ -1,7 +1,8 @@
 """Rule 1: the statement."""
 
 from app.models.content import Statement
-from app.workflow.gate.gaps import Gap, Place
+from app.workflow.gate.gaps import Gap
+from app.workflow.places import Place
 
 _PARTS_OF_A_RISK = {
     "theme": "a theme",

@@ -8,6 +8,7 @@ from app.evidence.registry import KINDS
 from app.models.accounts import User
 from app.models.content import EvidenceStatus
 from app.models.cycles import Cycle, CycleState
+from app.models.decisions import Standing
 from app.models.history import Audience
 from app.models.panel import Concern, Outcome, Recommendation, Review, Settlement, Terms
 from app.services.database import db, operation
@@ -28,6 +29,7 @@ class Advice:
 
     recommendation: Recommendation
     reviews: list[Review]
+    exceptions: list[Standing]
     set_aside: list[Concern]
 
 
@@ -36,7 +38,8 @@ def advice_for(access: Access) -> Advice | None:
     if cycle is None or cycle.recommendation is None or not access.can(Right.SEE_GATE):
         return None
     set_aside = [c for c in counted_concerns(cycle) if c.settlement == Settlement.SET_ASIDE]
-    return Advice(cycle.recommendation, filed_reviews(cycle), set_aside)
+    exceptions = [each for each in check_gate(access.proposal).standings if each.reason]
+    return Advice(cycle.recommendation, filed_reviews(cycle), exceptions, set_aside)
 
 
 def owed_conditions(cycle: Cycle) -> list[Terms]:

@@ -7,7 +7,7 @@ from app.models.base import now
 from app.models.content import Content
 from app.models.cycles import Cycle, CycleState
 from app.models.history import Audience
-from app.models.panel import Assessment, Concern, Review, Settlement, Verdict
+from app.models.panel import Assessment, Concern, NewConcern, Review, Settlement, Verdict
 from app.services.database import db, operation
 from app.workflow import transitions
 from app.workflow.access import Access, Right, authorize
@@ -62,6 +62,17 @@ def save_review(actor: User, number: int, assessment: Assessment, version: int) 
     review = _save(access, cycle, assessment, version)
     record_writing(access, "panel.review_saved", "Worked on a review", Audience.CHAIR)
     return review.version
+
+
+@operation
+def draft_concern(actor: User, number: int, concern: NewConcern) -> None:
+    """Add a concern to the actor's review, for them to reword and file."""
+    access = authorize(actor, number, Right.REVIEW)
+    review = own_review(access, transitions.cycle_in(access, CycleState.IN_REVIEW))
+    if concern not in review.draft.new_concerns:
+        concerns = [*review.draft.new_concerns, concern]
+        assessment = review.draft.model_copy(update={"new_concerns": concerns})
+        save_review(actor, number, assessment, review.version)
 
 
 @operation

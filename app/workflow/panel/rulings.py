@@ -12,7 +12,7 @@ from app.models.panel import Ruling
 from app.services.database import operation
 from app.workflow import transitions
 from app.workflow.access import Right, authorize
-from app.workflow.gate.evidence import basis_of, standings
+from app.workflow.gate.evidence import basis_of, ruling_in_force, standings
 from app.workflow.history import record
 from app.workflow.reasons import require_reason, today_in
 from app.workflow.versions import require_unchanged
@@ -28,6 +28,15 @@ def requests_before_chair(cycle: Cycle) -> dict[str, ExceptionRequest]:
         for standing in standings(cycle, content)
         if standing.status != EvidenceStatus.SUPPLIED and standing.kind in content.exceptions
     }
+
+
+def ruled(cycle: Cycle) -> dict[str, bool]:
+    """Whether each request was accepted, for those with a ruling that still counts."""
+    if cycle.revision is None:
+        return {}
+    content = cycle.revision.content
+    in_force = (ruling_in_force(cycle, content, kind) for kind in requests_before_chair(cycle))
+    return {ruling.kind: ruling.accepted for ruling in in_force if ruling}
 
 
 @operation

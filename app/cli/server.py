@@ -1,0 +1,111 @@
+"""`esr serve` and `esr worker`."""
+
+import logging
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import click
+from flask import Flask
+from waitress import create_server
+
+from app.cli.settings import load_settings
+from app.errors import InputError
+from app.services import queue
+from app.services.application import create_core
+from app.services.schema import migrate
+from app.workflow.accounts import first_account_link
+from config import Settings
+
+_WORKER_RESTART_SECONDS = 3
+
+port_option = click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True)
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True)
+@port_option
+def serve(host: str, port: int) -> None:
+    """Bring the database up to date, serve the app, and run a worker beside it."""
+    settings = load_settings(base_url=address_of(host, port))
+    if settings.is_demo:
+        raise InputError(f"{settings.data_dir} holds a demo. Give ESR_DATA_DIR another folder.")
+    run_server(prepare(settings), host, port, _offer_first_account)
+
+
+@click.command()
+@click.option("--with-parent", is_flag=True, hidden=True)
+def worker(with_parent: bool) -> None:
+    """Run jobs only."""
+    from app.jobs.worker import launch_worker
+
+    _log_to_terminal()
+    app = create_core(load_settings())
+    if not with_parent:
+        migrate(app)
+    launch_worker(app)
+    try:
+        # The pipe from the parent closes however the parent ends, even by `kill -9`.
+        sys.stdin.read() if with_parent else threading.Event().wait()
+    finally:
+        # Jobs are made to survive being cut off, so there is nothing to wait for.
+        os._exit(0)
+
+
+def address_of(host: str, port: int) -> str:
+    named = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://{f'[{named}]' if ':' in named else named}:{port}"
+
+
+def prepare(settings: Settings) -> Flask:
+    from app.web import create_app
+
+    _log_to_terminal()
+    app = create_app(settings)
+    migrate(app)
+    return app
+
+
+def run_server(app: Flask, host: str, port: int, on_ready: Callable[[], None]) -> None:
+    settings: Settings = app.config["SETTINGS"]
+    try:
+        server: Any = create_server(app, host=host, port=port, threads=8, ident="ESR Desk")
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot listen on {host}, port {port}: {error}") from error
+    threading.Thread(target=_keep_worker_running, args=(settings,), daemon=True).start()
+    with app.app_context():
+        # Connecting takes a moment, which should not be spent under the write lock.
+        queue.client()
+        click.echo(f"ESR Desk is at {settings.base_url}, with its data in {settings.data_dir}")
+        on_ready()
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(0))
+    server.run()
+
+
+def _offer_first_account() -> None:
+    if link := first_account_link():
+        click.echo(f"Make the first account with this link, which works once:\n\n    {link}\n")
+
+
+def _keep_worker_running(settings: Settings) -> None:
+    command = [sys.executable, "-P", "-m", "app.cli", "worker", "--with-parent"]
+    environment = os.environ | {
+        "ESR_DATA_DIR": str(settings.data_dir),
+        "ESR_DATABASE_URL": settings.database,
+        "ESR_BASE_URL": settings.base_url,
+    }
+    while True:
+        with subprocess.Popen(
+            command, stdin=subprocess.PIPE, env=environment, start_new_session=True
+        ) as process:
+            process.wait()
+        logging.getLogger(__name__).error("The worker stopped, and will be started again.")
+        threading.Event().wait(_WORKER_RESTART_SECONDS)
+
+
+def _log_to_terminal() -> None:
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")

@@ -1,0 +1,1 @@
+"""A worked, fictional round, built by calling the real operations."""

@@ -1,0 +1,207 @@
+"""A fictional funder that takes a proposal to any stage, for the demo, tests and benchmarks."""
+
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from decimal import Decimal
+from typing import Any
+
+from app.jobs.running import run_waiting_jobs
+from app.models.accounts import Office, User
+from app.models.assignments import Duty
+from app.models.base import now
+from app.models.content import Details, Reach, Risk, Screening, Statement
+from app.models.decisions import Decision
+from app.models.merit import Scoring
+from app.models.panel import Assessment, NewConcern, Outcome, Terms, Verdict
+from app.models.proposals import Proposal
+from app.models.rounds import Criterion, Policy, Round, Seat
+from app.services.database import transaction
+from app.workflow import accounts, assignments, cycles, decisions, drafts, merit, proposals, rounds
+from app.workflow.access import Right, authorize
+from app.workflow.panel import feedback, recommendations, reviews, rulings
+
+A_RISK = Risk(
+    key="risk1",
+    theme="group_harm",
+    reach=Reach.GROUP,
+    description="The results could be used to cut services where they are needed most.",
+    affected="Residents of the poorest districts.",
+    principle="Those who bear a risk should have a say in it.",
+    commitment="A residents' group reviews every finding before we publish it.",
+)
+
+
+def in_days(days: int) -> date:
+    return (now() + timedelta(days=days)).date()
+
+
+def round_settings(name: str, **changes: Any) -> rounds.RoundSettings:
+    evening = now().replace(hour=17, minute=0, second=0, microsecond=0)
+    criteria = [
+        Criterion(key="matters", name="Significance", description="Would the result matter?"),
+        Criterion(key="approach", name="Approach", description="Is the plan sound?"),
+    ]
+    settings = rounds.RoundSettings(
+        name=name,
+        description="Grants of one year for research whose effects reach beyond the lab.",
+        time_zone="Europe/London",
+        currency="GBP",
+        budget=Decimal(900_000),
+        opens_at=evening - timedelta(days=30),
+        proposals_due_at=evening + timedelta(days=14),
+        merit_due_at=evening + timedelta(days=28),
+        evidence_due_at=evening + timedelta(days=49),
+        reviews_due_at=evening + timedelta(days=70),
+        merit_reviews_needed=2,
+        policy=Policy(criteria=criteria),
+    )
+    return replace(settings, **changes)
+
+
+def add_person(login: str, name: str, *offices: Office, password_hash: str | None = None) -> User:
+    with transaction():
+        invited = accounts.invite(None, f"{login}@example.org", name, frozenset(offices))
+        if password_hash and invited.link:
+            token = invited.link.rpartition("/")[2]
+            accounts.accept_invitation(token, name=name, password_hash=password_hash)
+    return invited.user
+
+
+@dataclass
+class Funder:
+    """One round with its people. Each method takes one step, as the person whose step it is."""
+
+    round: Round
+    officer: User
+    chair: User
+    reviewers: list[User]
+    panelists: list[User]
+
+    def seat(self, user: User, seat: Seat, discipline: str = "") -> User:
+        rounds.add_member(
+            self.officer, self.round.id, email=user.email, name="", seat=seat, discipline=discipline
+        )
+        return user
+
+    def draft(
+        self,
+        pi: User,
+        title: str = "Where the buses stop",
+        abstract: str = "We will map who can reach a clinic by bus, and who cannot.",
+        amount: int = 40_000,
+        risks: tuple[Risk, ...] = (A_RISK,),
+    ) -> Proposal:
+        proposal = drafts.start_proposal(pi, self.round.id, title)
+        details = Details(title=title, abstract=abstract, amount=Decimal(amount))
+        self.write(proposal, "details", details)
+        self.write(proposal, "statement", Statement(risks=list(risks)))
+        return proposal
+
+    def write(self, proposal: Proposal, part: str, value: object) -> None:
+        drafts.save_draft(proposal.pi, proposal.id, part, value, proposal.draft.version_of(part))
+
+    def submit(self, proposal: Proposal) -> None:
+        proposals.submit_proposal(proposal.pi, proposal.id)
+
+    def score(
+        self, proposal: Proposal, reviewer: User, score: int = 4, comment: str = "A sound plan."
+    ) -> None:
+        if reviewer.id not in _holders(proposal, Duty.MERIT_REVIEWER):
+            assignments.assign(self.officer, proposal.id, Duty.MERIT_REVIEWER, reviewer.id)
+        scores = {criterion.key: score for criterion in self.round.policy.criteria}
+        review = merit.own_merit_review(authorize(reviewer, proposal.id, Right.SCORE))
+        assert proposal.revision is not None
+        scoring = Scoring(scores=scores, comment=comment)
+        merit.file_merit_review(
+            reviewer, proposal.id, scoring, review.version, proposal.revision.id
+        )
+
+    def select(self, proposal: Proposal) -> None:
+        decisions.decide_on_merit(self.officer, proposal.id, select_it=True, reasons="")
+        self.release(proposal)
+
+    def screen_out(self, proposal: Proposal) -> None:
+        """Answer as a project with no model and no data, which asks to waive all four artifacts."""
+        self.write(proposal, "screening", Screening(has_model=False, has_data=False))
+
+    def send(self, proposal: Proposal) -> None:
+        cycles.send_to_panel(proposal.pi, proposal.id)
+
+    def accept_exceptions(self, proposal: Proposal) -> None:
+        assert proposal.cycle is not None
+        if accepted := dict.fromkeys(rulings.requests_before_chair(proposal.cycle), True):
+            rulings.rule_on_exceptions(self.chair, proposal.id, accepted, "", _revision(proposal))
+
+    def review(
+        self,
+        proposal: Proposal,
+        reader: User,
+        verdict: Verdict = Verdict.GO,
+        concerns: tuple[NewConcern, ...] = (),
+        resolve: bool = False,
+        answers: dict[str, str] | None = None,
+    ) -> None:
+        if reader.id not in _holders(proposal, Duty.READER):
+            assignments.assign(self.chair, proposal.id, Duty.READER, reader.id)
+        access = authorize(reader, proposal.id, Right.REVIEW)
+        assert proposal.cycle is not None
+        earlier = reviews.own_concerns(access, proposal.cycle) if resolve else []
+        assessment = Assessment(
+            answers=answers or dict.fromkeys(reviews.REVIEW_PARTS, "I have weighed this."),
+            new_concerns=list(concerns),
+            resolved_ids=[concern.id for concern in earlier],
+            verdict=verdict,
+        )
+        version = reviews.own_review(access, proposal.cycle).version
+        reviews.file_review(reader, proposal.id, assessment, version, _revision(proposal))
+
+    def ask_for_revision(self, proposal: Proposal, message: str = "Please answer these.") -> None:
+        assert proposal.cycle is not None
+        concerns = feedback.concerns_to_carry(proposal.cycle)
+        points = [feedback.PointDraft(concern.text, (concern.id,)) for concern in concerns]
+        feedback.ask_for_revision(self.chair, proposal.id, message, points, in_days(14))
+
+    def reply(self, proposal: Proposal, text: str = "We have changed the plan.") -> None:
+        assert proposal.cycle is not None
+        replies = {point.id: text for point in cycles.points_to_answer(proposal.cycle)}
+        self.write(proposal, "replies", proposal.draft.writing.replies | replies)
+
+    def recommend(
+        self,
+        proposal: Proposal,
+        outcome: Outcome = Outcome.GO,
+        reasons: str = "The commitments meet the risks.",
+        conditions: tuple[Terms, ...] = (),
+    ) -> None:
+        recommendations.recommend(
+            self.chair,
+            proposal.id,
+            outcome,
+            reasons=reasons,
+            revision_id=_revision(proposal),
+            conditions=conditions,
+        )
+
+    def decide(self, proposal: Proposal, approve: bool = True, **more: Any) -> Decision:
+        assert proposal.cycle is not None
+        latest = proposal.cycle.recommendations[-1]
+        return decisions.decide(
+            self.officer, proposal.id, approve=approve, recommendation_id=latest.id, **more
+        )
+
+    def release(self, proposal: Proposal) -> None:
+        decision = proposal.pending_decision
+        assert decision is not None
+        if decision.needs_letter:
+            run_waiting_jobs()
+        decisions.release(self.officer, proposal.id, decision.id)
+
+
+def _holders(proposal: Proposal, duty: Duty) -> list[int]:
+    return [assignment.user_id for assignment in assignments.assignments_of(proposal, duty)]
+
+
+def _revision(proposal: Proposal) -> int:
+    assert proposal.cycle is not None
+    assert proposal.cycle.revision_id is not None
+    return proposal.cycle.revision_id

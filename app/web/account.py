@@ -1,0 +1,90 @@
+"""A person's own account: accepting an invitation, and their profile."""
+
+from flask import Blueprint, redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
+from flask_security import hash_password, login_user
+from wtforms import PasswordField, ValidationError
+
+from app.errors import Refusal
+from app.web.common.failures import fail
+from app.web.common.fields import LineField, TextField, needed
+from app.web.common.forms import BOTH, PageForm, submit
+from app.web.common.guard import actor, public
+from app.web.common.sign_in import MIN_PASSWORD_LENGTH, check_password
+from app.workflow import accounts
+
+blueprint = Blueprint("account", __name__)
+
+
+class WelcomeForm(PageForm):
+    email = LineField("Email address", [needed()], render_kw={"type": "email"})
+    name = LineField("Your name", [needed()], render_kw={"autocomplete": "name"})
+    password = PasswordField(
+        "Password",
+        [needed()],
+        description=f"At least {MIN_PASSWORD_LENGTH} characters. A few words make a good one.",
+        render_kw={"autocomplete": "new-password"},
+    )
+    password_again = PasswordField(
+        "The password again",
+        render_kw={"autocomplete": "new-password"},
+    )
+
+    def validate_password(self, field: PasswordField) -> None:
+        problems, field.data = check_password(field.data)
+        if problems:
+            raise ValidationError(" ".join(problems))
+
+    def validate_password_again(self, field: PasswordField) -> None:
+        if field.raw_data != self.password.raw_data:
+            raise ValidationError("The two passwords differ.")
+
+
+class ProfileForm(PageForm):
+    name = LineField("Name", [needed()], render_kw={"autocomplete": "name"})
+    department = LineField("Department", description="Used to suggest conflicts of interest.")
+    expertise = TextField(
+        "Expertise", description="If you review: the topics and methods that you know well."
+    )
+
+
+@blueprint.route("/welcome/<token>", methods=BOTH)
+@public
+def welcome(token: str) -> ResponseReturnValue:
+    invitation = accounts.find_invitation(token)
+    if invitation is None:
+        message = "This link has been used already, or has expired. Ask its sender for a new one."
+        return fail(404, "This link no longer works", message)
+    form = WelcomeForm(data={"name": invitation.user.name if invitation.user else ""})
+    if invitation.user:
+        del form.email
+    if form.validate_on_submit():
+        try:
+            user = accounts.accept_invitation(
+                token,
+                name=form.name.data,
+                password_hash=hash_password(form.password.data),
+                email=form.data.get("email", ""),
+            )
+        except Refusal as refusal:
+            form.blame(refusal)
+        else:
+            login_user(user)
+            return redirect(url_for("home.index"))
+    return render_template("account/welcome.html", form=form, user=invitation.user)
+
+
+@blueprint.route("/account", methods=BOTH)
+def profile() -> ResponseReturnValue:
+    form = ProfileForm(obj=actor())
+
+    def action() -> str:
+        accounts.update_profile(
+            actor(),
+            name=form.name.data,
+            department=form.department.data,
+            expertise=form.expertise.data,
+        )
+        return url_for(".profile")
+
+    return submit(form, action, done="Saved.") or render_template("account/profile.html", form=form)

@@ -1,0 +1,1 @@
+"""What all pages share: the guard, sign-in, form handling and rendering."""

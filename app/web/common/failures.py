@@ -1,0 +1,78 @@
+"""What a person is shown when a request cannot be carried out. What they typed is never lost."""
+
+from flask import Flask, jsonify, render_template, request
+from flask.typing import ResponseReturnValue
+from flask_security import current_user
+from flask_wtf.csrf import CSRFError, generate_csrf
+from werkzeug.exceptions import HTTPException, InternalServerError, RequestEntityTooLarge
+
+from app.errors import Forbidden, NotFound, Refusal
+from app.services.application import current_settings
+from app.services.database import db
+from app.tables.source import MAX_TABLE_BYTES
+
+
+def init_app(app: Flask) -> None:
+    app.register_error_handler(NotFound, lambda error: _not_found())
+    app.register_error_handler(404, lambda error: _not_found())
+    app.register_error_handler(Forbidden, lambda error: fail(403, "Not allowed", str(error)))
+    app.register_error_handler(Refusal, lambda error: fail(409, "That was not done", str(error)))
+    app.register_error_handler(CSRFError, lambda error: keep_writing())
+    app.register_error_handler(RequestEntityTooLarge, lambda error: _too_large())
+    app.register_error_handler(InternalServerError, lambda error: _our_fault())
+    app.register_error_handler(HTTPException, _other)
+
+
+def is_autosave() -> bool:
+    return "X-Autosave" in request.headers
+
+
+def fail(status: int, title: str, message: str, *, can_resend: bool = False) -> ResponseReturnValue:
+    if is_autosave():
+        return jsonify(message=message), status
+    # A form that another site made up is neither shown nor offered for sending.
+    typed = _typed() if status != 413 and _is_from_here() else []
+    context = {"title": title, "message": message, "typed": typed, "can_resend": can_resend}
+    return render_template("errors/failure.html", **context), status
+
+
+def keep_writing() -> ResponseReturnValue:
+    """Answer a form whose session has ended, or which belongs to an earlier session."""
+    if not current_user.is_authenticated:
+        message = "Your session has ended. Sign in again in another tab, then come back here."
+        return fail(401, "Not saved yet", message, can_resend=True)
+    if is_autosave():
+        return jsonify(message="Saving again.", csrf_token=generate_csrf()), 400
+    message = "This form was opened before you last signed in, so it has to be sent again."
+    return fail(400, "Not saved yet", message, can_resend=True)
+
+
+def _not_found() -> ResponseReturnValue:
+    return fail(404, "Not found", "There is nothing here, or nothing that you may see.")
+
+
+def _too_large() -> ResponseReturnValue:
+    message = f"That is over the limit of {MAX_TABLE_BYTES // 10**6} MB for any one file."
+    return fail(413, "Too large", message)
+
+
+def _our_fault() -> ResponseReturnValue:
+    db.session.rollback()
+    message = "The fault is ours, and nothing was changed. Try again in a moment."
+    return fail(500, "Something went wrong", message, can_resend=True)
+
+
+def _other(error: HTTPException) -> ResponseReturnValue:
+    return fail(error.code or 500, error.name, error.description or "")
+
+
+def _is_from_here() -> bool:
+    here = (request.host_url.rstrip("/"), current_settings().base_url.rstrip("/"))
+    return request.method == "POST" and request.origin in here
+
+
+def _typed() -> list[tuple[str, str]]:
+    fields = list(request.form.items(multi=True))
+    if any("password" in name for name, _ in fields):
+        return []
+    return [(name, value) for name, value in fields if name != "csrf_token"]

@@ -1,0 +1,186 @@
+"""A proposal's evidence: the list, one piece of it, and the request for exceptions."""
+
+from io import BytesIO
+from typing import Any
+
+from flask import Blueprint, request, url_for
+from flask.typing import ResponseReturnValue
+from wtforms import DateField, Form, FormField, RadioField
+from wtforms.fields import SelectChoice
+from wtforms.validators import Optional
+
+from app.evidence.registry import KINDS
+from app.models.content import EvidenceStatus, ExceptionRequest, Screening
+from app.services.pdf import render_pdf
+from app.web.common.arguments import revision_asked
+from app.web.common.fields import LineField, TextField, needed
+from app.web.common.forms import BOTH, PageForm, VersionedForm, act, ask, submit
+from app.web.common.guard import actor
+from app.web.common.rendering import render_proposal, send_pdf
+from app.workflow import computations, drafts, evidence, screening
+from app.workflow.access import Right, authorize
+from app.workflow.evidence_overview import evidence_overview, warnings_for
+
+blueprint = Blueprint("evidence", __name__, url_prefix="/proposals/<int:number>/evidence")
+
+_ANSWERS = {"yes": True, "no": False}
+
+
+class ScreeningForm(VersionedForm):
+    def screening(self) -> Screening:
+        return Screening(**{key: _ANSWERS.get(self[key].data) for key in screening.QUESTIONS})
+
+
+for _key, _question in screening.QUESTIONS.items():
+    _choices = [SelectChoice(answer, answer.capitalize()) for answer in _ANSWERS]
+    setattr(ScreeningForm, _key, RadioField(_question, [Optional()], choices=_choices))
+
+
+class RequestForm(Form):
+    status = RadioField(
+        "What will you do?",
+        choices=[
+            SelectChoice(EvidenceStatus.SUPPLIED, "Supply it now"),
+            SelectChoice(EvidenceStatus.DEFERRED, "Ask to supply it later"),
+            SelectChoice(EvidenceStatus.WAIVED, "Ask to leave it out, as it does not apply"),
+            SelectChoice(
+                EvidenceStatus.ATTESTED, "Ask the chair to accept our own figures, or an audit"
+            ),
+        ],
+        default=EvidenceStatus.SUPPLIED,
+    )
+    reason = TextField("Your reason, or your plan", readers="the panel, and printed in the letter")
+    due_on = DateField("If later, by when", [Optional()])
+
+
+class TitleForm(PageForm):
+    title = LineField("Name", [needed()])
+
+
+@blueprint.get("")
+def index(number: int) -> str:
+    access = authorize(actor(), number, Right.READ)
+    overview = evidence_overview(access, revision_asked())
+    return render_proposal(access, "evidence/index.html", overview=overview)
+
+
+@blueprint.post("")
+def add(number: int) -> ResponseReturnValue:
+    def action() -> str:
+        artifact = evidence.add_artifact(actor(), number, request.form["kind"])
+        return url_for(KINDS[artifact.kind].editor, number=number, artifact_id=artifact.id)
+
+    return act(action)
+
+
+@blueprint.get("/<int:artifact_id>")
+def show(number: int, artifact_id: int) -> str:
+    access = authorize(actor(), number, Right.READ)
+    shown = evidence.show_evidence(access, artifact_id, revision_asked())
+    computation = None if shown.revision else evidence.artifact_of(access, artifact_id).computation
+    return render_proposal(
+        access,
+        "evidence/show.html",
+        shown=shown,
+        computation=computation,
+        warnings=warnings_for(access, shown),
+    )
+
+
+@blueprint.get("/<int:artifact_id>.pdf")
+def pdf(number: int, artifact_id: int) -> ResponseReturnValue:
+    access = authorize(actor(), number, Right.READ)
+    shown = evidence.show_evidence(access, artifact_id, revision_asked())
+    reference = access.proposal.reference
+    caption = f"{reference}, {f'revision {shown.revision.number}' if shown.revision else 'draft'}"
+    rendered = render_pdf("evidence/paper.html", evidence=shown.evidence, caption=caption)
+    return send_pdf(BytesIO(rendered), f"{reference} {shown.kind.title}.pdf")
+
+
+@blueprint.post("/<int:artifact_id>/cancel")
+def cancel(number: int, artifact_id: int) -> ResponseReturnValue:
+    def action() -> str:
+        computations.cancel_computation(actor(), number, artifact_id)
+        return url_for(".show", number=number, artifact_id=artifact_id)
+
+    return act(action)
+
+
+@blueprint.route("/<int:artifact_id>/rename", methods=BOTH)
+def rename(number: int, artifact_id: int) -> ResponseReturnValue:
+    access = authorize(actor(), number, Right.EDIT)
+    form = TitleForm(obj=evidence.artifact_of(access, artifact_id))
+
+    def action() -> str:
+        evidence.rename_artifact(actor(), number, artifact_id, form.title.data)
+        return url_for(".show", number=number, artifact_id=artifact_id)
+
+    explanation = "A name helps the panel when you have several of a kind."
+    return ask(
+        access, form, action, title="Rename", explanation=explanation, button="Rename", done=""
+    )
+
+
+@blueprint.route("/<int:artifact_id>/remove", methods=BOTH)
+def remove(number: int, artifact_id: int) -> ResponseReturnValue:
+    access = authorize(actor(), number, Right.EDIT)
+    artifact = evidence.artifact_of(access, artifact_id)
+
+    def action() -> str:
+        evidence.remove_artifact(actor(), number, artifact_id)
+        return url_for(".index", number=number)
+
+    return ask(
+        access,
+        PageForm(),
+        action,
+        title=f"Remove {artifact.title}",
+        explanation="It leaves your draft for good. Revisions that you have sent keep it.",
+        button="Remove it",
+        done="Removed.",
+    )
+
+
+@blueprint.route("/screening", methods=BOTH)
+def edit_screening(number: int) -> ResponseReturnValue:
+    access = authorize(actor(), number, Right.EDIT)
+    draft = access.proposal.draft
+    names = {value: name for name, value in _ANSWERS.items()}
+    answers = {key: names.get(answer) for key, answer in draft.writing.screening}
+    form = ScreeningForm(data=answers, version=draft.version_of("screening"))
+
+    def save() -> int:
+        return drafts.save_draft(actor(), number, "screening", form.screening(), form.version.data)
+
+    def action() -> str:
+        save()
+        return url_for(".edit_exceptions" if draft.writing.exceptions else ".index", number=number)
+
+    return submit(form, action, autosave=save) or render_proposal(
+        access, "evidence/screening.html", form=form
+    )
+
+
+@blueprint.route("/exceptions", methods=BOTH)
+def edit_exceptions(number: int) -> ResponseReturnValue:
+    access = authorize(actor(), number, Right.EDIT)
+    draft, required = access.proposal.draft, drafts.required_kinds(access.proposal)
+    fields: dict[str, Any] = {kind: FormField(RequestForm, KINDS[kind].title) for kind in required}
+    form = type("ExceptionsForm", (VersionedForm,), fields)(
+        data=draft.writing.exceptions, version=draft.version_of("exceptions")
+    )
+
+    def save() -> int:
+        requests = {kind: ExceptionRequest(**form[kind].data) for kind in required}
+        asked = {
+            kind: each for kind, each in requests.items() if each.status != EvidenceStatus.SUPPLIED
+        }
+        return drafts.save_draft(actor(), number, "exceptions", asked, form.version.data)
+
+    def action() -> str:
+        save()
+        return url_for(".index", number=number)
+
+    return submit(form, action, autosave=save, done="Saved.") or render_proposal(
+        access, "evidence/exceptions.html", form=form, required=required
+    )

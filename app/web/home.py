@@ -1,0 +1,42 @@
+"""Home: what needs you now."""
+
+from flask import Blueprint, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from app.web.common.forms import act
+from app.web.common.guard import actor
+from app.workflow import teams
+from app.workflow.institution import set_up_progress
+from app.workflow.rounds import open_rounds
+from app.workflow.tasks import tasks_of
+
+blueprint = Blueprint("home", __name__)
+
+
+@blueprint.get("/")
+def index() -> str:
+    tasks, total = tasks_of(actor())
+    return render_template(
+        "home/index.html",
+        tasks=tasks,
+        total=total,
+        invitations=teams.invitations_for(actor()),
+        rounds=open_rounds(),
+        set_up=set_up_progress(actor()),
+    )
+
+
+@blueprint.post("/invitations/<int:collaborator_id>")
+def answer_invitation(collaborator_id: int) -> ResponseReturnValue:
+    accept = request.form["answer"] == "accept"
+
+    def action() -> str:
+        collaborator = teams.answer_invitation(actor(), collaborator_id, accept=accept)
+        if collaborator.joined_at:
+            return url_for("proposals.overview", number=collaborator.proposal_id)
+        return url_for(".index")
+
+    accepted = (
+        "You have accepted. If the proposal was already submitted, an officer must agree too."
+    )
+    return act(action, done=accepted if accept else "You have declined.")

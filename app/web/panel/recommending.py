@@ -1,0 +1,93 @@
+"""The chair's recommendation, and sending it back."""
+
+from flask import url_for
+from flask.typing import ResponseReturnValue
+from wtforms import IntegerField, RadioField
+from wtforms.validators import NumberRange
+
+from app.models.panel import Outcome
+from app.web.common.conditions import ConditionForm, terms_from
+from app.web.common.fields import HiddenNumber, TextField, choices_of, needed
+from app.web.common.forms import BOTH, PageForm, ReasonForm, ask, rows_of, submit
+from app.web.common.guard import actor
+from app.web.common.rendering import render_proposal
+from app.web.panel.routes import blueprint, current_cycle
+from app.workflow import transitions
+from app.workflow.access import Right, authorize
+from app.workflow.checklists import checklist_for
+from app.workflow.panel import recommendations
+from app.workflow.panel.reviews import reviews_for
+
+
+class RecommendationForm(PageForm):
+    revision_id = HiddenNumber(validators=[needed()])
+    reasons = TextField(
+        "The panel's reasons",
+        [needed("Give the panel's reasons.")],
+        description="Name no reader.",
+        readers="the officer, and the team in its letter",
+    )
+    dissent = TextField("Any dissent on the panel", readers="the officer")
+    conditions = rows_of(ConditionForm)
+    percent_before_conditions = IntegerField(
+        "Percentage of the award that may be paid while such a condition is open",
+        [NumberRange(0, 100)],
+        default=50,
+    )
+    outcome = RadioField(
+        "Recommendation",
+        [needed("Choose an outcome.")],
+        choices=choices_of((Outcome.GO, Outcome.GO_WITH_CONDITIONS, Outcome.NO_GO)),
+    )
+
+
+@blueprint.route("/recommend", methods=BOTH)
+def recommend(number: int) -> ResponseReturnValue:
+    access = authorize(actor(), number, Right.CHAIR)
+    cycle = current_cycle(access)
+    form = RecommendationForm(revision_id=cycle.revision_id)
+
+    def action() -> str:
+        recommendations.recommend(
+            actor(),
+            number,
+            Outcome(form.outcome.data),
+            reasons=form.reasons.data,
+            revision_id=form.revision_id.data,
+            dissent=form.dissent.data,
+            conditions=terms_from(form.conditions),
+            percent_before_conditions=form.percent_before_conditions.data,
+        )
+        return url_for("decisions.index", number=number)
+
+    if response := submit(form, action, done="Your recommendation is with the officers."):
+        return response
+    transitions.require_step(access, transitions.RECOMMEND)
+    return render_proposal(
+        access,
+        "panel/recommend.html",
+        form=form,
+        owed=recommendations.owed_conditions(cycle),
+        reviews=reviews_for(access, cycle),
+        checklist=checklist_for(access)[:4],
+    )
+
+
+@blueprint.route("/send-back", methods=BOTH)
+def send_back(number: int) -> ResponseReturnValue:
+    form = ReasonForm()
+
+    def action() -> str:
+        recommendations.send_back(actor(), number, form.reason.data)
+        return url_for("proposals.overview", number=number)
+
+    return ask(
+        authorize(actor(), number, Right.OVERSEE),
+        form,
+        action,
+        title="Send it back to review",
+        explanation="The recommendation no longer stands, and the chair must make a new one. "
+        "The team is not told.",
+        button="Send it back",
+        done="It is back with the panel.",
+    )

@@ -1,0 +1,64 @@
+"""Reading a proposal: its overview, its text, its files and its history."""
+
+from flask.typing import ResponseReturnValue
+
+from app.models.proposals import Purpose
+from app.services import files
+from app.web.common.arguments import revision_asked
+from app.web.common.guard import actor
+from app.web.common.rendering import render_proposal, send_download, send_pdf
+from app.web.proposals.routes import blueprint
+from app.workflow import checklists, proposals, transitions
+from app.workflow.access import Right, authorize
+from app.workflow.decisions import decisions_for
+from app.workflow.history import history_of
+from app.workflow.merit import merit_reviews_for
+from app.workflow.revisions import content_for, revisions_of
+from app.workflow.tasks import tasks_on
+from app.workflow.teams import team_for
+from app.workflow.uploads import get_upload
+
+
+@blueprint.get("/proposals/<int:number>")
+def overview(number: int) -> str:
+    access = authorize(actor(), number, Right.SEE_TITLE)
+    return render_proposal(
+        access,
+        "proposals/overview.html",
+        tasks=tasks_on(access),
+        checklist=checklists.checklist_for(access),
+        can_send=access.on_team and checklists.can_send(access),
+        has_unsent_changes=checklists.has_unsent_changes(access),
+        team=team_for(access),
+        decisions=decisions_for(access),
+        merit_reviews=merit_reviews_for(access),
+        can_return=transitions.can_take(access, transitions.RETURN_TO_DRAFT),
+        can_withdraw=proposals.can_withdraw(access),
+        can_reinstate=proposals.can_reinstate(access),
+    )
+
+
+@blueprint.get("/proposals/<int:number>/text")
+def read(number: int) -> str:
+    access = authorize(actor(), number, Right.READ)
+    content, revision = content_for(access, revision_asked())
+    return render_proposal(
+        access,
+        "proposals/read.html",
+        content=content,
+        revision=revision,
+        revisions=revisions_of(access),
+    )
+
+
+@blueprint.get("/proposals/<int:number>/files/<int:upload_id>")
+def file(number: int, upload_id: int) -> ResponseReturnValue:
+    upload = get_upload(authorize(actor(), number, Right.READ), upload_id)
+    send = send_pdf if upload.purpose == Purpose.DOCUMENT else send_download
+    return send(files.path_of(upload.digest), upload.name)
+
+
+@blueprint.get("/proposals/<int:number>/history")
+def history(number: int) -> str:
+    access = authorize(actor(), number, Right.SEE_HISTORY)
+    return render_proposal(access, "proposals/history.html", events=history_of(access))

@@ -1,0 +1,52 @@
+"""A proposal's team."""
+
+from flask import request, url_for
+from flask.typing import ResponseReturnValue
+
+from app.web.common.fields import LineField, needed
+from app.web.common.forms import BOTH, PageForm, act, submit
+from app.web.common.guard import actor
+from app.web.common.rendering import render_proposal
+from app.web.proposals.routes import blueprint
+from app.workflow import teams
+from app.workflow.access import Right, authorize
+
+
+class CollaboratorForm(PageForm):
+    name = LineField("Name", [needed()])
+    email = LineField("Email address", [needed()], render_kw={"type": "email"})
+
+
+@blueprint.route("/proposals/<int:number>/team", methods=BOTH)
+def team(number: int) -> ResponseReturnValue:
+    access = authorize(actor(), number, Right.SEE_TITLE)
+    collaborators = teams.collaborators_for(access)
+    form = CollaboratorForm()
+
+    def action() -> str:
+        teams.add_collaborator(actor(), number, name=form.name.data, email=form.email.data)
+        return url_for(".team", number=number)
+
+    done = "They will find the invitation on their home page when they sign in."
+    return submit(form, action, done=done) or render_proposal(
+        access, "proposals/team.html", form=form, collaborators=collaborators
+    )
+
+
+@blueprint.post("/proposals/<int:number>/team/<int:collaborator_id>/remove")
+def remove_collaborator(number: int, collaborator_id: int) -> ResponseReturnValue:
+    def action() -> str:
+        teams.remove_collaborator(actor(), number, collaborator_id)
+        return url_for(".team", number=number)
+
+    return act(action, done="Removed from the team.")
+
+
+@blueprint.post("/proposals/<int:number>/team/<int:collaborator_id>/consent")
+def answer_addition(number: int, collaborator_id: int) -> ResponseReturnValue:
+    def action() -> str:
+        consent = request.form["answer"] == "agree"
+        teams.answer_addition(actor(), number, collaborator_id, consent=consent)
+        return url_for(".team", number=number)
+
+    return act(action, done="Your answer is recorded.")

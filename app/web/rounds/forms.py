@@ -1,0 +1,115 @@
+"""The forms of a round."""
+
+from functools import cache
+from secrets import token_hex
+from typing import Any
+from zoneinfo import ZoneInfo, available_timezones
+
+from wtforms import FloatField, Form, HiddenField, IntegerField, RadioField, SelectField
+from wtforms.fields import SelectChoice
+from wtforms.validators import NumberRange, Optional, Regexp
+
+from app.evidence.registry import ARTIFACTS
+from app.models.rounds import Criterion, Policy, Round, Seat
+from app.web.common.fields import (
+    CheckboxesField,
+    LineField,
+    MoneyField,
+    TextField,
+    choices_of,
+    needed,
+)
+from app.web.common.forms import PageForm, VersionedForm, rows_of
+from app.web.common.times import LocalTimeField
+from app.workflow.rounds import RoundSettings
+
+NEW_ROUND = {
+    "version": 1,
+    "criteria": [
+        {"name": "Significance", "description": "Would the result matter?"},
+        {"name": "Approach", "description": "Is the plan sound, and can this team carry it out?"},
+    ],
+}
+
+
+@cache
+def _zones() -> list[SelectChoice]:
+    places = sorted(name for name in available_timezones() if "/" in name and name[:4] != "Etc/")
+    return [SelectChoice(name, name.replace("_", " ")) for name in ("UTC", *places)]
+
+
+class CriterionForm(Form):
+    key = HiddenField(default=lambda: token_hex(4), validators=[Regexp(r"\w{1,20}\Z")])
+    name = LineField("Name", [needed()])
+    description = LineField("What reviewers should ask themselves")
+    weight = IntegerField("Weight", [NumberRange(1, 100)], default=1)
+
+
+class RoundForm(VersionedForm):
+    name = LineField("Name", [needed()])
+    description = TextField("Description", readers="applicants")
+    currency = LineField(
+        "Currency",
+        [Regexp(r"[A-Za-z]{3}\Z", message="Give its three-letter code, such as EUR.")],
+        default="USD",
+    )
+    budget = MoneyField("Budget", [needed()])
+    time_zone = SelectField("Time zone", default="UTC")
+    opens_at = LocalTimeField("Opens", [needed()])
+    proposals_due_at = LocalTimeField("Proposals are due", [needed()])
+    merit_due_at = LocalTimeField("Merit reviews are due", [needed()])
+    evidence_due_at = LocalTimeField("Evidence is due", [needed()])
+    reviews_due_at = LocalTimeField("The panel's reviews are due", [needed()])
+    merit_reviews_needed = IntegerField(
+        "Merit reviews for each proposal", [NumberRange(0, 20)], default=2
+    )
+    criteria = rows_of(CriterionForm)
+    required_artifacts = CheckboxesField(
+        "Required evidence",
+        choices=[SelectChoice(kind.key, kind.title) for kind in ARTIFACTS],
+        default=[kind.key for kind in ARTIFACTS],
+    )
+    quorum_readers = IntegerField("Readers for a quorum", [NumberRange(2, 20)], default=2)
+    quorum_disciplines = IntegerField("Disciplines among them", [NumberRange(2, 20)], default=2)
+    minimum_roc_auc = FloatField("Least deconvolved AUC", [Optional(), NumberRange(0, 1)])
+    minimum_accuracy = FloatField("Least deconvolved accuracy", [Optional(), NumberRange(0, 1)])
+    minimum_f1 = FloatField("Least deconvolved F1", [Optional(), NumberRange(0, 1)])
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.time_zone.choices = _zones()
+
+    @classmethod
+    def of(cls, round_: Round) -> "RoundForm":
+        data = {**vars(RoundSettings.of(round_)), **round_.policy.model_dump()}
+        for name in (name for name in data if name.endswith("_at")):
+            data[name] = data[name].astimezone(round_.zone)
+        minimums = {f"minimum_{key}": least for key, least in data["minimum_figures"].items()}
+        return cls(data=data | minimums, version=round_.version)
+
+    def settings(self) -> RoundSettings:
+        zone = ZoneInfo(self.time_zone.data)
+        minimums = (field for field in self if field.name.startswith("minimum_") and field.data)
+        return RoundSettings(
+            name=self.name.data,
+            description=self.description.data,
+            time_zone=zone.key,
+            currency=self.currency.data.upper(),
+            budget=self.budget.data,
+            merit_reviews_needed=self.merit_reviews_needed.data,
+            policy=Policy(
+                criteria=[Criterion(**row) for row in self.criteria.data],
+                required_artifacts=self.required_artifacts.data,
+                quorum_readers=self.quorum_readers.data,
+                quorum_disciplines=self.quorum_disciplines.data,
+                minimum_figures={f.name.removeprefix("minimum_"): f.data for f in minimums},
+            ),
+            **{each.name: each.instant(zone) for each in self if isinstance(each, LocalTimeField)},
+        )
+
+
+class MemberForm(PageForm):
+    email = LineField("Email address", [needed()], render_kw={"type": "email"})
+    name = LineField("Name", description="Needed if they have no account yet.")
+    seat = RadioField("Role", [needed("Choose a role.")], choices=choices_of(Seat))
+    discipline = LineField("Discipline", description="For the panel, such as Philosophy.")

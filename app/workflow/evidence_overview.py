@@ -1,0 +1,65 @@
+"""A proposal's evidence at a glance: what is required, what is there, and what to look at first."""
+
+from dataclasses import dataclass
+
+from app.evidence.audits import AUDITS
+from app.evidence.kinds import Kind
+from app.evidence.registry import ARTIFACTS, KINDS
+from app.models.content import Content, EvidenceEntry, EvidenceStatus, ExceptionRequest
+from app.models.panel import Ruling
+from app.models.proposals import Revision
+from app.workflow.access import Access, Right
+from app.workflow.drafts import required_kinds
+from app.workflow.evidence import Shown
+from app.workflow.gate.evidence import ruling_in_force
+from app.workflow.revisions import content_for
+
+
+@dataclass(frozen=True)
+class KindOverview:
+    kind: Kind
+    is_required: bool
+    entries: list[EvidenceEntry]
+    # Neither matters once the kind is supplied.
+    request: ExceptionRequest | None
+    ruling: Ruling | None
+
+    @property
+    def status(self) -> EvidenceStatus | None:
+        if any(entry.supplied for entry in self.entries):
+            return EvidenceStatus.SUPPLIED
+        return self.ruling.status if self.ruling and self.ruling.accepted else None
+
+
+@dataclass(frozen=True)
+class EvidenceOverview:
+    content: Content
+    revision: Revision | None
+    kinds: list[KindOverview]
+    # For the team: the audits that it could add, with why each is suggested, if it is.
+    further_audits: dict[str, str]
+
+
+def evidence_overview(access: Access, revision_number: int | None = None) -> EvidenceOverview:
+    content, revision = content_for(access, revision_number)
+    required = required_kinds(access.proposal)
+    cycle = access.proposal.cycle if access.can(Right.SEE_FEEDBACK) else None
+    present = {*required, *(entry.kind for entry in content.evidence)}
+    offered = present | {kind.key for kind in ARTIFACTS if revision is None}
+    kinds = [
+        KindOverview(
+            kind,
+            is_required=key in required,
+            entries=[entry for entry in content.evidence if entry.kind == key],
+            request=content.exceptions.get(key),
+            ruling=ruling_in_force(cycle, content, key) if cycle else None,
+        )
+        for key, kind in KINDS.items()
+        if key in offered
+    ]
+    further = {kind.key: "" for kind in AUDITS if kind.key not in present and revision is None}
+    return EvidenceOverview(content, revision, kinds, further)
+
+
+def warnings_for(access: Access, shown: Shown) -> list[str]:
+    return []

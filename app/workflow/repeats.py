@@ -1,0 +1,20 @@
+"""Carrying out a request once, however many times it arrives."""
+
+from collections.abc import Callable
+
+from app.models.accounts import User
+from app.models.jobs import HandledRequest
+from app.services.database import db, lock_name, transaction
+from app.services.digests import digest_of
+
+
+def once(actor: User, request_key: str, action: Callable[[], str]) -> str:
+    """Run the action in one transaction and return its answer, or return its earlier answer."""
+    key = digest_of(f"{actor.id}\n{request_key}")
+    with transaction():
+        lock_name(key)
+        if handled := db.session.get(HandledRequest, key):
+            return handled.answer
+        answer = action()
+        db.session.add(HandledRequest(key=key, answer=answer))
+    return answer

@@ -1,0 +1,1 @@
+"""What tests share: a fictional round, and ways to drive the app."""
