@@ -1,0 +1,127 @@
+"""The jury composition's report, from a team's labels and the seats that it chose."""
+
+import numpy as np
+
+from app.evidence.jury import wording
+from app.evidence.jury.drawing import draw_juries
+from app.evidence.jury.hearing import Hearing
+from app.evidence.jury.labelled import Labelled, read_labelled, sheets_of
+from app.evidence.jury.results import JuryReport, SeatedSheet
+from app.evidence.jury.sheets import Sheet, juries_in, jury_for
+from app.evidence.jury.stored import MODEL_FILE, JurorModel, TextReader
+from app.evidence.jury.training import Training, prepare, score_held_out, why_no_model
+from app.evidence.pooling import SMALLEST_GROUP
+from app.evidence.run import Run
+
+
+def compute(run: Run) -> JuryReport:
+    return study(run)[0]
+
+
+def study(run: Run) -> tuple[JuryReport, Hearing | None]:
+    """The report, and where it shows verdicts, what gives more of them."""
+    run.progress(0.02, "Reading the labels")
+    labelled = read_labelled(run)
+    report = _composition(run, labelled)
+    hearing, no_verdicts = None, None
+    if reason := why_no_model(labelled):
+        no_verdicts = f"No juror model was fitted, and no verdicts are shown, because {reason}."
+    else:
+        run.progress(0.08, "Reading the texts")
+        training = prepare(run, labelled)
+        run.progress(0.5, "Testing the juror model on held-out items")
+        report.model = score_held_out(training, labelled)
+        if not report.model.beats_mean:
+            no_verdicts = wording.NOISE
+        elif report.annotators < SMALLEST_GROUP:
+            no_verdicts = (
+                f"No verdicts are shown: among fewer than {SMALLEST_GROUP} annotators, a juror "
+                "could be recognised."
+            )
+        else:
+            run.progress(0.75, "Fitting the juror model")
+            hearing = _hear(run, report, _fit(run, report, labelled, training))
+    report.headline = wording.headline(report, no_verdicts)
+    report.reading = wording.reading(report, no_verdicts)
+    report.notes = [*wording.thin_sheets(report), *report.notes]
+    return report, hearing
+
+
+def _composition(run: Run, labelled: Labelled) -> JuryReport:
+    roster = labelled.roster
+    sheets = [roster.checked(sheet) for sheet in sheets_of(run)]
+    # Sheets that overlap too far are refused now, before the wait for a model.
+    for positions in filter(None, juries_in(sheets).values()):
+        jury = [sheets[position] for position in positions]
+        draw_juries(jury, np.array([labelled.members_of(sheet) for sheet in jury]), run.seed)
+    # Fewer annotators than make a group are not described at all.
+    described = roster.attributes if labelled.annotators.height >= SMALLEST_GROUP else {}
+    groups = {attribute: roster.groups(attribute) for attribute in described}
+    # A reader may seat only what the report shows anyway: whole groups, under the attributes of
+    # the team's sheets. Intersections of their own making could single someone out.
+    named = {attribute for sheet in sheets for attribute in sheet.attributes} or set(groups)
+    seated = {sheet.key for sheet in sheets if not sheet.condition}
+    whole_groups = [
+        Sheet(attributes={attribute: group.name}, seats=0)
+        for attribute in groups
+        for group in groups[attribute]
+        if attribute in named
+    ]
+
+    def measured(sheet: Sheet) -> SeatedSheet:
+        group = roster.group_of(sheet)
+        return SeatedSheet(**dict(sheet), annotators=group.annotators, implicit_share=group.share)
+
+    return JuryReport(
+        headline="",
+        reading=[],
+        notes=labelled.notes,
+        labels=labelled.labels.height,
+        items=labelled.items.height,
+        annotators=labelled.annotators.height,
+        scale=labelled.scale,
+        implicit_jury={name: {each.name: each.share for each in groups[name]} for name in groups},
+        group_sizes={
+            name: {each.name: each.annotators for each in groups[name]} for name in groups
+        },
+        sheets=[measured(sheet) for sheet in sheets],
+        spare_sheets=[measured(sheet) for sheet in whole_groups if sheet.key not in seated],
+        chosen_by=run.options["chosen_by"] or "",
+        consulted=run.options["consulted"] or "",
+    )
+
+
+def _fit(run: Run, report: JuryReport, labelled: Labelled, training: Training) -> JurorModel:
+    fit, items = training.fit(), training.items
+    sheets = [*report.sheets, *report.spare_sheets]
+    members = np.array([labelled.members_of(sheet) for sheet in sheets], dtype=bool)
+    label_counts = np.bincount(labelled.labels["annotator"].to_numpy())
+    # The order of the ids would say who is who.
+    order = np.argsort(fit.coefficients.annotators[:, 0], kind="stable")
+    conditions = list(juries_in(report.sheets))
+    texts = items["text"].to_list()
+    return JurorModel(
+        coefficients=fit.coefficients.annotators[order].astype(np.float32),
+        label_shares=label_counts[order] / label_counts.sum(),
+        members=members.reshape(len(sheets), len(order))[:, order],
+        scores=fit.scores[items["row"].to_numpy()].astype(np.float32),
+        juries=np.array(
+            [jury_for(conditions, *each) for each in zip(texts, items["category"], strict=True)]
+        ),
+        items=items["id"].to_list(),
+        texts=texts,
+        reader=TextReader(training.rarity, fit.weights, fit.offsets),
+    )
+
+
+def _hear(run: Run, report: JuryReport, model: JurorModel) -> Hearing:
+    run.progress(0.92, "Drawing juries")
+    hearing = Hearing(report, model, run.seed)
+    report.shows_verdicts = True
+    if hearing.jurors_differ:
+        report.effect = hearing.effect()
+        report.changed_share = report.effect.changed / report.effect.items
+        report.verdicts = [hearing.verdict_on_item(each.number) for each in report.effect.flips[:1]]
+    if run.outputs:
+        model.save(run.outputs / MODEL_FILE)
+    return hearing

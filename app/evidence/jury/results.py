@@ -1,0 +1,151 @@
+"""What jury learning reports. None of it names an annotator or holds a label that one gave."""
+
+from app.evidence.jury.sheets import Sheet
+from app.evidence.report import Figures, Report
+
+
+class Scale(Figures):
+    lowest: float
+    highest: float
+    # A jury says yes when its mean vote is at or above this.
+    threshold: float
+    # With two classes, the labels that count as 1. Empty for a scale of numbers.
+    positive: list[str]
+
+
+class SeatedSheet(Sheet):
+    annotators: int
+    # Their share of the implicit jury.
+    implicit_share: float
+
+
+class Errors(Figures):
+    """On held-out items: of the juror model, of it without annotators, and of the plain mean."""
+
+    labels: int
+    mae: float | None
+    rmse: float | None
+    blind_mae: float | None
+    blind_rmse: float | None
+    mean_mae: float | None
+    mean_rmse: float | None
+
+
+class ModelScore(Errors):
+    items: int
+    # Paired 95% intervals of how far the squared error lies below that of each.
+    gain_over_mean: tuple[float, float]
+    gain_over_blind: tuple[float, float]
+    beats_mean: bool
+    beats_blind: bool
+    groups: dict[str, dict[str, Errors]]
+
+
+class Outcome(Figures):
+    """What the juries that were drawn make of one text."""
+
+    median: float
+    low: float
+    high: float
+    share_above: float
+    is_above: bool
+
+
+class SheetVotes(Figures):
+    name: str
+    annotators: int
+    # The predicted votes of its seats on the median jury. These are rounded, so that a juror
+    # cannot be followed from one sheet to another.
+    seats: list[float]
+    # The spread within the group: the votes of its middle four fifths, and those who say yes.
+    low: float
+    high: float
+    share_above: float
+
+
+class Change(Figures):
+    name: str
+    before: int
+    after: int
+
+
+class Counterfactual(Figures):
+    # The mean vote to be expected of the chosen seats, and of the nearest that cross the threshold.
+    expected: float
+    expected_after: float | None
+    # Empty where no seats would.
+    changes: list[Change]
+
+
+class Verdict(Figures):
+    # Counted from 1 among the items with a text. None for a text that was typed.
+    number: int | None
+    item: str | None
+    text: str
+    # The condition of the jury that heard it, if it has one.
+    heard_as: str
+    chosen: Outcome
+    # None where the data show no difference between jurors.
+    implicit: Outcome | None
+    sheets: list[SheetVotes]
+    counterfactual: Counterfactual | None
+
+
+class Flip(Figures):
+    number: int
+    item: str
+    text: str
+    implicit: float
+    chosen: float
+
+
+class Effect(Figures):
+    items: int
+    changed: int
+    # Of those, how many the chosen jury puts at or above the threshold.
+    raised: int
+    # Those that move furthest.
+    flips: list[Flip]
+    # How many items each conditional jury hears, by its condition.
+    heard: dict[str, int]
+
+
+class JuryReport(Report):
+    labels: int
+    items: int
+    annotators: int
+    scale: Scale
+    implicit_jury: dict[str, dict[str, float]]
+    group_sizes: dict[str, dict[str, int]]
+    sheets: list[SeatedSheet]
+    # Groups with no seats, to which a reader may move some.
+    spare_sheets: list[SeatedSheet]
+    chosen_by: str
+    consulted: str
+    model: ModelScore | None = None
+    shows_verdicts: bool = False
+    changed_share: float | None = None
+    effect: Effect | None = None
+    verdicts: list[Verdict] = []
+
+    def rows(self) -> list[list[str]]:
+        rows = [["Group", "Annotators", "Implicit share", "Seats", "MAE", "Blind MAE"]]
+        if self.model:
+            rows.append(["Everyone", f"{self.annotators:,}", "", "", *_errors(self.model)])
+        for attribute, shares in self.implicit_jury.items():
+            errors = self.model.groups.get(attribute, {}) if self.model else {}
+            for name, share in shares.items():
+                size = f"{self.group_sizes[attribute][name]:,}"
+                rows.append(
+                    [f"{name} ({attribute})", size, f"{share:.1%}", "", *_errors(errors.get(name))]
+                )
+        for sheet in self.sheets:
+            figures = f"{sheet.annotators:,}", f"{sheet.implicit_share:.1%}", str(sheet.seats)
+            kind = "Conditional sheet" if sheet.condition else "Sheet"
+            rows.append([f"{kind}: {sheet.name}", *figures, "", ""])
+        return rows
+
+
+def _errors(errors: Errors | None) -> list[str]:
+    figures = (errors.mae, errors.blind_mae) if errors else (None, None)
+    return ["" if figure is None else f"{figure:.3f}" for figure in figures]
