@@ -7,8 +7,8 @@ from app.errors import InputError
 from app.evidence.group_limits import LONGEST_NAME
 from app.evidence.metrics.intake import Labelled
 from app.evidence.metrics.resampling import Resampler, Spread
-from app.evidence.metrics.result import MAX_ATTRIBUTES, MAX_GROUPS, Group
-from app.evidence.metrics.scoring import Task, plain
+from app.evidence.metrics.result import MAX_ATTRIBUTES, MAX_GROUPS, VIEWS, Group
+from app.evidence.metrics.scoring import Task, Views, plain
 from app.evidence.metrics.votes import Array, count_votes
 from app.evidence.pooling import Attribute, read_attribute
 from app.evidence.run import Run
@@ -47,19 +47,15 @@ def compare_groups(
 
     def figures_of(rows: pl.DataFrame) -> Group:
         votes = count_votes(rows, labelled.classes.count)
-        overall_rate = np.array([flip_rate])
-        score = task.scorer(votes)
-        weights = votes.weights(votes.once_each, overall_rate)
-        exact = {view: score(each) for view, each in weights.items()}
-
+        exact = Views(votes, task).as_labelled(flip_rate)
         resampler = Resampler(votes, task, run.seed)
         sorts, score = resampler.sorts, task.scorer(resampler.sorts)
-        banded = score(sorts.deconvolved(resampler.as_observed, overall_rate))
+        banded = score(sorts.deconvolved(resampler.as_observed, np.array([flip_rate])))
         spread = Spread(exact["deconvolved"], banded)
         for resamples, counts in resampler.batches():
             spread.add(score(sorts.deconvolved(counts, resampled_flip_rates[resamples])))
         return Group.model_validate(
-            {view: plain(scored) for view, scored in exact.items()}
+            {view: plain(exact[view]) for view in VIEWS}
             | {
                 "labels": rows.height,
                 "items": votes.items.height,

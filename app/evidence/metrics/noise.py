@@ -34,7 +34,10 @@ class FlipRate:
         """A measured rate is estimated again in each resample that has a repeat."""
         if self.source != Noise.MEASURED:
             return np.full(counts.shape[1], self.value)
-        repeats, differing = votes.items.select("repeats", "differing").to_numpy().T @ counts
+        repeats, differing = (
+            np.einsum("i,ir->r", votes.items[column].to_numpy(), counts)
+            for column in ("repeats", "differing")
+        )
         rates = flip_rate_from(differing / np.maximum(repeats, 1), votes.classes)
         return np.where(repeats > 0, rates, self.value)
 

@@ -8,8 +8,8 @@ from app.evidence.metrics.groups import attributes_to_show, compare_groups
 from app.evidence.metrics.intake import Labelled, read_labelled
 from app.evidence.metrics.noise import FlipRate, settle_flip_rate
 from app.evidence.metrics.resampling import RESAMPLES, Resampler, Spread, middle_95
-from app.evidence.metrics.result import VIEWS, MetricReport, Noise
-from app.evidence.metrics.scoring import Ranking, Scored, Task, ceiling_scorer, plain
+from app.evidence.metrics.result import MetricReport, Noise
+from app.evidence.metrics.scoring import Ranking, Scored, Task, Views, plain
 from app.evidence.metrics.votes import (
     Array,
     Votes,
@@ -25,23 +25,6 @@ SENSITIVITY_RATES = (0.0, 0.05, 0.1, 0.15, 0.2)
 _THRESHOLD_STEPS = 20
 
 
-class Views:
-    """Scores a set of votes in each of the three views, and their ceiling."""
-
-    def __init__(self, votes: Votes, task: Task | None) -> None:
-        self._votes = votes
-        self._score = task.scorer(votes) if task else None
-        self._ceiling = ceiling_scorer(votes)
-
-    def at(self, counts: Array, flip_rates: Array) -> dict[str, Scored]:
-        if self._score is None:
-            ceiling = self._ceiling(self._votes.deconvolved(counts, flip_rates))
-            return {view: {} for view in VIEWS} | {"ceiling": ceiling}
-        weights = self._votes.weights(counts, flip_rates)
-        scored = {view: self._score(each) for view, each in weights.items()}
-        return scored | {"ceiling": self._ceiling(weights["deconvolved"])}
-
-
 def compute(run: Run) -> MetricReport:
     run.progress(0.0, "Reading the tables")
     labelled = read_labelled(run)
@@ -53,7 +36,7 @@ def compute(run: Run) -> MetricReport:
     flip_rate = settle_flip_rate(votes, run.options["flip_rate"], notes)
     task = _task(run, labelled, votes, notes)
     views = Views(votes, task)
-    exact = views.at(votes.once_each, np.array([flip_rate.value]))
+    exact = views.as_labelled(flip_rate.value)
     intervals, resampled_rates = _intervals(run, votes, task, flip_rate, exact)
 
     figures: dict[str, Any] = {view: plain(scored) for view, scored in exact.items()}
@@ -82,7 +65,7 @@ def compute(run: Run) -> MetricReport:
         alpha=krippendorff_alpha(votes),
         labels_per_item=labels_per_item(votes),
         contest=contest(votes),
-        sensitivity=[] if flip_rate.source == Noise.MEASURED else _sensitivity(votes, views),
+        sensitivity=[] if flip_rate.source == Noise.MEASURED else _sensitivity(views),
         thresholds=_thresholds(votes, task, flip_rate.value),
         **figures,
     )
@@ -133,10 +116,10 @@ def _intervals(
     return intervals, rates
 
 
-def _sensitivity(votes: Votes, views: Views) -> list[dict[str, Any]]:
+def _sensitivity(views: Views) -> list[dict[str, Any]]:
     rows = []
     for rate in SENSITIVITY_RATES:
-        scored = views.at(votes.once_each, np.array([rate]))
+        scored = views.as_labelled(rate)
         shown = {view: plain(scored[view]) for view in ("deconvolved", "ceiling")}
         rows.append({"flip_rate": rate, **shown})
     return rows
@@ -151,10 +134,12 @@ def _thresholds(votes: Votes, task: Task | None, flip_rate: float) -> list[dict[
     low, high = (0, 1) if are_probabilities else (scores.min(), scores.max())
     steps = np.linspace(low, high, _THRESHOLD_STEPS + 1)[1:-1]
     ranking = Ranking(votes, scores)
-    weights = votes.weights(votes.once_each, np.array([flip_rate]))
-    tallies = {view: ranking.tally(weights[view]) for view in ("conventional", "deconvolved")}
+    sums = {
+        "conventional": ranking.sums @ votes.majority[:, None],
+        "deconvolved": ranking.sums @ votes.deconvolved(votes.once_each, np.array([flip_rate])),
+    }
     return [
         {"threshold": threshold, "called_positive": np.mean(scores >= threshold)}
-        | {view: plain(ranking.cut(tally, threshold)) for view, tally in tallies.items()}
+        | {view: plain(ranking.cut(each, threshold)) for view, each in sums.items()}
         for threshold in sorted({task.threshold, *(float(f"{step:.3g}") for step in steps)})
     ]

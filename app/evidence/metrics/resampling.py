@@ -15,9 +15,9 @@ from app.evidence.metrics.votes import Array, Votes
 
 RESAMPLES = 1_000
 MOST_EXACT_SCORES = 2_000
-_BANDS_PER_MEASURE = 128
+_BANDS_PER_MEASURE = 100
 _WEIGHTS_PER_BATCH = 200_000
-_FEWEST_PER_BATCH = 4
+_FEWEST_PER_BATCH = 8
 # Drawing a sort's count costs about as much as drawing this many single items.
 _ITEMS_PER_SORT_DRAW = 8
 
@@ -41,14 +41,18 @@ class Resampler:
     def batches(self) -> Iterator[tuple[slice, Array]]:
         """Which resamples these are, and each sort's count in each of them."""
         items, sorts = self._sizes.sum(), len(self._sizes)
-        step = max(_WEIGHTS_PER_BATCH // len(self.sorts.item), _FEWEST_PER_BATCH)
+        step = _WEIGHTS_PER_BATCH // len(self.sorts.item)
+        # NumPy is quicker on a single column than on a few.
+        step = step if step >= _FEWEST_PER_BATCH else 1
         sort_of_item = np.repeat(np.arange(sorts), self._sizes)
         for start in range(0, RESAMPLES, step):
             size = min(step, RESAMPLES - start)
             if items > _ITEMS_PER_SORT_DRAW * sorts:
                 counts = self._random.multinomial(items, self._sizes / items, size)
             else:
-                drawn = (self._random.choice(sort_of_item, items) for _ in range(size))
+                drawn = (
+                    sort_of_item.take(self._random.integers(items, size=items)) for _ in range(size)
+                )
                 counts = np.array([np.bincount(each, minlength=sorts) for each in drawn])
             yield slice(start, start + size), counts.T.astype(float, order="C")
 
@@ -56,7 +60,7 @@ class Resampler:
 def _banded(votes: Votes, threshold: float) -> Array:
     """Past a few thousand different scores, neighbours share one, but never across the threshold.
 
-    A band holds under 1% of the items, of the positive votes and of the positive majorities.
+    A band holds at most 2% of the items, of the positive votes and of the positive majorities.
     """
     scores = votes.items["output"].to_numpy()
     levels, level_of_item = np.unique(scores, return_inverse=True)
@@ -64,9 +68,11 @@ def _banded(votes: Votes, threshold: float) -> Array:
         return scores
     starts = [np.array([0, np.searchsorted(levels, threshold)])]
     for measure in (votes.share, votes.share * votes.label, votes.majority * votes.label):
-        below = np.bincount(level_of_item[votes.item], measure).cumsum()
-        crossings = np.searchsorted(below, np.linspace(0, below[-1], _BANDS_PER_MEASURE + 1))
-        starts += [crossings, crossings + 1]
+        at_level = np.bincount(level_of_item[votes.item], measure)
+        step = at_level.sum() / _BANDS_PER_MEASURE
+        starts.append(np.searchsorted(at_level.cumsum(), step * np.arange(_BANDS_PER_MEASURE)))
+        # A score that fills a band by itself, as a rare positive does, shares it with no other.
+        starts.append(np.flatnonzero(at_level > step) + 1)
     edges = levels[np.unique(np.concatenate(starts).clip(max=len(levels) - 1))]
     banded: Array = edges[np.searchsorted(edges, scores, side="right") - 1]
     return banded

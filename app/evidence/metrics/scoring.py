@@ -4,12 +4,29 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csc_array, vstack
 
+from app.evidence.metrics.result import VIEWS
 from app.evidence.metrics.votes import Array, Votes, adder
 
 # Each metric's value for each column of weights.
 Scored = dict[str, Array]
-Scorer = Callable[[Array], Scored]
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """Every metric follows from a few sums of weights, which one matrix product gives."""
+
+    sums: csc_array
+    metrics_from: Callable[[Array], Scored]
+
+    def __call__(self, weights: Array) -> Scored:
+        return self.metrics_from(self.sums @ weights)
+
+    def of_items(self, votes: Votes, weights: Array) -> "Scorer":
+        """With each test row's weight built in, so that it takes counts of items."""
+        spread = adder(votes.item, votes.items.height, weights).T
+        return Scorer((self.sums @ spread).tocsc(), self.metrics_from)
 
 
 @dataclass(frozen=True)
@@ -25,36 +42,35 @@ class Task:
         if self.threshold is None:
             return _class_scorer(votes, outputs.astype(np.intp), self.macro_averaged)
         ranking, threshold = Ranking(votes, outputs), self.threshold
-
-        def score(weights: Array) -> Scored:
-            tally = ranking.tally(weights)
-            return ranking.cut(tally, threshold) | {
-                "roc_auc": _roc_auc(tally),
-                "average_precision": _average_precision(tally),
-            }
-
-        return score
+        return Scorer(
+            ranking.sums, lambda sums: ranking.cut(sums, threshold) | ranking_metrics(_halves(sums))
+        )
 
 
 class Ranking:
-    """The test rows of two classes, gathered by score from the highest down."""
+    """Sums the negative weight at each score, from the highest down, and then the positive."""
 
     def __init__(self, votes: Votes, scores: Array) -> None:
         negated, rank = np.unique(-scores, return_inverse=True)
         self._scores = -negated
-        self._adder = adder(votes.label * len(negated) + rank[votes.item], 2 * len(negated))
+        self.sums = adder(votes.label * len(negated) + rank[votes.item], 2 * len(negated))
 
-    def tally(self, weights: Array) -> Array:
-        """The negative and the positive weight at each score."""
-        tally: Array = (self._adder @ weights).reshape(2, len(self._scores), -1)
-        return tally
-
-    def cut(self, tally: Array, threshold: float) -> Scored:
+    def cut(self, sums: Array, threshold: float) -> Scored:
         called = np.count_nonzero(self._scores >= threshold)
-        false_alarms, hits = tally[:, :called].sum(axis=1)
-        rejections, misses = tally[:, called:].sum(axis=1)
+        (false_alarms, rejections), (hits, misses) = (
+            (part[:called].sum(axis=0), part[called:].sum(axis=0)) for part in _halves(sums)
+        )
         accuracy = _ratio(hits + rejections, hits + rejections + misses + false_alarms)
         return {"accuracy": accuracy} | _detection(hits, hits + false_alarms, hits + misses)
+
+
+def _halves(sums: Array) -> Array:
+    return sums.reshape(2, -1, sums.shape[1])
+
+
+def ranking_metrics(tally: Array) -> Scored:
+    """From the negative and the positive weight at each score, the highest score first."""
+    return {"roc_auc": _roc_auc(tally), "average_precision": _average_precision(tally)}
 
 
 def _roc_auc(tally: Array) -> Array:
@@ -71,33 +87,61 @@ def _average_precision(tally: Array) -> Array:
 
 
 def _class_scorer(votes: Votes, chosen: Array, macro_averaged: bool) -> Scorer:
-    said = chosen[votes.item]
-    add_hits = adder(said, votes.classes, said == votes.label)
-    add_called, add_actual = adder(said, votes.classes), adder(votes.label, votes.classes)
+    said, classes = chosen[votes.item], votes.classes
+    missed = said != votes.label
 
-    def score(weights: Array) -> Scored:
-        hits, actual = add_hits @ weights, add_actual @ weights
-        by_class = _detection(hits, add_called @ weights, actual)
-        return {"accuracy": _ratio(hits.sum(axis=0), actual.sum(axis=0))} | {
+    def metrics_from(sums: Array) -> Scored:
+        hits, misses, false_alarms = sums.reshape(3, classes, -1)
+        by_class = _detection(hits, hits + false_alarms, hits + misses)
+        return {"accuracy": _ratio(hits.sum(axis=0), (hits + misses).sum(axis=0))} | {
             metric: _mean_of_defined(values) if macro_averaged else values[1]
             for metric, values in by_class.items()
         }
 
-    return score
+    by_label = adder(votes.label + classes * missed, 2 * classes)
+    return Scorer(vstack([by_label, adder(said, classes, missed)], format="csc"), metrics_from)
 
 
 def ceiling_scorer(votes: Votes) -> Scorer:
     """The model that knows each item's votes. Removing slips never changes their order."""
-    best_guess = (votes.leading / votes.leaders[votes.item])[None, :]
-    ranking = None
+    is_best_guess = np.zeros(len(votes.item), dtype=np.intp)
+    _, first_leaders = np.unique(votes.item[votes.leading], return_index=True)
+    is_best_guess[np.flatnonzero(votes.leading)[first_leaders]] = 1
+    parts = [adder(is_best_guess, 2)]
     if votes.classes == 2:
-        ranking = Ranking(votes, votes.by_item @ (votes.share * votes.label))
+        parts.append(Ranking(votes, votes.by_item @ (votes.share * votes.label)).sums)
 
-    def score(weights: Array) -> Scored:
-        scored = {"accuracy": _ratio((best_guess @ weights)[0], weights.sum(axis=0))}
-        return scored | ({"roc_auc": _roc_auc(ranking.tally(weights))} if ranking else {})
+    def metrics_from(sums: Array) -> Scored:
+        (wrong, right), ranked = sums[:2], sums[2:]
+        accuracy = {"accuracy": _ratio(right, right + wrong)}
+        return accuracy | ({"roc_auc": _roc_auc(_halves(ranked))} if len(ranked) else {})
 
-    return score
+    return Scorer(vstack(parts, format="csc"), metrics_from)
+
+
+class Views:
+    """Scores a set of votes in each of the three views, and finds their ceiling."""
+
+    def __init__(self, votes: Votes, task: Task | None) -> None:
+        self._votes = votes
+        self._of_counts: dict[str, Scorer] = {}
+        self._of_weights = {"ceiling": ceiling_scorer(votes)}
+        if task:
+            scorer = self._of_weights["deconvolved"] = task.scorer(votes)
+            self._of_counts["conventional"] = scorer.of_items(votes, votes.majority)
+            self._of_counts["disaggregated"] = scorer.of_items(votes, votes.share)
+
+    def at(self, counts: Array, flip_rates: Array) -> dict[str, Scored]:
+        """With each item taken `counts` times."""
+        weights = self._votes.deconvolved(counts, flip_rates)
+        return (
+            {view: {} for view in VIEWS}
+            | {view: score(counts) for view, score in self._of_counts.items()}
+            | {view: score(weights) for view, score in self._of_weights.items()}
+        )
+
+    def as_labelled(self, flip_rate: float) -> dict[str, Scored]:
+        return self.at(self._votes.once_each, np.array([flip_rate]))
 
 
 def _detection(hits: Array, called: Array, actual: Array) -> Scored:

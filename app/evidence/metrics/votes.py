@@ -66,20 +66,11 @@ class Votes:
         wins: Array = self.leading & (self.leaders == 1)[self.item]
         return wins
 
-    def weights(self, counts: Array, flip_rates: Array) -> dict[str, Array]:
-        """The weights of each view, where each item is taken `counts` times."""
-        taken = counts[self.item]
-        return {
-            "conventional": taken * self.majority[:, None],
-            "disaggregated": taken * self.share[:, None],
-            "deconvolved": self.deconvolved(counts, flip_rates),
-        }
-
     def deconvolved(self, counts: Array, flip_rates: Array) -> Array:
         """Take from each share what slips alone would have given it, and scale the rest."""
         weights: Array = self.share[:, None] - flip_rates / (self.classes - 1)
         np.maximum(weights, 0, out=weights)
-        weights *= (counts / (self.by_item @ weights))[self.item]
+        weights *= (counts / (self.by_item @ weights)).take(self.item, axis=0)
         return weights
 
     @property
