@@ -1,19 +1,30 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
+TORCH_VERSION := 2.13.0
+
+# WeasyPrint looks for Homebrew's Pango here.
+ifeq ($(shell uname),Darwin)
+WITH_PANGO := DYLD_FALLBACK_LIBRARY_PATH=$(shell brew --prefix)/lib
+endif
 
 .PHONY: demo run test lint format test-full benchmark migration lock
 
 demo: .venv/installed
 	@sh .ci/system-packages pdf
-	$(BIN)/esr demo $(ARGS)
+	$(WITH_PANGO) $(BIN)/esr demo $(ARGS)
 
 run: .venv/installed
 	@sh .ci/system-packages pdf
-	$(BIN)/esr serve $(ARGS)
+	$(WITH_PANGO) $(BIN)/esr serve $(ARGS)
 
 test: lint
 	@sh .ci/system-packages pdf browser
-	$(BIN)/pytest -n 2 -m "not full" $(ARGS)
+	$(WITH_PANGO) $(BIN)/pytest -n 2 -m "not full" $(ARGS)
+
+# What needs the real data or a pretrained model. Here a skipped test is a failure.
+test-full: .venv/models-installed
+	$(WITH_PANGO) $(BIN)/pytest -n 2 -m full --no-skips $(ARGS)
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -26,7 +37,7 @@ format: .venv/installed
 	$(BIN)/ruff format --quiet .
 
 benchmark: .venv/installed
-	$(BIN)/python -m benchmarks $(ARGS)
+	$(WITH_PANGO) $(BIN)/python -m benchmarks $(ARGS)
 
 # After a change to app/models: make migration MESSAGE="Add payments"
 migration: .venv/installed
@@ -40,5 +51,11 @@ lock: .venv/installed
 	@echo "Installing the pinned requirements into .venv"
 	@test -x $(BIN)/pip || { sh .ci/system-packages venv && $(PYTHON) -m venv .venv; }
 	$(BIN)/pip install --quiet uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --requirement requirements.txt --editable .
+	$(INSTALL) --requirement requirements.txt --editable .
+	@touch $@
+
+# pip is used here because it honours a local mirror or folder of PyTorch's CPU builds.
+.venv/models-installed: .venv/installed
+	$(BIN)/pip install --quiet "torch==$(TORCH_VERSION)"
+	$(INSTALL) --constraint requirements.txt --editable ".[models]"
 	@touch $@

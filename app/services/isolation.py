@@ -4,8 +4,8 @@ import logging
 import subprocess
 import sys
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,7 +13,7 @@ from typing import Any
 
 import psutil
 
-from app.evidence.child import Answer, Order, Progress
+from app.evidence.child import Answer, Order, Progress, carry_out
 from app.evidence.report import Provenance
 from app.services import files
 from app.services.application import current_settings
@@ -36,10 +36,7 @@ def compute_in_process(
     kind: str, provenance: Provenance, on_progress: Callable[[float, str], bool]
 ) -> Finished:
     """`on_progress` is called about once a second, and stops the work by returning False."""
-    with TemporaryDirectory(prefix="esr-") as temporary:
-        paths = {name: files.path_of(each.digest) for name, each in provenance.inputs.items()}
-        order = Order(kind=kind, provenance=provenance, paths=paths, folder=Path(temporary))
-        order.outputs.mkdir()
+    with _order_for(kind, provenance) as order:
         # The order goes by standard input, because its options may hold a secret.
         command = [sys.executable, "-P", "-m", "app.evidence.child"]
         with psutil.Popen(command, stdin=subprocess.PIPE, text=True) as process:
@@ -51,6 +48,22 @@ def compute_in_process(
                 with suppress(psutil.NoSuchProcess):
                     process.kill()
         return Finished(error=stopped_because) if stopped_because else _collect(order)
+
+
+def compute_here(kind: str, provenance: Provenance) -> Finished:
+    """With no limits and no new process, for inputs that we made ourselves."""
+    with _order_for(kind, provenance) as order:
+        order.answer.write_bytes(carry_out(order).model_dump_json().encode())
+        return _collect(order)
+
+
+@contextmanager
+def _order_for(kind: str, provenance: Provenance) -> Iterator[Order]:
+    paths = {name: files.path_of(each.digest) for name, each in provenance.inputs.items()}
+    with TemporaryDirectory(prefix="esr-") as temporary:
+        order = Order(kind=kind, provenance=provenance, paths=paths, folder=Path(temporary))
+        order.outputs.mkdir()
+        yield order
 
 
 def _watch(

@@ -9,9 +9,11 @@ from app.models.content import Content, EvidenceEntry, EvidenceStatus, Exception
 from app.models.panel import Ruling
 from app.models.proposals import Revision
 from app.workflow.access import Access, Right
+from app.workflow.audits import suggested_audits
 from app.workflow.drafts import required_kinds
 from app.workflow.evidence import Shown
 from app.workflow.gate.evidence import ruling_in_force
+from app.workflow.metrics import shortfalls
 from app.workflow.revisions import content_for
 
 
@@ -57,9 +59,11 @@ def evidence_overview(access: Access, revision_number: int | None = None) -> Evi
         for key, kind in KINDS.items()
         if key in offered
     ]
-    further = {kind.key: "" for kind in AUDITS if kind.key not in present and revision is None}
+    audits = suggested_audits(content)
+    audits |= {kind.key: "" for kind in AUDITS if kind.key not in audits}
+    further = {key: why for key, why in audits.items() if key not in present and revision is None}
     return EvidenceOverview(content, revision, kinds, further)
 
 
 def warnings_for(access: Access, shown: Shown) -> list[str]:
-    return []
+    return shortfalls(access.proposal.round.policy, shown.evidence)

@@ -29,7 +29,8 @@ class Client(FlaskClient):
 
 
 def hidden_fields(html):
-    forms = re.findall(r"<form[^>]*data-keep.*?</form>", html, re.S) or [html]
+    main = html.partition("<main")[2]
+    forms = re.findall(r"<form[^>]*data-keep.*?</form>", main, re.S) or [main]
     inputs = [tag for tag in re.findall(r"<input[^>]*>", forms[0]) if 'type="hidden"' in tag]
     return {_attribute(tag, "name"): _attribute(tag, "value") for tag in inputs}
 

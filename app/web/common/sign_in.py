@@ -16,6 +16,7 @@ def init_app(app: Flask) -> None:
         SECURITY_PASSWORD_SALT=read_key(app.config["SETTINGS"], "password"),
         SECURITY_PASSWORD_LENGTH_MIN=MIN_PASSWORD_LENGTH,
         SECURITY_CHANGEABLE=True,
+        SECURITY_VERIFY_URL="/account/confirm",
         SECURITY_CHANGE_URL="/account/password",
         SECURITY_SEND_PASSWORD_CHANGE_EMAIL=False,
         SECURITY_EMAIL_VALIDATOR_ARGS={"check_deliverability": False},

@@ -1,0 +1,151 @@
+"""A large fictional installation: 200 proposals made by the real operations, then copied in SQL.
+
+Each proposal has an abstract of 1,500 characters and three merit reviews from 100 reviewers. One
+in ten is with the panel, and one in twenty has `RARE_WORD` in its abstract.
+"""
+
+import os
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import Context
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import sqlalchemy as sa
+from flask import Flask
+from flask.testing import FlaskClient
+
+from app.demo.funder import Funder, add_person, round_settings
+from app.demo.prose import TOPICS, abstract_on, person_name, title_on
+from app.models.accounts import Office, User
+from app.models.base import Base
+from app.models.rounds import Seat
+from app.services.database import db, is_sqlite, transaction
+from app.services.schema import migrate
+from app.web import create_app
+from app.workflow import accounts, rounds
+from benchmarks.measuring import cpu_seconds
+from config import Settings
+
+ORIGINALS = 200
+PER_ROUND = 2000
+RARE_WORD = "zeppelin"
+DISCIPLINES = ("Philosophy", "Law", "Sociology", "Computer science", "Medicine", "Economics")
+# Each copy's ids lie this far from the last copy's. Proposals' numbers run on without a gap.
+_ID_STRIDE = 10_000
+
+
+@contextmanager
+def installation() -> Iterator[tuple[Flask, Funder]]:
+    """On SQLite, or on the empty database that BENCHMARK_DATABASE_URL names."""
+    with TemporaryDirectory() as folder:
+        url = os.environ.get("BENCHMARK_DATABASE_URL")
+        app = create_app(Settings(data_dir=Path(folder), database_url=url))
+        migrate(app)
+        with app.app_context():
+            yield app, _build()
+
+
+def grow_to(funder: Funder, proposals: int) -> None:
+    """Copy the originals until there are this many, with a new round for every 2,000."""
+    table = Base.metadata.tables["proposals"]
+    present = db.session.scalar(sa.select(sa.func.count()).select_from(table))
+    round_id = db.session.scalar(sa.select(sa.func.max(table.c.round_id)))
+    with transaction():
+        for copy in range(present // ORIGINALS, proposals // ORIGINALS):
+            if copy * ORIGINALS % PER_ROUND == 0:
+                settings = round_settings(f"Round {round_id + 1}")
+                round_id = rounds.create_round(funder.officer, settings).id
+            _copy_originals(copy, round_id)
+        if not is_sqlite():
+            # PostgreSQL does this by itself, but not within seconds.
+            db.session.execute(sa.text("ANALYZE"))
+
+
+def client_of(app: Flask, user: User) -> FlaskClient:
+    client = app.test_client()
+    with client.session_transaction() as session:
+        session.update(_user_id=user.fs_uniquifier, _fresh=True)
+    return client
+
+
+def request_milliseconds(client: FlaskClient, url: str, repeats: int = 30, **options) -> float:
+    """The median CPU time of a warm request, outside the caller's app context."""
+
+    def request() -> None:
+        response = Context().run(client.open, url, **options)
+        assert response.status_code == 200, (url, response.status_code)
+        response.get_data()
+
+    request()
+    return cpu_seconds(request, repeats) * 1000
+
+
+def _build() -> Funder:
+    chance = random.Random(0)
+
+    def people(login: str, count: int) -> list[User]:
+        found = [add_person(f"{login}{each}", person_name(chance)) for each in range(count)]
+        for user in found:
+            expertise = abstract_on(chance.choice(TOPICS), chance, 200)
+            accounts.update_profile(user, name=user.name, department="", expertise=expertise)
+        return found
+
+    with transaction():
+        officer = add_person("officer", person_name(chance), Office.OFFICER)
+        for office in (Office.FINANCE, Office.AUDITOR, Office.ADMIN):
+            add_person(office, person_name(chance), office)
+        round_ = rounds.create_round(officer, round_settings("Round 1"))
+        chair = add_person("chair", person_name(chance))
+        funder = Funder(round_, officer, chair, people("reviewer", 100), people("panelist", 30))
+        funder.seat(chair, Seat.CHAIR, "Law")
+        for reviewer in funder.reviewers:
+            funder.seat(reviewer, Seat.MERIT_REVIEWER)
+        for position, panelist in enumerate(funder.panelists):
+            funder.seat(panelist, Seat.PANELIST, DISCIPLINES[position % len(DISCIPLINES)])
+        applicants = people("pi", ORIGINALS)
+    for position, pi in enumerate(applicants):
+        with transaction():
+            _add_proposal(funder, pi, position, chance)
+    return funder
+
+
+def _add_proposal(funder: Funder, pi: User, position: int, chance: random.Random) -> None:
+    topic = chance.choice(TOPICS)
+    abstract = abstract_on(topic, chance, 1500) + (f" {RARE_WORD}" if position % 20 == 7 else "")
+    proposal = funder.draft(pi, title_on(topic, chance), abstract, chance.randint(10, 90) * 1000)
+    funder.submit(proposal)
+    for reviewer in chance.sample(funder.reviewers, 3):
+        funder.score(proposal, reviewer, chance.randint(1, 5), abstract_on(topic, chance, 600))
+    if position % 10 == 9:
+        funder.select(proposal)
+        funder.screen_out(proposal)
+        funder.send(proposal)
+        first = chance.randrange(len(funder.panelists) - 2)
+        for reader in funder.panelists[first : first + 3]:
+            funder.review(proposal, reader)
+
+
+def _copy_originals(copy: int, round_id: int) -> None:
+    """Copy every row that hangs on an original proposal, following the foreign keys."""
+    shifts = {"proposals": ORIGINALS}
+    for table in Base.metadata.sorted_tables:
+        parents = {
+            key.parent.name: shifts[key.column.table.name]
+            for key in table.foreign_keys
+            if key.column.table.name in shifts
+        }
+        if not parents and table.name != "proposals":
+            continue
+        stride = shifts.setdefault(table.name, _ID_STRIDE)
+        strides = parents | ({"id": stride} if "id" in table.c else {})
+        values = {name: table.c[name] + copy * step for name, step in strides.items()}
+        if "round_id" in table.c:
+            values["round_id"] = sa.literal(round_id)
+        is_original = (table.c[name] <= step for name, step in (parents or strides).items())
+        rows = sa.select(*(values.get(column.name, column) for column in table.c))
+        db.session.execute(table.insert().from_select(table.c, rows.where(sa.or_(*is_original))))
+        if "id" in table.c and not is_sqlite():
+            sequence = sa.func.pg_get_serial_sequence(table.name, "id")
+            db.session.execute(sa.select(sa.func.setval(sequence, sa.func.max(table.c.id))))
