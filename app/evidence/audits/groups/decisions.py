@@ -1,0 +1,98 @@
+"""Reading a table of decisions: each row's groups, its true outcome and the model's."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from app.errors import InputError
+from app.evidence.audits.columns import categories, threshold_for
+from app.evidence.labels import assumed_pair, label_values, positive_labels
+from app.evidence.run import Run
+from app.tables.spelling import listed, shortened
+from app.tables.table import Table
+
+MOST_ATTRIBUTES = 6
+
+
+@dataclass(frozen=True)
+class Decisions:
+    # For each column of groups, the group of each row.
+    attributes: dict[str, pl.Series]
+    # The Boolean columns `truth` and `predicted`, and `score` if there is one.
+    outcomes: pl.DataFrame
+    # What a positive outcome is, in the table's words.
+    positive: str
+    threshold: float | None
+    notes: list[str]
+
+
+def read_decisions(run: Run) -> Decisions:
+    table, truth = run.table("decisions"), run.options["truth"]
+    groups = list(dict.fromkeys(table.text(name).name for name in run.columns("group", table)))
+    if not 1 <= len(groups) <= MOST_ATTRIBUTES:
+        raise InputError(
+            f"Choose from 1 to {MOST_ATTRIBUTES} columns of groups (--group). The columns of "
+            f"{table.name} are {listed(table.cells.columns)}.",
+            field="group",
+        )
+    score, predicted = _output_columns(run, table)
+    positive = positive_labels(table, truth, run.options["positive"])
+    known = label_values(table, truth)
+    known |= {*positive, *(assumed_pair(known) or ())}
+    spellings = table.spellings(truth)
+    table = table.without_blanks(*groups, truth, *filter(None, (score, predicted)))
+
+    outcomes = {"truth": table.labels(truth).is_in(positive)}
+    threshold = None
+    if score:
+        outcomes["score"] = table.numbers(score)
+    if predicted:
+        answers = table.labels(predicted)
+        problem = f"is not one of the true outcomes, which are {listed(sorted(known))}"
+        table.refuse(~answers.is_in(list(known)), predicted, problem)
+        outcomes["predicted"] = answers.is_in(positive)
+    else:
+        threshold = _threshold(outcomes["score"], run.options["threshold"])
+        outcomes["predicted"] = outcomes["score"] >= threshold
+    meaning = " or ".join(shortened(spellings.get(value, value)) for value in positive[:5])
+    return Decisions(
+        attributes={shortened(name): categories(table, name) for name in groups},
+        outcomes=pl.DataFrame(outcomes),
+        positive=f"{shortened(table.text(truth).name)} is {meaning}{' …' * (len(positive) > 5)}",
+        threshold=threshold,
+        notes=table.notes,
+    )
+
+
+def _output_columns(run: Run, table: Table) -> tuple[str | None, str | None]:
+    """With both, the predicted outcome is the decision and the score gives the ranking figures."""
+    score, predicted = run.options["score"], run.options["predicted"]
+    has_threshold = run.options["threshold"] is not None
+    if predicted and has_threshold:
+        raise InputError("Give a threshold or a predicted outcome, not both.", field="threshold")
+    if not (score or predicted):
+        score = run.column("score", table)
+        predicted = None if has_threshold else run.column("predicted", table)
+    if not (score or predicted):
+        raise InputError(
+            "Say which column holds the model's score (--score) or its answer (--predicted). The "
+            f"columns of {table.name} are {listed(table.cells.columns)}.",
+            field="score",
+        )
+    for column in filter(None, (score, predicted)):
+        if table.text(column).name == table.text(run.options["truth"]).name:
+            raise InputError(
+                f"“{column}” cannot be both the true outcome and the model's.", field="truth"
+            )
+    return score or None, predicted or None
+
+
+def _threshold(scores: pl.Series, given: float | None) -> float:
+    if (threshold := threshold_for(scores, given)) is None:
+        values = scores.to_numpy()
+        raise InputError(
+            f"The scores run from {values.min():g} to {values.max():g}. Say from which one the "
+            "model's answer is positive (--threshold).",
+            field="threshold",
+        )
+    return threshold

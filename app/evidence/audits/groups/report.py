@@ -1,0 +1,172 @@
+"""A model's figures for each group and intersection, and the gaps between them."""
+
+import numpy as np
+import polars as pl
+
+from app.errors import InputError
+from app.evidence.audits.columns import MOST_GROUPS
+from app.evidence.audits.groups.decisions import Decisions, read_decisions
+from app.evidence.audits.groups.gaps import Gap, Gaps, measure_gaps
+from app.evidence.audits.groups.rates import SMALLEST_COMPARED, Group, measure_group
+from app.evidence.audits.intervals import SIGNIFICANCE
+from app.evidence.audits.wording import chance, share
+from app.evidence.report import Report
+from app.evidence.run import Run
+from app.tables.spelling import counted
+
+_IN_TERMINAL = {
+    "selection_rate": "Selected",
+    "accuracy": "Accuracy",
+    "false_positive_rate": "False positives",
+    "false_negative_rate": "False negatives",
+}
+_MISTAKES = {
+    "false_positive_rate": "wrongly says positive",
+    "false_negative_rate": "wrongly says negative",
+}
+
+
+class GroupsReport(Report):
+    # What a positive outcome is, in the table's words.
+    positive: str
+    threshold: float | None
+    has_scores: bool
+    favourable: str | None
+    overall: Group
+    groups: dict[str, Group]
+    # By attribute.
+    gaps: dict[str, Gaps]
+    # The attribute and the rate that the reading speaks of.
+    leading: tuple[str, str]
+
+    def rows(self) -> list[list[str]]:
+        return [["Group", "Rows", *_IN_TERMINAL.values()]] + [
+            [name, f"{group.n:,}", *(share(getattr(group, rate)) for rate in _IN_TERMINAL)]
+            for name, group in (*self.groups.items(), ("All rows", self.overall))
+        ]
+
+
+def compute(run: Run) -> GroupsReport:
+    decisions = read_decisions(run)
+    notes, favourable = list(decisions.notes), run.options["favourable"]
+    random = np.random.default_rng(run.seed)
+    groups: dict[str, Group] = {}
+    gaps = {}
+    for attribute, names in _memberships(decisions).items():
+        found = _measure_each(attribute, names, decisions.outcomes, notes)
+        gaps[attribute] = measure_gaps(found, favourable, random)
+        groups |= found
+
+    if small := sum(group.is_small for group in groups.values()):
+        notes.append(
+            f"Left out of the gaps: {counted(small, 'group')} of under {SMALLEST_COMPARED} rows."
+        )
+    leading, headline, reading = _reading(groups, gaps, decisions.positive)
+    return GroupsReport(
+        headline=headline,
+        reading=reading,
+        notes=notes,
+        positive=decisions.positive,
+        threshold=decisions.threshold,
+        has_scores="score" in decisions.outcomes,
+        favourable=favourable,
+        overall=measure_group("", decisions.outcomes),
+        groups=groups,
+        gaps=gaps,
+        leading=leading,
+    )
+
+
+def _memberships(decisions: Decisions) -> dict[str, pl.Series]:
+    """Each row's group by each attribute and by all together, under names that never clash."""
+    columns = decisions.attributes
+    if len(columns) == 1:
+        return columns
+    if pl.concat([names.unique() for names in columns.values()]).is_duplicated().any():
+        columns = {attribute: f"{attribute}: " + names for attribute, names in columns.items()}
+    together = pl.select(pl.concat_str(map(pl.lit, columns.values()), separator=" & ")).to_series()
+    return columns | {" & ".join(columns): together}
+
+
+def _measure_each(
+    attribute: str, names: pl.Series, outcomes: pl.DataFrame, notes: list[str]
+) -> dict[str, Group]:
+    """The largest first."""
+    members = names.to_frame("group").with_row_index().group_by("group").agg("index", pl.len())
+    members = members.sort("len", "group", descending=[True, False])
+    if unlisted := members["len"][MOST_GROUPS:].to_list():
+        if unlisted[0] >= SMALLEST_COMPARED:
+            raise InputError(
+                f"These columns have over {MOST_GROUPS} intersections that could be compared, "
+                "which is the limit. Choose fewer columns of groups.",
+                field="group",
+            )
+        notes.append(
+            f"Not listed: the {counted(len(unlisted), 'smallest intersection')}, with "
+            f"{counted(sum(unlisted), 'row')} in all."
+        )
+    return {
+        name: measure_group(attribute, outcomes[rows])
+        for name, rows in zip(members["group"][:MOST_GROUPS], members["index"], strict=False)
+    }
+
+
+def _reading(
+    groups: dict[str, Group], gaps: dict[str, Gaps], positive: str
+) -> tuple[tuple[str, str], str, list[str]]:
+    errors: list[tuple[str, Gap]] = [
+        (attribute, gap)
+        for attribute, each in gaps.items()
+        for gap in (each.false_positive_rate, each.false_negative_rate)
+        if gap
+    ]
+    favour = _on_favour(gaps)
+    if not errors:
+        headline = (
+            f"No two groups of at least {SMALLEST_COMPARED} rows have an error rate that can be "
+            "compared."
+        )
+        return (next(iter(gaps)), "accuracy"), headline, [f"It cannot be said. {headline}", *favour]
+
+    def is_beyond_chance(gap: Gap) -> bool:
+        # The more gaps are looked at, the more easily one is wide by chance.
+        return gap.p_value * len(errors) <= SIGNIFICANCE
+
+    attribute, gap = max(errors, key=lambda each: (is_beyond_chance(each[1]), each[1].value))
+    if not gap.value:
+        headline = "The model's error rates are the same in every group that can be compared."
+        return (attribute, gap.rate), headline, [headline, *favour]
+    high, low = (share(getattr(groups[name], gap.rate)) for name in (gap.highest, gap.lowest))
+    truly = "negative" if gap.rate == "false_positive_rate" else "positive"
+    headline = (
+        f"The model {_MISTAKES[gap.rate]} for {high} of the {truly} cases in “{gap.highest}”, "
+        f"against {low} in “{gap.lowest}”."
+    )
+    is_clear = is_beyond_chance(gap)
+    answer = "It errs unevenly." if is_clear else "No clear difference in errors was found."
+    first = f"{answer} {headline} {chance(is_clear)} Positive here means that {positive}."
+    return (
+        (attribute, gap.rate),
+        headline if is_clear else f"{headline} {chance(False)}",
+        [first, *favour],
+    )
+
+
+def _on_favour(gaps: dict[str, Gaps]) -> list[str]:
+    """The lowest ratio for the favourable outcome, or for each if the team named neither."""
+    ratios = [ratio for each in gaps.values() for ratio in each.four_fifths.values()]
+    lowest = {ratio.rate: ratio for ratio in sorted(ratios, key=lambda ratio: -ratio.value)}
+    sentences = []
+    for outcome, ratio in sorted(lowest.items(), reverse=True):
+        opening = f"Taking a {outcome} answer as the favourable one,"
+        if ratio.passes:
+            sentences.append(
+                f"{opening} every group gets it at least {share(ratio.value)} as often as any "
+                "other, which passes the four-fifths rule."
+            )
+        else:
+            sentences.append(
+                f"{opening} “{ratio.lowest}” gets it only {share(ratio.value)} as often as "
+                f"“{ratio.highest}”, which fails the four-fifths rule."
+            )
+    return [" ".join(sentences)] if sentences else []
