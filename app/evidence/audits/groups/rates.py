@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from app.evidence.audits.intervals import Integers, Interval, defined, wilson
-from app.evidence.metrics.scoring import _average_precision, _roc_auc
+from app.evidence.metrics.scoring import ranking_metrics
 from app.evidence.report import Figures
 
 SMALLEST_COMPARED = 50
@@ -105,5 +105,4 @@ def _ranking_figures(truth: Integers, scores: pl.Series) -> dict[str, float | No
     distinct, rank = np.unique(-scores.to_numpy(), return_inverse=True)
     counts = np.bincount(truth * len(distinct) + rank, minlength=2 * len(distinct))
     tally = counts.reshape(2, -1, 1).astype(np.float64)
-    scored = {"roc_auc": _roc_auc(tally), "average_precision": _average_precision(tally)}
-    return {name: defined(values[0]) for name, values in scored.items()}
+    return {name: defined(values[0]) for name, values in ranking_metrics(tally).items()}

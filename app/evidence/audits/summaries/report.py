@@ -156,9 +156,13 @@ def _reading(
         f"gives some group less than four-fifths of {owed}."
     )
     name, worst = next(iter(groups.items()))
-    return headline, [
-        headline,
+    detail = (
         f"“{name}” falls short most often: in {worst.short_samples:,} of the "
-        f"{counted(worst.samples, 'sample')} in which it has a voice. On average it is owed "
-        f"{share(worst.target_share)} of a summary, and gets {share(worst.summary_share)}.",
-    ]
+        f"{counted(worst.samples, 'sample')} in which it has a voice."
+    )
+    if worst.summary_share < worst.target_share:
+        detail += (
+            f" On average it is owed {share(worst.target_share)} of a summary, and gets "
+            f"{share(worst.summary_share)}."
+        )
+    return headline, [headline, detail]
