@@ -40,6 +40,10 @@ class Option:
     # Whether the setup page asks for it. Not where the kind's next step does.
     drawn: bool = True
 
+    @property
+    def is_from_table(self) -> bool:
+        return isinstance(self, Column | Values)
+
     def parse(self, given: Any) -> Any:
         """The value to store, as plain JSON. Given a stored value, it returns it unchanged."""
         return str(given).strip()

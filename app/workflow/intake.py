@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from app.errors import InputError
 from app.evidence.choosing import Tables, wanted_in
 from app.evidence.kinds import Computed
-from app.evidence.options import Column, Input
+from app.evidence.options import Column, Input, Values
 from app.models.accounts import User
 from app.models.evidence import Artifact
 from app.models.proposals import Purpose, Upload
@@ -89,30 +89,31 @@ def tables_of(access: Access, kind: Computed, setup: Setup) -> Tables:
     return Tables(kind, profiles_of(access, kind, setup), next(layouts, Layout.LONG))
 
 
-def save_setup(actor: User, number: int, artifact_id: int, given: Setup) -> Setup:
+def save_setup(
+    actor: User, number: int, artifact_id: int, given: Setup, seen: Mapping[str, Chosen]
+) -> Setup:
     """Keep the choices, with proposals for whatever a new file or sheet leaves open.
 
-    Call this outside any transaction. It leaves the artifact's result as it is.
+    `seen` are the inputs on the page where the choices were made. Call this outside any
+    transaction. It leaves the artifact's result as it is.
     """
     access = authorize(actor, number, Right.EDIT)
     artifact = artifact_of(access, artifact_id)
     kind, before = computed_kind(artifact), saved_setup(access, artifact)
     setup = Setup(
         inputs={
-            each.name: _as_read(access, kind, each, chosen, before.inputs.get(each.name))
+            each.name: _as_read(access, kind, each, chosen, seen.get(each.name))
             for each in kind.inputs
             if (chosen := given.inputs.get(each.name))
         }
     )
     changed = {
-        each.name
-        for each in kind.inputs
-        if setup.inputs.get(each.name) != before.inputs.get(each.name)
+        each.name for each in kind.inputs if setup.inputs.get(each.name) != seen.get(each.name)
     }
     tables = tables_of(access, kind, setup)
     setup.options = {**before.options, **given.options}
     # A table that cannot be read is no reason to forget the columns chosen for the last one.
-    if not any(profile.error for profile in tables.profiles.values()):
+    if is_readable(tables, setup):
         setup.options = tables.completed(setup.options, changed)
     with transaction():
         artifact = artifact_of(authorize(actor, number, Right.EDIT), artifact_id)
@@ -143,15 +144,36 @@ def _as_read(
     )
 
 
+def unreadable(tables: Tables) -> dict[str, str]:
+    return {f"file-{name}": each.error for name, each in tables.profiles.items() if each.error}
+
+
+def is_readable(tables: Tables, setup: Setup) -> bool:
+    """Whether the files are there to choose columns from."""
+    return not _problems_of_files(tables, setup)
+
+
+def _problems_of_files(tables: Tables, setup: Setup) -> dict[str, str]:
+    return unreadable(tables) | {
+        f"file-{wanted.name}": f"{wanted.label}: choose a file."
+        for wanted in tables.kind.inputs
+        if wanted.required and wanted.name not in setup.inputs
+    }
+
+
+def needs_another_look(tables: Tables, seen: Setup, setup: Setup) -> bool:
+    """Whether saving brought proposals or values that the team has not seen."""
+    listing = (option.column for option in tables.kind.options if isinstance(option, Values))
+    return seen.inputs != setup.inputs or any(
+        seen.options[column] != setup.options.get(column)
+        for column in listing
+        if column in seen.options
+    )
+
+
 def problems_of(tables: Tables, setup: Setup) -> dict[str, str]:
     """All that stands in the way of computing: by `file-<input>`, or by the option's name."""
-    problems = {}
-    for wanted in tables.kind.inputs:
-        if wanted.required and wanted.name not in setup.inputs:
-            problems[f"file-{wanted.name}"] = f"{wanted.label}: choose a file."
-        elif wanted.name in tables.profiles and tables.profiles[wanted.name].error:
-            problems[f"file-{wanted.name}"] = tables.profiles[wanted.name].error
-    if problems:
+    if problems := _problems_of_files(tables, setup):
         return problems
     for option in filter(tables.applies, tables.kind.options):
         given = setup.options.get(option.name)
