@@ -102,6 +102,24 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_invitations_user_id"), "invitations", ["user_id"], unique=False)
     op.create_table(
+        "meetings",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("round_id", sa.Integer(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("starts_at", sa.DateTime(), nullable=False),
+        sa.Column("place", sa.Text(), nullable=False),
+        sa.Column("closed_at", sa.DateTime(), nullable=True),
+        sa.Column("created_by_id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["created_by_id"], ["users.id"], name=op.f("fk_meetings_created_by_id")
+        ),
+        sa.ForeignKeyConstraint(["round_id"], ["rounds.id"], name=op.f("fk_meetings_round_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_meetings")),
+    )
+    op.create_index(op.f("ix_meetings_round_id"), "meetings", ["round_id"], unique=False)
+    op.create_table(
         "members",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("round_id", sa.Integer(), nullable=False),
@@ -478,6 +496,19 @@ def upgrade() -> None:
         sa.Column("required_kinds", sa.JSON(), nullable=False),
         sa.Column("quorum_readers", sa.Integer(), nullable=False),
         sa.Column("quorum_disciplines", sa.Integer(), nullable=False),
+        sa.Column(
+            "risk_level",
+            sa.Enum(
+                "low",
+                "medium",
+                "high",
+                name="risklevel",
+                native_enum=False,
+                create_constraint=True,
+                length=32,
+            ),
+            nullable=True,
+        ),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.CheckConstraint(
             "state = 'preparing' OR revision_id IS NOT NULL", name=op.f("ck_cycles_has_revision")
@@ -515,6 +546,84 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_merit_reviews")),
         sa.UniqueConstraint("assignment_id", name=op.f("uq_merit_reviews_assignment_id")),
+    )
+    op.create_table(
+        "agenda_items",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("meeting_id", sa.Integer(), nullable=False),
+        sa.Column("cycle_id", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("minutes", sa.Text(), nullable=False),
+        sa.Column("sealed_ballots", sa.Text(), nullable=True),
+        sa.Column("closed_at", sa.DateTime(), nullable=True),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["cycle_id"], ["cycles.id"], name=op.f("fk_agenda_items_cycle_id")),
+        sa.ForeignKeyConstraint(
+            ["meeting_id"], ["meetings.id"], name=op.f("fk_agenda_items_meeting_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_agenda_items")),
+        sa.UniqueConstraint(
+            "meeting_id", "cycle_id", name=op.f("uq_agenda_items_meeting_id_cycle_id")
+        ),
+    )
+    op.create_index(op.f("ix_agenda_items_cycle_id"), "agenda_items", ["cycle_id"], unique=False)
+    op.create_table(
+        "corrections",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("cycle_id", sa.Integer(), nullable=False),
+        sa.Column("revision_id", sa.Integer(), nullable=False),
+        sa.Column("content", sa.Text(), nullable=False),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.Column(
+            "answer",
+            sa.Enum(
+                "editorial",
+                "substantive",
+                "declined",
+                "withdrawn",
+                name="correctionanswer",
+                native_enum=False,
+                create_constraint=True,
+                length=32,
+            ),
+            nullable=True,
+        ),
+        sa.Column("answer_note", sa.Text(), nullable=False),
+        sa.Column("answered_by_id", sa.Integer(), nullable=True),
+        sa.Column("created_by_id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.CheckConstraint(
+            "(answer IS NULL) = (answered_by_id IS NULL)", name=op.f("ck_corrections_answered_by")
+        ),
+        sa.ForeignKeyConstraint(
+            ["answered_by_id"], ["users.id"], name=op.f("fk_corrections_answered_by_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["created_by_id"], ["users.id"], name=op.f("fk_corrections_created_by_id")
+        ),
+        sa.ForeignKeyConstraint(["cycle_id"], ["cycles.id"], name=op.f("fk_corrections_cycle_id")),
+        sa.ForeignKeyConstraint(
+            ["revision_id"], ["revisions.id"], name=op.f("fk_corrections_revision_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_corrections")),
+    )
+    op.create_index(op.f("ix_corrections_cycle_id"), "corrections", ["cycle_id"], unique=False)
+    op.create_table(
+        "dissents",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("cycle_id", sa.Integer(), nullable=False),
+        sa.Column("revision_id", sa.Integer(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["cycle_id"], ["cycles.id"], name=op.f("fk_dissents_cycle_id")),
+        sa.ForeignKeyConstraint(
+            ["revision_id"], ["revisions.id"], name=op.f("fk_dissents_revision_id")
+        ),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_dissents_user_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_dissents")),
+        sa.UniqueConstraint("cycle_id", "user_id", name=op.f("uq_dissents_cycle_id_user_id")),
     )
     op.create_table(
         "feedback",
@@ -580,6 +689,25 @@ def upgrade() -> None:
         op.f("ix_recommendations_cycle_id"), "recommendations", ["cycle_id"], unique=False
     )
     op.create_table(
+        "requirements",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("cycle_id", sa.Integer(), nullable=False),
+        sa.Column("revision_id", sa.Integer(), nullable=True),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("created_by_id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["created_by_id"], ["users.id"], name=op.f("fk_requirements_created_by_id")
+        ),
+        sa.ForeignKeyConstraint(["cycle_id"], ["cycles.id"], name=op.f("fk_requirements_cycle_id")),
+        sa.ForeignKeyConstraint(
+            ["revision_id"], ["revisions.id"], name=op.f("fk_requirements_revision_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_requirements")),
+    )
+    op.create_index(op.f("ix_requirements_cycle_id"), "requirements", ["cycle_id"], unique=False)
+    op.create_table(
         "reviews",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("cycle_id", sa.Integer(), nullable=False),
@@ -603,12 +731,16 @@ def upgrade() -> None:
             nullable=True,
         ),
         sa.Column("filed_at", sa.DateTime(), nullable=True),
+        sa.Column("carried_by_id", sa.Integer(), nullable=True),
         sa.Column("version", sa.Integer(), nullable=False),
         sa.CheckConstraint(
             "(filed_at IS NULL) = (verdict IS NULL)", name=op.f("ck_reviews_filed_with_verdict")
         ),
         sa.ForeignKeyConstraint(
             ["assignment_id"], ["assignments.id"], name=op.f("fk_reviews_assignment_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["carried_by_id"], ["users.id"], name=op.f("fk_reviews_carried_by_id")
         ),
         sa.ForeignKeyConstraint(["cycle_id"], ["cycles.id"], name=op.f("fk_reviews_cycle_id")),
         sa.ForeignKeyConstraint(
@@ -654,23 +786,35 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_rulings_cycle_id"), "rulings", ["cycle_id"], unique=False)
     op.create_table(
-        "votes",
+        "threads",
         sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("proposal_id", sa.Integer(), nullable=False),
         sa.Column("cycle_id", sa.Integer(), nullable=False),
-        sa.Column("revision_id", sa.Integer(), nullable=False),
-        sa.Column("ballots", sa.Text(), nullable=False),
-        sa.Column("created_by_id", sa.Integer(), nullable=False),
-        sa.Column("created_at", sa.DateTime(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["created_by_id"], ["users.id"], name=op.f("fk_votes_created_by_id")
+        sa.Column(
+            "audience",
+            sa.Enum(
+                "readers",
+                "officers",
+                "team",
+                name="threadaudience",
+                native_enum=False,
+                create_constraint=True,
+                length=32,
+            ),
+            nullable=False,
         ),
-        sa.ForeignKeyConstraint(["cycle_id"], ["cycles.id"], name=op.f("fk_votes_cycle_id")),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("conversation_on", sa.Date(), nullable=True),
+        sa.ForeignKeyConstraint(["cycle_id"], ["cycles.id"], name=op.f("fk_threads_cycle_id")),
         sa.ForeignKeyConstraint(
-            ["revision_id"], ["revisions.id"], name=op.f("fk_votes_revision_id")
+            ["proposal_id"], ["proposals.id"], name=op.f("fk_threads_proposal_id")
         ),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_votes")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_threads")),
+        sa.UniqueConstraint(
+            "proposal_id", "audience", "number", name=op.f("uq_threads_proposal_id_audience_number")
+        ),
     )
-    op.create_index(op.f("ix_votes_cycle_id"), "votes", ["cycle_id"], unique=False)
     op.create_table(
         "decisions",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -724,12 +868,66 @@ def upgrade() -> None:
         sa.Column("text", sa.Text(), nullable=False),
         sa.Column("required", sa.Boolean(), nullable=False),
         sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("attachments", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(
             ["feedback_id"], ["feedback.id"], name=op.f("fk_points_feedback_id")
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_points")),
     )
     op.create_index(op.f("ix_points_feedback_id"), "points", ["feedback_id"], unique=False)
+    op.create_table(
+        "posts",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("thread_id", sa.Integer(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("is_from_team", sa.Boolean(), nullable=False),
+        sa.Column("created_by_id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["created_by_id"], ["users.id"], name=op.f("fk_posts_created_by_id")
+        ),
+        sa.ForeignKeyConstraint(["thread_id"], ["threads.id"], name=op.f("fk_posts_thread_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_posts")),
+    )
+    op.create_index(op.f("ix_posts_thread_id"), "posts", ["thread_id"], unique=False)
+    op.create_table(
+        "recusals",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("item_id", sa.Integer(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["item_id"], ["agenda_items.id"], name=op.f("fk_recusals_item_id")),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_recusals_user_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_recusals")),
+        sa.UniqueConstraint("user_id", "item_id", name=op.f("uq_recusals_user_id_item_id")),
+    )
+    op.create_index(op.f("ix_recusals_item_id"), "recusals", ["item_id"], unique=False)
+    op.create_table(
+        "votes",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("cycle_id", sa.Integer(), nullable=False),
+        sa.Column("revision_id", sa.Integer(), nullable=False),
+        sa.Column("ballots", sa.Text(), nullable=False),
+        sa.Column("abstained_ids", sa.JSON(), nullable=False),
+        sa.Column("item_id", sa.Integer(), nullable=True),
+        sa.Column("carried_by_id", sa.Integer(), nullable=True),
+        sa.Column("created_by_id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["carried_by_id"], ["users.id"], name=op.f("fk_votes_carried_by_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["created_by_id"], ["users.id"], name=op.f("fk_votes_created_by_id")
+        ),
+        sa.ForeignKeyConstraint(["cycle_id"], ["cycles.id"], name=op.f("fk_votes_cycle_id")),
+        sa.ForeignKeyConstraint(["item_id"], ["agenda_items.id"], name=op.f("fk_votes_item_id")),
+        sa.ForeignKeyConstraint(
+            ["revision_id"], ["revisions.id"], name=op.f("fk_votes_revision_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_votes")),
+    )
+    op.create_index(op.f("ix_votes_cycle_id"), "votes", ["cycle_id"], unique=False)
     op.create_table(
         "concerns",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -739,6 +937,7 @@ def upgrade() -> None:
         sa.Column("text", sa.Text(), nullable=False),
         sa.Column("required", sa.Boolean(), nullable=False),
         sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("theme", sa.Text(), nullable=False),
         sa.Column("attachment", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("point_id", sa.Integer(), nullable=True),
         sa.Column(
