@@ -11,7 +11,17 @@ from app.models.base import Base, Created, Id
 from app.models.proposals import Proposal, Revision
 
 if TYPE_CHECKING:
-    from app.models.panel import Concern, Feedback, Recommendation, Review, Ruling, Vote
+    from app.models.corrections import Correction
+    from app.models.panel import (
+        Concern,
+        Dissent,
+        Feedback,
+        Recommendation,
+        Requirement,
+        Review,
+        Ruling,
+        Vote,
+    )
 
 
 class CycleKind(StrEnum):
@@ -28,6 +38,12 @@ class CycleState(StrEnum):
     RECOMMENDED = auto()
     DECIDED = auto()
     RELEASED = auto()
+
+
+class RiskLevel(StrEnum):
+    LOW = auto()
+    MEDIUM = auto()
+    HIGH = auto()
 
 
 class Cycle(Base):
@@ -56,6 +72,8 @@ class Cycle(Base):
     required_kinds: Mapped[list[str]]
     quorum_readers: Mapped[int]
     quorum_disciplines: Mapped[int]
+    # The chair's triage, which the team never sees.
+    risk_level: Mapped[RiskLevel | None]
     created_at: Mapped[Created]
 
     proposal: Mapped[Proposal] = relationship()
@@ -65,6 +83,9 @@ class Cycle(Base):
     feedback: Mapped[list["Feedback"]] = relationship(order_by="Feedback.id")
     rulings: Mapped[list["Ruling"]] = relationship(order_by="Ruling.id")
     votes: Mapped[list["Vote"]] = relationship(order_by="Vote.id")
+    dissents: Mapped[list["Dissent"]] = relationship(order_by="Dissent.id")
+    requirements: Mapped[list["Requirement"]] = relationship(order_by="Requirement.id")
+    corrections: Mapped[list["Correction"]] = relationship(order_by="Correction.id")
     recommendations: Mapped[list["Recommendation"]] = relationship(order_by="Recommendation.id")
 
     @property

@@ -4,13 +4,14 @@ from datetime import date, datetime
 from enum import StrEnum, auto
 from typing import Any
 
-from sqlalchemy import CheckConstraint, ForeignKey, UniqueConstraint
+from sqlalchemy import JSON, CheckConstraint, ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from app.models.accounts import User
 from app.models.assignments import Assignment
 from app.models.base import Base, Created, CycleId, Document, Id, RevisionId, UserId, Versioned
 from app.models.content import EvidenceStatus, Text, Value
+from app.models.proposals import Revision
 
 
 class Verdict(StrEnum):
@@ -27,6 +28,8 @@ class NewConcern(Value):
     required: bool = True
     # "risk:<key>", "evidence:<artifact id>", or "" for the proposal as a whole.
     subject: str = ""
+    # A key of the themes. Left empty, a concern about a risk takes that risk's theme.
+    theme: str = ""
     # Something for the panel to look at beside it, such as another jury.
     attachment: dict[str, Any] | None = None
 
@@ -59,6 +62,8 @@ class Review(Base, Versioned):
     filed: Mapped[Assessment | None] = mapped_column(Document(Assessment))
     verdict: Mapped[Verdict | None]
     filed_at: Mapped[datetime | None]
+    # On a copy that an editorial correction carried over: the chair who marked it so.
+    carried_by_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
 
     assignment: Mapped[Assignment] = relationship()
 
@@ -82,6 +87,7 @@ class Concern(Base):
     text: Mapped[str]
     required: Mapped[bool]
     subject: Mapped[str]
+    theme: Mapped[str] = mapped_column(default="")
     attachment: Mapped[dict[str, Any] | None]
     # The point of feedback that carried it to the team. Merged concerns share one.
     point_id: Mapped[int | None] = mapped_column(ForeignKey("points.id"))
@@ -121,6 +127,22 @@ class Point(Base):
     text: Mapped[str]
     required: Mapped[bool]
     subject: Mapped[str]
+    attachments: Mapped[list[dict[str, Any]]] = mapped_column(JSON, default=list)
+
+
+class Requirement(Base):
+    """Evidence that the chair required beyond the round's policy, and why."""
+
+    __tablename__ = "requirements"
+
+    id: Mapped[Id]
+    cycle_id: Mapped[CycleId]
+    # The revision that was before the panel then, if any was.
+    revision_id: Mapped[int | None] = mapped_column(ForeignKey("revisions.id"))
+    kind: Mapped[str]
+    reason: Mapped[str]
+    created_by_id: Mapped[UserId]
+    created_at: Mapped[Created]
 
 
 class Ruling(Base):
@@ -153,8 +175,32 @@ class Vote(Base):
     revision_id: Mapped[RevisionId]
     # Whether each voter was in favour, by user id.
     ballots: Mapped[dict[int, bool]] = mapped_column(Document(dict[int, bool]))
+    abstained_ids: Mapped[list[int]] = mapped_column(JSON, default=list)
+    item_id: Mapped[int | None] = mapped_column(ForeignKey("agenda_items.id"))
+    # As on a review.
+    carried_by_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
     created_by_id: Mapped[UserId]
     created_at: Mapped[Created]
+
+    revision: Mapped[Revision] = relationship()
+
+
+class Dissent(Base, Versioned):
+    """A panelist's disagreement in their own words, which the chair cannot edit or hold back."""
+
+    __tablename__ = "dissents"
+    __table_args__ = (UniqueConstraint("cycle_id", "user_id"),)
+
+    id: Mapped[Id]
+    cycle_id: Mapped[int] = mapped_column(ForeignKey("cycles.id"))
+    revision_id: Mapped[RevisionId]
+    user_id: Mapped[UserId]
+    # Empty once it is withdrawn.
+    text: Mapped[str]
+    created_at: Mapped[Created]
+
+    user: Mapped[User] = relationship(lazy="joined", innerjoin=True)
+    revision: Mapped[Revision] = relationship()
 
 
 class Outcome(StrEnum):
