@@ -323,6 +323,33 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_conflicts_proposal_id"), "conflicts", ["proposal_id"], unique=False)
     op.create_table(
+        "declarations",
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("proposal_id", sa.Integer(), nullable=False),
+        sa.Column(
+            "preference",
+            sa.Enum(
+                "keen",
+                "willing",
+                "reluctant",
+                name="preference",
+                native_enum=False,
+                create_constraint=True,
+                length=32,
+            ),
+            nullable=False,
+        ),
+        sa.Column("declared_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["proposal_id"], ["proposals.id"], name=op.f("fk_declarations_proposal_id")
+        ),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_declarations_user_id")),
+        sa.PrimaryKeyConstraint("user_id", "proposal_id", name=op.f("pk_declarations")),
+    )
+    op.create_index(
+        op.f("ix_declarations_proposal_id"), "declarations", ["proposal_id"], unique=False
+    )
+    op.create_table(
         "drafts",
         sa.Column("proposal_id", sa.Integer(), nullable=False),
         sa.Column("writing", sa.Text(), nullable=False),
@@ -391,6 +418,16 @@ def upgrade() -> None:
             ["proposal_id"], ["proposals.id"], name=op.f("fk_snapshots_proposal_id")
         ),
         sa.PrimaryKeyConstraint("proposal_id", "digest", name=op.f("pk_snapshots")),
+    )
+    op.create_table(
+        "survey_answers",
+        sa.Column("proposal_id", sa.Integer(), nullable=False),
+        sa.Column("would_submit_again", sa.Boolean(), nullable=False),
+        sa.Column("changed_design", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["proposal_id"], ["proposals.id"], name=op.f("fk_survey_answers_proposal_id")
+        ),
+        sa.PrimaryKeyConstraint("proposal_id", name=op.f("pk_survey_answers")),
     )
     op.create_table(
         "uploads",
@@ -546,6 +583,17 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_merit_reviews")),
         sa.UniqueConstraint("assignment_id", name=op.f("uq_merit_reviews_assignment_id")),
+    )
+    op.create_table(
+        "openings",
+        sa.Column("revision_id", sa.Integer(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["revision_id"], ["revisions.id"], name=op.f("fk_openings_revision_id")
+        ),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_openings_user_id")),
+        sa.PrimaryKeyConstraint("revision_id", "user_id", name=op.f("pk_openings")),
     )
     op.create_table(
         "agenda_items",
