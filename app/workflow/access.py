@@ -3,6 +3,7 @@
 Each role is defined once, as SQL. A list filters by it, and a single proposal selects it.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from functools import lru_cache
@@ -11,12 +12,14 @@ from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.orm import joinedload
+from sqlalchemy.sql.base import ExecutableOption
 
 from app.errors import Forbidden, NotFound
 from app.models.accounts import Office, User
 from app.models.assignments import Assignment, Conflict, Duty
-from app.models.proposals import Collaborator, Proposal
-from app.models.rounds import Member, Seat
+from app.models.declarations import Declaration
+from app.models.proposals import Collaborator, Proposal, ProposalState
+from app.models.rounds import Member, Round, Seat
 from app.services.database import db, is_sqlite, is_writing
 
 Clause = sa.ColumnElement[bool]
@@ -28,6 +31,8 @@ class Role(StrEnum):
 
     PI = auto()
     COLLABORATOR = auto()
+    # A merit reviewer of its round, assigned to it or not, while it is in merit review.
+    MERIT_POOL = auto()
     MERIT_REVIEWER = auto()
     PANELIST = auto()
     READER = auto()
@@ -51,6 +56,7 @@ class Right(StrEnum):
     SEE_PANEL_WORK = auto()
     SEE_PENDING_DECISION = auto()
     DECLARE_CONFLICT = auto()
+    DECLARE_NO_CONFLICT = auto()
     EDIT = auto()
     LEAD = auto()
     SCORE = auto()
@@ -65,12 +71,17 @@ class Right(StrEnum):
 
 TEAM = frozenset({Role.PI, Role.COLLABORATOR})
 _EVERYONE = frozenset(Role)
+_UNASSIGNED = frozenset({Role.MERIT_POOL, Role.PANELIST})
+# These roles reach the full text only after the person has said that they have no conflict.
+_ASKED_FIRST = frozenset({Role.MERIT_REVIEWER, Role.READER})
+_FULL_TEXT = frozenset({Right.READ, Right.SEE_FEEDBACK})
+_JUDGING = frozenset({Right.SCORE, Right.REVIEW})
 
 GRANTS: dict[Right, frozenset[Role]] = {
     Right.SEE_TITLE: _EVERYONE,
     Right.SEE_ABSTRACT: _EVERYONE - {Role.FINANCE},
-    Right.SEE_AMOUNT: _EVERYONE - {Role.PANELIST},
-    Right.READ: _EVERYONE - {Role.PANELIST, Role.FINANCE},
+    Right.SEE_AMOUNT: _EVERYONE - _UNASSIGNED,
+    Right.READ: _EVERYONE - _UNASSIGNED - {Role.FINANCE},
     Right.SEE_FEEDBACK: TEAM | {Role.READER, Role.CHAIR, Role.OFFICER, Role.AUDITOR},
     Right.SEE_HISTORY: TEAM | {Role.CHAIR, Role.OFFICER, Role.AUDITOR},
     Right.SEE_OUTCOME: TEAM | {Role.CHAIR, Role.OFFICER, Role.FINANCE, Role.AUDITOR},
@@ -80,6 +91,7 @@ GRANTS: dict[Right, frozenset[Role]] = {
     Right.SEE_PANEL_WORK: frozenset({Role.CHAIR, Role.AUDITOR}),
     Right.SEE_PENDING_DECISION: frozenset({Role.OFFICER, Role.AUDITOR}),
     Right.DECLARE_CONFLICT: _EVERYONE - TEAM,
+    Right.DECLARE_NO_CONFLICT: _UNASSIGNED | _ASKED_FIRST,
     Right.EDIT: TEAM,
     Right.LEAD: frozenset({Role.PI}),
     Right.SCORE: frozenset({Role.MERIT_REVIEWER}),
@@ -95,6 +107,7 @@ GRANTS: dict[Right, frozenset[Role]] = {
 _ROLE_NAMES = {
     Role.PI: "the PI",
     Role.COLLABORATOR: "a collaborator",
+    Role.MERIT_POOL: "a merit reviewer of the round",
     Role.MERIT_REVIEWER: "an assigned merit reviewer",
     Role.PANELIST: "a panelist",
     Role.READER: "an assigned reader",
@@ -103,6 +116,20 @@ _ROLE_NAMES = {
     Role.FINANCE: "finance",
     Role.AUDITOR: "an auditor",
 }
+
+_SEATS = {
+    Role.MERIT_POOL: (Seat.MERIT_REVIEWER,),
+    Role.PANELIST: (Seat.PANELIST, Seat.CHAIR),
+    Role.CHAIR: (Seat.CHAIR,),
+}
+
+
+class Undeclared(Forbidden):
+    """The person may go on once they have said that they have no conflict."""
+
+    def __init__(self, number: int) -> None:
+        super().__init__("First say whether you have a conflict with this proposal.")
+        self.number = number
 
 
 @dataclass(frozen=True)
@@ -120,6 +147,7 @@ class Access:
     actor: User
     proposal: Proposal
     roles: frozenset[Role]
+    has_declared: bool = False
 
     def can(self, right: Right) -> bool:
         return not self.roles.isdisjoint(GRANTS[right])
@@ -144,11 +172,41 @@ def authorize(actor: User, number: int, right: Right) -> Access:
     if is_writing():
         lock_proposal(number)
     row = db.session.execute(_lookup(identity_of(actor)), {"number": number}).first()
-    if row is None or not any(row[1:]):
+    if row is None or not (access := _access_in(row, actor)).roles:
         raise NotFound
-    access = Access(actor, row[0], frozenset(compress(Role, row[1:])))
     access.require(right)
     return access
+
+
+def authorize_all(
+    actor: User, right: Right, *conditions: Clause, load: Sequence[ExecutableOption] = ()
+) -> list[Access]:
+    """Every proposal that meets the conditions and to which the actor holds a right, by number."""
+    query = _with_roles(identity_of(actor)).where(visible(actor, right), *conditions)
+    rows = db.session.execute(query.options(*load).order_by(Proposal.id))
+    return [_access_in(row, actor) for row in rows]
+
+
+def authorize_round(actor: User, round_id: int, right: Right) -> Round:
+    """Load a round for someone who holds a right in it, or will once it has proposals."""
+    roles = GRANTS[right]
+    seats = {seat for role in roles for seat in _SEATS.get(role, ())}
+    seated = sa.exists().where(
+        Member.round_id == round_id, Member.user_id == actor.id, Member.seat.in_(seats)
+    )
+    held = sa.exists().where(Proposal.round_id == round_id, visible(actor, right))
+    query = sa.select(Round).filter_by(id=round_id)
+    # An office has the name of the role that it gives.
+    if actor.offices.isdisjoint(roles):
+        query = query.where(seated | held)
+    if (round_ := db.session.scalar(query)) is None:
+        raise NotFound
+    return round_
+
+
+def _access_in(row: sa.Row[*tuple[Any, ...]], actor: User) -> Access:
+    proposal, has_declared, *held = row
+    return Access(actor, proposal, frozenset(compress(Role, held)), has_declared)
 
 
 def lock_proposal(number: int) -> None:
@@ -166,6 +224,12 @@ def visible_to(identity: Identity, right: Right) -> Clause:
     return _holds_any(identity, GRANTS[right])
 
 
+def has_declared(user_id: int) -> Clause:
+    """Whether a person has said that they have no conflict with the proposal."""
+    said = (Declaration.user_id == user_id, Declaration.declared_at.is_not(None))
+    return sa.exists().where(Declaration.proposal_id == Proposal.id, *said).correlate(Proposal)
+
+
 def require_office(actor: User, *offices: Office) -> None:
     """For what belongs to the institution and not to one proposal."""
     if identity_of(actor).offices.isdisjoint(offices):
@@ -181,11 +245,13 @@ def identity_of(actor: User) -> Identity:
 # These caches hold SQL, never its answers, so none of them can outlive a change of access.
 @lru_cache(maxsize=512)
 def _lookup(identity: Identity) -> sa.Select[*tuple[Any, ...]]:
+    return _with_roles(identity).where(Proposal.id == sa.bindparam("number"))
+
+
+def _with_roles(identity: Identity) -> sa.Select[*tuple[Any, ...]]:
     held = (_holds_any(identity, frozenset({role})).label(f"is_{role}") for role in Role)
-    return (
-        sa.select(Proposal, *held)
-        .where(Proposal.id == sa.bindparam("number"))
-        .options(joinedload(Proposal.round, innerjoin=True), joinedload(Proposal.cycle))
+    return sa.select(Proposal, has_declared(identity.user_id).label("declared"), *held).options(
+        joinedload(Proposal.round, innerjoin=True), joinedload(Proposal.cycle)
     )
 
 
@@ -212,8 +278,8 @@ def _definitions(identity: Identity) -> dict[Role, Clause]:
         active = Assignment.ended_at.is_(None)
         return _ids(Assignment.proposal_id, Assignment.duty == duty, active, *more)
 
-    def seated(*seats: Seat) -> Clause:
-        seat = sa.or_(*(Member.seat == each for each in seats))
+    def seated(role: Role) -> Clause:
+        seat = sa.or_(*(Member.seat == each for each in _SEATS[role]))
         return Proposal.round_id.in_(_ids(Member.round_id, Member.user_id == user_id, seat))
 
     def holds_office(office: Office) -> Clause:
@@ -227,11 +293,12 @@ def _definitions(identity: Identity) -> dict[Role, Clause]:
     return {
         Role.PI: Proposal.pi_id == user_id,
         Role.COLLABORATOR: Proposal.id.in_(_ids(Collaborator.proposal_id, *joined)),
+        Role.MERIT_POOL: (Proposal.state == ProposalState.SUBMITTED) & seated(Role.MERIT_POOL),
         Role.MERIT_REVIEWER: Proposal.id.in_(assigned(Duty.MERIT_REVIEWER, mine)),
-        Role.PANELIST: selected & seated(Seat.PANELIST, Seat.CHAIR),
+        Role.PANELIST: selected & seated(Role.PANELIST),
         Role.READER: sa.tuple_(Proposal.id, Proposal.cycle_number).in_(readings),
         Role.CHAIR: selected
-        & (Proposal.id.in_(assigned(Duty.CHAIR, mine)) | seated(Seat.CHAIR) & ~stand_in.exists()),
+        & (Proposal.id.in_(assigned(Duty.CHAIR, mine)) | seated(Role.CHAIR) & ~stand_in.exists()),
         Role.OFFICER: holds_office(Office.OFFICER) | Proposal.id.in_(assigned(Duty.OFFICER, mine)),
         Role.FINANCE: holds_office(Office.FINANCE),
         Role.AUDITOR: holds_office(Office.AUDITOR),

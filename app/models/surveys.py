@@ -1,0 +1,14 @@
+"""What PIs say of the review, once it is over."""
+
+from sqlalchemy import ForeignKey
+from sqlalchemy.orm import Mapped, mapped_column
+
+from app.models.base import Base
+
+
+class SurveyAnswer(Base):
+    __tablename__ = "survey_answers"
+
+    proposal_id: Mapped[int] = mapped_column(ForeignKey("proposals.id"), primary_key=True)
+    would_submit_again: Mapped[bool]
+    changed_design: Mapped[bool]
