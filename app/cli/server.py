@@ -3,6 +3,7 @@
 import logging
 import os
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -11,7 +12,7 @@ from typing import Any
 
 import click
 from flask import Flask
-from waitress import create_server
+from waitress.server import create_server
 
 from app.cli.settings import load_settings
 from app.errors import InputError
@@ -34,7 +35,8 @@ def serve(host: str, port: int) -> None:
     settings = load_settings(base_url=address_of(host, port))
     if settings.is_demo:
         raise InputError(f"{settings.data_dir} holds a demo. Give ESR_DATA_DIR another folder.")
-    run_server(prepare(settings), host, port, _offer_first_account)
+    listener = listen(host, port)
+    run_server(prepare(settings), listener, _offer_first_account)
 
 
 @click.command()
@@ -70,12 +72,20 @@ def prepare(settings: Settings) -> Flask:
     return app
 
 
-def run_server(app: Flask, host: str, port: int, on_ready: Callable[[], None]) -> None:
-    settings: Settings = app.config["SETTINGS"]
+def listen(host: str, port: int) -> socket.socket:
+    """Claim the port before anything else is done. Until it is served, connections are refused."""
+    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     try:
-        server: Any = create_server(app, host=host, port=port, threads=8, ident="ESR Desk")
-    except (OSError, ValueError) as error:
-        raise InputError(f"Cannot listen on {host}, port {port}: {error}") from error
+        listener.bind((host, port))
+    except OSError as error:
+        raise InputError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from error
+    return listener
+
+
+def run_server(app: Flask, listener: socket.socket, on_ready: Callable[[], None]) -> None:
+    settings: Settings = app.config["SETTINGS"]
+    server: Any = create_server(app, sockets=[listener], threads=8, ident="ESR Desk")
     threading.Thread(target=_keep_worker_running, args=(settings,), daemon=True).start()
     with app.app_context():
         # Connecting takes a moment, which should not be spent under the write lock.

@@ -77,6 +77,7 @@ class TextField(_Typed, TextAreaField):
 
 class MoneyField(Field):
     widget = TextInput()
+    data: Any
 
     def _value(self) -> str:
         if self.raw_data:
@@ -84,7 +85,7 @@ class MoneyField(Field):
         return "" if self.data is None else f"{self.data:,.2f}".removesuffix(".00")
 
     def process_formdata(self, valuelist: list[str]) -> None:
-        self.data: Decimal | None = None
+        self.data = None
         typed = " ".join("".join(valuelist).split()).strip("$€£¥₹ ")
         if not typed:
             return
@@ -100,6 +101,7 @@ class HiddenNumber(IntegerField):
     """An id or a version that the page carries back, to say what the person was looking at."""
 
     widget = HiddenInput()
+    data: Any
 
     def pre_validate(self, form: BaseForm) -> None:
         if self.data is not None and not 0 <= self.data < 2**31:
