@@ -1,6 +1,6 @@
 """Setting up a computed kind: the files, columns and settings that a team has chosen so far."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -21,7 +21,7 @@ from app.tables.source import Layout, TableSource
 from app.workflow.access import Access, Right, authorize
 from app.workflow.computations import Chosen, computed_kind
 from app.workflow.evidence import artifact_of
-from app.workflow.uploads import uploads_of
+from app.workflow.uploads import get_upload, uploads_of
 
 _KEY = "setup"
 
@@ -72,16 +72,10 @@ def profiles_of(access: Access, kind: Computed, setup: Setup) -> dict[str, Profi
 
 
 def _profile(access: Access, kind: Computed, wanted: Input, chosen: Chosen) -> Profile:
-    upload = _upload(access, wanted, chosen)
+    upload = get_upload(access, chosen.upload_id)
     source = TableSource(files.path_of(upload.digest), upload.name, chosen.sheet, chosen.header_row)
     order = ProfileOrder(source=source, purpose=wanted.name, wanted=wanted_in(kind, wanted))
     return profile_for(order)
-
-
-def _upload(access: Access, wanted: Input, chosen: Chosen) -> Upload:
-    if upload := _uploads(access).get(chosen.upload_id):
-        return upload
-    raise InputError("That file is no longer there. Upload it again.", field=wanted.name)
 
 
 def tables_of(access: Access, kind: Computed, setup: Setup) -> Tables:
@@ -112,13 +106,18 @@ def save_setup(
     }
     tables = tables_of(access, kind, setup)
     setup.options = {**before.options, **given.options}
-    # A table that cannot be read is no reason to forget the columns chosen for the last one.
-    if is_readable(tables, setup):
-        setup.options = tables.completed(setup.options, changed)
+    setup = completed(tables, setup, changed)
     with transaction():
         artifact = artifact_of(authorize(actor, number, Right.EDIT), artifact_id)
         artifact.workings = {**artifact.workings, _KEY: setup.model_dump(mode="json")}
     return setup
+
+
+def completed(tables: Tables, setup: Setup, changed: Collection[str] = ()) -> Setup:
+    """A table that cannot be read is no reason to forget the columns chosen for the last one."""
+    if not is_readable(tables, setup):
+        return setup
+    return Setup(inputs=setup.inputs, options=tables.completed(setup.options, set(changed)))
 
 
 def _as_read(
@@ -126,7 +125,7 @@ def _as_read(
 ) -> Chosen:
     """The choice with its sheet, header row and layout, found anew for a new file or sheet."""
     if not wanted.is_table:
-        return Chosen(_upload(access, wanted, chosen).id)
+        return Chosen(chosen.upload_id)
     is_new = True
     if before is None or before.upload_id != chosen.upload_id:
         chosen = Chosen(chosen.upload_id)

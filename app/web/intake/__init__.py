@@ -32,11 +32,12 @@ def edit(number: int, artifact_id: int) -> ResponseReturnValue:
     kind = computed_kind(artifact)
     if request.method != "POST":
         setup = intake.saved_setup(access, artifact)
-        return _page(access, artifact, setup, intake.tables_of(access, kind, setup), {})
+        tables = intake.tables_of(access, kind, setup)
+        return _page(access, artifact, intake.completed(tables, setup), tables, {})
 
     posted = posted_form(kind)
     seen = posted.seen_setup()
-    given, problems = posted.chosen_setup(number)
+    given, problems = posted.chosen_setup(number, uploads_of(access, Purpose.TABLE))
     setup = intake.save_setup(actor(), number, artifact_id, given, seen.inputs)
     tables = intake.tables_of(access, kind, setup)
     if "compute" in request.form and not problems:

@@ -50,7 +50,7 @@ class SetupForm(PageForm):
     def seen_setup(self) -> Setup:
         return Setup.model_validate(self.seen.data or {})
 
-    def chosen_setup(self, number: int) -> tuple[Setup, dict[str, str]]:
+    def chosen_setup(self, number: int, uploads: list[Upload]) -> tuple[Setup, dict[str, str]]:
         """What was posted, with its files stored, and the problems of what could not be taken."""
         setup, seen = Setup(), self.seen_setup()
         problems: dict[str, str] = {}
@@ -61,6 +61,9 @@ class SetupForm(PageForm):
                 problems[file.name] = file.errors[0]
             upload_id = upload.id if upload else request.form.get(f"upload-{wanted.name}", type=int)
             if upload_id is None:
+                continue
+            if not upload and all(each.id != upload_id for each in uploads):
+                problems[file.name] = "That file is no longer there. Upload it again."
                 continue
             typed = request.form.get(f"header-{wanted.name}", "").strip()
             header_row = int(typed) if typed.isdecimal() and len(typed) < 9 else None
