@@ -3,7 +3,7 @@
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import joinedload
 
 from app.models.accounts import User
@@ -14,6 +14,12 @@ from app.services.database import db
 from app.workflow.access import Access, Right, Role
 
 _ONE_SITTING = timedelta(hours=1)
+_RECORDED_SITTING = select(Event.id).where(
+    Event.proposal_id == bindparam("number"),
+    Event.actor_id == bindparam("actor_id"),
+    Event.summary == bindparam("summary"),
+    Event.created_at > bindparam("since"),
+)
 
 _AUDIENCES = {
     Role.PI: {Audience.TEAM, Audience.EVERYONE},
@@ -51,13 +57,13 @@ def record_event(
 
 def record_writing(access: Access, tag: str, summary: str, audience: Audience) -> None:
     """Forms save every few seconds, so a sitting at one of them is recorded once."""
-    recorded = select(Event.id).where(
-        Event.proposal_id == access.proposal.id,
-        Event.actor_id == access.actor.id,
-        Event.summary == summary,
-        Event.created_at > now() - _ONE_SITTING,
-    )
-    if db.session.scalar(recorded.limit(1)) is None:
+    sitting = {
+        "number": access.proposal.id,
+        "actor_id": access.actor.id,
+        "summary": summary,
+        "since": now() - _ONE_SITTING,
+    }
+    if db.session.connection().scalar(_RECORDED_SITTING, sitting) is None:
         record(access, tag, summary, audience)
 
 

@@ -1,13 +1,26 @@
 """Signing in and changing a password, by Flask-Security."""
 
+from typing import Any
+
 from flask import Flask, current_app
-from flask_security import FSQLALiteUserDatastore, Security
+from flask_security import FSQLALiteUserDatastore, Security, UserMixin
+from sqlalchemy import bindparam, select
 
 from app.models.accounts import User
 from app.services.database import db
 from app.services.keys import read_key
 
 MIN_PASSWORD_LENGTH = 10
+
+
+class Accounts(FSQLALiteUserDatastore):
+    _by_session = select(User).where(User.fs_uniquifier == bindparam("fs_uniquifier"))
+
+    def find_user(self, case_insensitive: bool = False, **kwargs: Any) -> UserMixin | None:
+        """Every request looks up its session's user, so that statement is built only once."""
+        if "fs_uniquifier" in kwargs:
+            return db.session.scalar(self._by_session, kwargs)
+        return super().find_user(case_insensitive, **kwargs)
 
 
 def init_app(app: Flask) -> None:
@@ -26,7 +39,7 @@ def init_app(app: Flask) -> None:
         SECURITY_POST_LOGOUT_VIEW="/login",
     )
     # Roles are columns of the user, so there is no table of them.
-    security = Security(app, FSQLALiteUserDatastore(db, User, None))  # type: ignore[arg-type]
+    security = Security(app, Accounts(db, User, None))  # type: ignore[arg-type]
     # Access is decided in the workflow, and so Flask-Principal need not load anyone.
     app.before_request_funcs[None].remove(security.principal._on_before_request)
     # Flask-Security's own tokens would be a second way in.
