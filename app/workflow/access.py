@@ -17,7 +17,9 @@ from sqlalchemy.sql.base import ExecutableOption
 from app.errors import Forbidden, NotFound
 from app.models.accounts import Office, User
 from app.models.assignments import Assignment, Conflict, Duty
+from app.models.cycles import Cycle
 from app.models.declarations import Declaration
+from app.models.meetings import AgendaItem, Recusal
 from app.models.proposals import Collaborator, Proposal, ProposalState
 from app.models.rounds import Member, Round, Seat
 from app.services.database import db, is_sqlite, is_writing
@@ -36,6 +38,8 @@ class Role(StrEnum):
     MERIT_REVIEWER = auto()
     PANELIST = auto()
     READER = auto()
+    # On the panel, while the proposal is on a meeting's agenda and they are not recused.
+    ATTENDEE = auto()
     CHAIR = auto()
     OFFICER = auto()
     FINANCE = auto()
@@ -61,6 +65,7 @@ class Right(StrEnum):
     LEAD = auto()
     SCORE = auto()
     REVIEW = auto()
+    ATTEND = auto()
     CHAIR = auto()
     OVERSEE = auto()
     DECIDE = auto()
@@ -73,16 +78,16 @@ TEAM = frozenset({Role.PI, Role.COLLABORATOR})
 _EVERYONE = frozenset(Role)
 _UNASSIGNED = frozenset({Role.MERIT_POOL, Role.PANELIST})
 # These roles reach the full text only after the person has said that they have no conflict.
-_ASKED_FIRST = frozenset({Role.MERIT_REVIEWER, Role.READER})
+_ASKED_FIRST = frozenset({Role.MERIT_REVIEWER, Role.READER, Role.ATTENDEE})
 _FULL_TEXT = frozenset({Right.READ, Right.SEE_FEEDBACK})
-_JUDGING = frozenset({Right.SCORE, Right.REVIEW})
+_JUDGING = frozenset({Right.SCORE, Right.REVIEW, Right.ATTEND})
 
 GRANTS: dict[Right, frozenset[Role]] = {
     Right.SEE_TITLE: _EVERYONE,
     Right.SEE_ABSTRACT: _EVERYONE - {Role.FINANCE},
     Right.SEE_AMOUNT: _EVERYONE - _UNASSIGNED,
     Right.READ: _EVERYONE - _UNASSIGNED - {Role.FINANCE},
-    Right.SEE_FEEDBACK: TEAM | {Role.READER, Role.CHAIR, Role.OFFICER, Role.AUDITOR},
+    Right.SEE_FEEDBACK: _EVERYONE - _UNASSIGNED - {Role.MERIT_REVIEWER, Role.FINANCE},
     Right.SEE_HISTORY: TEAM | {Role.CHAIR, Role.OFFICER, Role.AUDITOR},
     Right.SEE_OUTCOME: TEAM | {Role.CHAIR, Role.OFFICER, Role.FINANCE, Role.AUDITOR},
     Right.SEE_LETTERS: TEAM | {Role.OFFICER, Role.AUDITOR},
@@ -96,6 +101,7 @@ GRANTS: dict[Right, frozenset[Role]] = {
     Right.LEAD: frozenset({Role.PI}),
     Right.SCORE: frozenset({Role.MERIT_REVIEWER}),
     Right.REVIEW: frozenset({Role.READER}),
+    Right.ATTEND: frozenset({Role.ATTENDEE}),
     Right.CHAIR: frozenset({Role.CHAIR}),
     Right.OVERSEE: frozenset({Role.CHAIR, Role.OFFICER}),
     Right.DECIDE: frozenset({Role.OFFICER}),
@@ -111,6 +117,7 @@ _ROLE_NAMES = {
     Role.MERIT_REVIEWER: "an assigned merit reviewer",
     Role.PANELIST: "a panelist",
     Role.READER: "an assigned reader",
+    Role.ATTENDEE: "a panelist at a meeting on it",
     Role.CHAIR: "the chair",
     Role.OFFICER: "an officer",
     Role.FINANCE: "finance",
@@ -290,15 +297,24 @@ def _definitions(identity: Identity) -> dict[Role, Clause]:
     selected = Proposal.cycle_number.is_not(None)
     readings = assigned(Duty.READER, mine).add_columns(Assignment.cycle_number)
     stand_in = assigned(Duty.CHAIR, Assignment.proposal_id == Proposal.id).correlate(Proposal)
+    stands_in_as_chair = Proposal.id.in_(assigned(Duty.CHAIR, mine))
+    current_cycle = sa.tuple_(Proposal.id, Proposal.cycle_number)
+    recused = _ids(Recusal.item_id, Recusal.user_id == user_id)
+    tabled = (
+        _ids(Cycle.proposal_id, AgendaItem.closed_at.is_(None), AgendaItem.id.not_in(recused))
+        .add_columns(Cycle.number)
+        .join_from(AgendaItem, Cycle, AgendaItem.cycle_id == Cycle.id)
+    )
+    on_panel = seated(Role.PANELIST) | current_cycle.in_(readings) | stands_in_as_chair
     return {
         Role.PI: Proposal.pi_id == user_id,
         Role.COLLABORATOR: Proposal.id.in_(_ids(Collaborator.proposal_id, *joined)),
         Role.MERIT_POOL: (Proposal.state == ProposalState.SUBMITTED) & seated(Role.MERIT_POOL),
         Role.MERIT_REVIEWER: Proposal.id.in_(assigned(Duty.MERIT_REVIEWER, mine)),
         Role.PANELIST: selected & seated(Role.PANELIST),
-        Role.READER: sa.tuple_(Proposal.id, Proposal.cycle_number).in_(readings),
-        Role.CHAIR: selected
-        & (Proposal.id.in_(assigned(Duty.CHAIR, mine)) | seated(Role.CHAIR) & ~stand_in.exists()),
+        Role.READER: current_cycle.in_(readings),
+        Role.ATTENDEE: current_cycle.in_(tabled) & on_panel,
+        Role.CHAIR: selected & (stands_in_as_chair | seated(Role.CHAIR) & ~stand_in.exists()),
         Role.OFFICER: holds_office(Office.OFFICER) | Proposal.id.in_(assigned(Duty.OFFICER, mine)),
         Role.FINANCE: holds_office(Office.FINANCE),
         Role.AUDITOR: holds_office(Office.AUDITOR),

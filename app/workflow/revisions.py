@@ -1,6 +1,6 @@
 """Freezing the team's draft, and which revisions each person may read."""
 
-from sqlalchemy import Select, select
+from sqlalchemy import Select, select, update
 from sqlalchemy.orm.attributes import set_committed_value
 
 from app.errors import NotFound
@@ -8,11 +8,13 @@ from app.evidence.registry import COMPUTED
 from app.evidence.report import Evidence
 from app.models.accounts import User
 from app.models.content import Content, EvidenceEntry, TeamMember
+from app.models.declarations import Declaration
 from app.models.evidence import Artifact, Snapshot
 from app.models.proposals import Proposal, Revision
 from app.services.database import db
 from app.services.digests import digest_of
 from app.workflow.access import Access, Right
+from app.workflow.openings import is_opened_by, record_opening
 
 
 def live_artifacts(proposal: Proposal) -> list[Artifact]:
@@ -54,13 +56,20 @@ def evidence_in(artifact: Artifact) -> Evidence:
     return evidence
 
 
-def make_revision(actor: User, proposal: Proposal) -> Revision:
+def freeze_draft(proposal: Proposal) -> Content:
+    """What a revision would hold, with its evidence stored so that it can no longer change."""
     for artifact in live_artifacts(proposal):
         text = evidence_in(artifact).model_dump_json()
         artifact.digest = digest_of(text)
         if db.session.get(Snapshot, (proposal.id, artifact.digest)) is None:
             db.session.add(Snapshot(proposal_id=proposal.id, digest=artifact.digest, text=text))
-    content = draft_content(proposal)
+    return draft_content(proposal)
+
+
+def make_revision(actor: User, proposal: Proposal, content: Content | None = None) -> Revision:
+    """From content that was frozen earlier, or else from the draft as it is now."""
+    content = content or freeze_draft(proposal)
+    _ask_again_if_team_grew(proposal, content)
     text = content.model_dump_json()
     revision = Revision(
         proposal_id=proposal.id,
@@ -79,15 +88,30 @@ def make_revision(actor: User, proposal: Proposal) -> Revision:
     return revision
 
 
+def _ask_again_if_team_grew(proposal: Proposal, content: Content) -> None:
+    """Whoever said that they had no conflict said it of the team that they were shown."""
+    shown = {each.email for each in proposal.revision.content.team} if proposal.revision else None
+    if shown and any(member.email not in shown for member in content.team):
+        said = update(Declaration).filter_by(proposal_id=proposal.id)
+        db.session.execute(said.values(declared_at=None))
+
+
 def revisions_of(access: Access) -> list[Revision]:
     return list(db.session.scalars(_readable(access)))
 
 
 def revision_for(access: Access, number: int | None = None) -> Revision:
-    """One revision by its number, or else the latest that this person may read."""
+    """One revision by its number, or else the latest that this person may read.
+
+    Whatever shows a revision gets it here, which records that the person has opened it.
+    """
     query = _readable(access) if number is None else _readable(access).filter_by(number=number)
-    if (revision := db.session.scalar(query.limit(1))) is None:
+    row = db.session.execute(query.add_columns(is_opened_by(access.actor)).limit(1)).first()
+    if row is None:
         raise NotFound
+    revision: Revision = row[0]
+    if not row.is_opened and not access.on_team:
+        record_opening(access.actor, revision)
     return revision
 
 
