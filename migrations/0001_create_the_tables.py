@@ -173,9 +173,13 @@ def upgrade() -> None:
         sa.Column("earlier_state", sa.Text(), nullable=True),
         sa.Column("title", sa.Text(), nullable=False),
         sa.Column("abstract", sa.Text(), nullable=False),
+        sa.Column("title_key", sa.Text(), nullable=False),
+        sa.Column("pi_key", sa.Text(), nullable=False),
+        sa.Column("external_id", sa.Text(), nullable=True),
         sa.Column("amount", sa.BigInteger(), nullable=True),
         sa.Column("submitted_at", sa.DateTime(), nullable=True),
         sa.Column("extended_until", sa.DateTime(), nullable=True),
+        sa.Column("warned_at", sa.DateTime(), nullable=True),
         sa.Column("revision_number", sa.Integer(), nullable=True),
         sa.Column("cycle_number", sa.Integer(), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -185,7 +189,16 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["pi_id"], ["users.id"], name=op.f("fk_proposals_pi_id")),
         sa.ForeignKeyConstraint(["round_id"], ["rounds.id"], name=op.f("fk_proposals_round_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_proposals")),
+        sa.UniqueConstraint(
+            "round_id", "external_id", name=op.f("uq_proposals_round_id_external_id")
+        ),
         sqlite_autoincrement=True,
+    )
+    op.create_index(
+        "ix_proposals_counts",
+        "proposals",
+        ["round_id", "state", "cycle_number", "pi_id", "submitted_at"],
+        unique=False,
     )
     op.create_index(op.f("ix_proposals_pi_id"), "proposals", ["pi_id"], unique=False)
     op.create_index(op.f("ix_proposals_round_id"), "proposals", ["round_id"], unique=False)
