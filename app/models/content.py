@@ -21,11 +21,20 @@ class FileReference(Value):
     digest: str
 
 
+class Answer(Value):
+    """An answer to one of the round's own questions, with the wording that it answered."""
+
+    key: str
+    question: str
+    text: Text
+
+
 class Details(Value):
     title: Text = ""
     abstract: Text = ""
     amount: Decimal | None = None
     document: FileReference | None = None
+    answers: list[Answer] = []
 
 
 class Reach(StrEnum):

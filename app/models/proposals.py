@@ -6,7 +6,7 @@ from enum import StrEnum, auto
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import CheckConstraint, ForeignKey, UniqueConstraint
+from sqlalchemy import CheckConstraint, ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from app.models.accounts import User
@@ -37,6 +37,9 @@ class Proposal(Base):
     __tablename__ = "proposals"
     __table_args__ = (
         CheckConstraint("state = 'draft' OR submitted_at IS NOT NULL", name="receipt"),
+        UniqueConstraint("round_id", "external_id"),
+        # All that a list's counts read, so that they never touch the abstracts.
+        Index("ix_proposals_counts", "round_id", "state", "cycle_number", "pi_id", "submitted_at"),
         # A deleted draft's number is never given to another proposal.
         {"sqlite_autoincrement": True},
     )
@@ -50,11 +53,18 @@ class Proposal(Base):
     # Copied from the latest revision, for lists and search. Before the first, from the draft.
     title: Mapped[str]
     abstract: Mapped[str] = mapped_column(default="")
+    # What lists sort by. The search module keeps them.
+    title_key: Mapped[str] = mapped_column(default="", deferred=True)
+    pi_key: Mapped[str] = mapped_column(default="", deferred=True)
+    # For an imported proposal, its id in the funder's own table.
+    external_id: Mapped[str | None]
     amount: Mapped[Decimal | None]
     # The receipt: when it was first submitted.
     submitted_at: Mapped[datetime | None]
-    # A deadline of its own, which replaces the round's.
+    # A deadline of its own, always later than the round's.
     extended_until: Mapped[datetime | None]
+    # When the team was warned that it would lapse. A new date cancels the warning.
+    warned_at: Mapped[datetime | None]
     revision_number: Mapped[int | None]
     cycle_number: Mapped[int | None]
     created_at: Mapped[Created]

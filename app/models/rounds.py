@@ -13,6 +13,9 @@ from app.evidence.registry import ARTIFACTS
 from app.models.accounts import User
 from app.models.base import Base, Created, Document, Id, UserId, Versioned
 
+SCORES = range(1, 6)
+USUAL_SCORE_WORDS = ["Poor", "Fair", "Good", "Very good", "Outstanding"]
+
 
 class Criterion(BaseModel):
     """One thing that merit reviewers score from 1 to 5."""
@@ -21,15 +24,28 @@ class Criterion(BaseModel):
     name: str
     description: str = ""
     weight: int = Field(default=1, ge=1)
+    # What each score means, from the lowest.
+    score_words: list[str] = Field(default=USUAL_SCORE_WORDS, min_length=5, max_length=5)
+
+
+class Question(BaseModel):
+    """Something more that the round asks of every team."""
+
+    key: str
+    text: str
+    required: bool = True
 
 
 class Policy(BaseModel):
+    questions: list[Question] = []
     criteria: list[Criterion] = []
     required_artifacts: list[str] = [kind.key for kind in ARTIFACTS]
     quorum_readers: int = Field(default=2, ge=2)
     quorum_disciplines: int = Field(default=2, ge=2)
     # The least that each deconvolved figure should be, by metric. A shortfall is only flagged.
     minimum_figures: dict[str, float] = {}
+    # The round's own paragraphs in a letter, by outcome.
+    letter_texts: dict[str, str] = {}
 
 
 class Round(Base, Versioned):

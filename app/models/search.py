@@ -1,0 +1,63 @@
+"""The folded copies by which proposals are found and sorted. They follow every change."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+from app.models.accounts import User
+from app.models.folding import folded
+from app.models.proposals import Proposal
+
+_LONGEST_SORT_KEY = 40
+
+# On SQLite this is a full-text index, which Alembic cannot describe, so it has no model.
+# `rowid` is the proposal's number. Both texts start with a space, as each later word does.
+SEARCH_TEXTS = sa.table(
+    "search_texts",
+    sa.column("rowid", sa.Integer),
+    sa.column("heading", sa.Text),
+    sa.column("abstract", sa.Text),
+)
+
+_SOURCES = sa.select(
+    Proposal.id, Proposal.title, User.name, Proposal.external_id, Proposal.abstract
+).join(User, User.id == Proposal.pi_id)
+_FORGET = sa.delete(SEARCH_TEXTS).where(SEARCH_TEXTS.c.rowid == sa.bindparam("number"))
+_SET_SORT_KEYS = sa.update(Proposal).where(Proposal.id == sa.bindparam("number"))
+
+
+def index_proposals(connection: sa.Connection, *which: sa.ColumnElement[bool]) -> None:
+    """Only code that writes proposals without their model needs to call this."""
+    texts, keys = [], []
+    for number, title, pi, external_id, abstract in connection.execute(_SOURCES.where(*which)):
+        title, pi = folded(title), folded(pi)
+        heading = f" {title} {pi} {folded(external_id or '')}"
+        texts.append({"rowid": number, "heading": heading, "abstract": f" {folded(abstract)}"})
+        keys.append({"number": number, "title_key": title[:_LONGEST_SORT_KEY], "pi_key": pi})
+    if texts:
+        connection.execute(_FORGET, [{"number": each["number"]} for each in keys])
+        connection.execute(sa.insert(SEARCH_TEXTS), texts)
+        connection.execute(_SET_SORT_KEYS, keys)
+
+
+def _has_changed(row: object, *names: str) -> bool:
+    attributes = sa.orm.attributes.instance_state(row).attrs
+    return any(attributes[name].history.has_changes() for name in names)
+
+
+@sa.event.listens_for(Proposal, "after_insert")
+@sa.event.listens_for(Proposal, "after_update")
+def _follow_proposal(_mapper: Any, connection: sa.Connection, proposal: Proposal) -> None:
+    if _has_changed(proposal, "title", "abstract", "pi_id"):
+        index_proposals(connection, Proposal.id == proposal.id)
+
+
+@sa.event.listens_for(Proposal, "after_delete")
+def _forget_proposal(_mapper: Any, connection: sa.Connection, proposal: Proposal) -> None:
+    connection.execute(_FORGET, {"number": proposal.id})
+
+
+@sa.event.listens_for(User, "after_update")
+def _follow_name(_mapper: Any, connection: sa.Connection, user: User) -> None:
+    if _has_changed(user, "name"):
+        index_proposals(connection, Proposal.pi_id == user.id)
