@@ -72,13 +72,13 @@ class Computed(Kind):
         main: dict[str, str] = {}
         attributes: list[str] = []
         for option in self.options:
-            if isinstance(option, Column):
+            if isinstance(option, Column) and option.name != IGNORE:
                 given = options.get(option.name) or option.name
                 if option.name in ("item", "annotator", "label"):
                     main[option.name] = str(given)
                 else:
                     attributes += given if isinstance(given, list) else [given]
-        return Roles(**main, attributes=tuple(attributes))
+        return Roles(**main, attributes=tuple(attributes), ignored=tuple(options.get(IGNORE) or ()))
 
     def compute(self, run: "Run") -> "Report":
         function: Callable[[Run], Report] = resolve_name(self.function)

@@ -35,6 +35,8 @@ class Roles:
     label: str = "label"
     # Any others. In a wide table these describe the row, and hold no labels.
     attributes: tuple[str, ...] = ()
+    # Columns of a wide table that are to be left out.
+    ignored: tuple[str, ...] = ()
 
     @property
     def names(self) -> tuple[str, ...]:

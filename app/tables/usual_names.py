@@ -40,7 +40,9 @@ def likeness(column: str, role: str, synonyms: Sequence[str] = ()) -> float:
         return 1 - usual.index(name) / (2 * len(usual))
     if role == "label" and column.casefold().startswith("answer."):
         return 0.4
-    return 0.0
+    # Such as toxicity_score.
+    is_qualified = re.fullmatch(rf"[a-z]+[ _.]{re.escape(role)}", column.casefold())
+    return 0.3 if is_qualified and role in ("score", "label", "text") else 0.0
 
 
 def describes_a_row(column: str) -> bool:

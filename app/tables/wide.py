@@ -8,7 +8,7 @@ import polars as pl
 from app.errors import InputError
 from app.tables.limits import check_shape
 from app.tables.source import Layout, Roles
-from app.tables.spelling import counted, label_key, name_key
+from app.tables.spelling import counted, label_key, name_key, shortened
 from app.tables.table import Table
 from app.tables.usual_names import describes_a_row, likeness
 
@@ -23,10 +23,16 @@ def melt(table: Table, layout: Layout, roles: Roles) -> Table:
     heading_name = roles.annotator if by_item else roles.item
     key = key_column(table, row_role) if row_name == row_role else table.text(row_name).name
     asked_for = {key, *filter(None, map(table.find, roles.names))}
+    ignored = {table.text(name).name for name in roles.ignored}
     others = [name for name in table.cells.columns if name not in asked_for]
-    melted = label_columns(table, others)
+    melted = label_columns(table, [name for name in others if name not in ignored])
     if not melted:
         raise InputError(f"{table.name} has no columns of labels beside “{key}”.")
+    if not likeness(key, row_role) and _holds_labels_too(table, key, melted):
+        raise InputError(
+            f"{table.name}: column “{shortened(key)}” holds labels, so nothing says which "
+            f"{row_role} each row is. Add a column called “{row_role}”."
+        )
     labels = _stacked(table, melted)
     rows = labels["row"]
     headings = pl.Series([table.heading(name) for name in melted]).gather(labels["column"])
@@ -56,20 +62,32 @@ def label_columns(table: Table, candidates: list[str]) -> list[str]:
     named = [
         name for name in candidates if table.headings.get(name, name) and not describes_a_row(name)
     ]
-    labels = {
-        name: Counter(map(label_key, table.cells[name].drop_nulls().head(_COMPARED_LABELS)))
-        for name in named
-    }
+    labels = {name: _label_counts(table, name) for name in named}
     spread = Counter(label for counts in labels.values() for label in counts)
-    enough = max(2, _LEAST_SPREAD * max(spread.values(), default=0))
-    alike = [
-        name
-        for name, counts in labels.items()
-        if 2 * sum(count for label, count in counts.items() if spread[label] >= enough)
-        >= counts.total()
-    ]
+    widespread = max(2, _LEAST_SPREAD * max(spread.values(), default=0))
+
+    def is_alike(name: str) -> bool:
+        # Someone who labelled only a few items may well have met only a rare class.
+        enough = widespread if 2 * table.cells[name].count() > table.cells.height else 2
+        shared = sum(count for label, count in labels[name].items() if spread[label] >= enough)
+        return 2 * shared >= labels[name].total()
+
+    alike = list(filter(is_alike, named))
     # Where few columns share values, as on a continuous scale, values cannot tell them apart.
     return alike if len(alike) >= 2 else named
+
+
+def _holds_labels_too(table: Table, key: str, melted: list[str]) -> bool:
+    ids = _label_counts(table, key)
+    labels = {label for name in melted for label in _label_counts(table, name)}
+    return len(ids) < ids.total() and ids.keys() <= labels
+
+
+def _label_counts(table: Table, column: str) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for value, count in Counter(table.cells[column].drop_nulls().head(_COMPARED_LABELS)).items():
+        counts[label_key(value)] += count
+    return counts
 
 
 def _stacked(table: Table, melted: list[str]) -> pl.DataFrame:
@@ -94,8 +112,8 @@ def _notes(table: Table, others: list[str], melted: list[str], label_count: int)
     places = [str(place) for place, name in enumerate(table.cells.columns, 1) if name in left_out]
     if places:
         notes.append(
-            f"{table.name}: {counted(len(places), 'column')} left out for not holding labels "
-            f"like the others (from the left, number {', '.join(places)})."
+            f"{table.name}: {counted(len(places), 'column')} left out as holding no labels "
+            f"(from the left, number {', '.join(places)})."
         )
     if empty := table.cells.height * len(melted) - label_count:
         notes.append(f"{table.name}: {counted(empty, 'empty cell')} taken as no label given.")

@@ -184,7 +184,7 @@ PAST_A_LIMIT = {
     "keys": (lambda: json.dumps([{str(key): 1} for key in range(2_001)]), "2,000 columns"),
     "short rows": (lambda: "a," * 1_999 + "a\n" + "1,2\n" * 200_000, "once unpacked"),
     "far column": (lambda: workbook(Data={"A1": ["n"], "XFD1": [1]}), "2,000 columns"),
-    "far corner": (lambda: workbook(Data={"A1": ["n"], "ZZ99999": [1]}), "once unpacked"),
+    "far corner": (lambda: workbook(Data={"A1": ["n"], "ZZ99999": [1]}), "12,500,000 cells"),
     "packed text": (
         lambda: parquet(pl.select(text=pl.repeat("x" * 10_000, 30_000, dtype=pl.Categorical))),
         "200 MB once unpacked",

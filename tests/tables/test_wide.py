@@ -38,6 +38,27 @@ def test_columns_unlike_the_labels_are_left_out_and_counted(read):
     assert "number 2, 3" in table.notes[0]
 
 
+def test_someone_who_met_only_a_rare_class_is_kept(read):
+    lines = [["item", *(f"a{each}" for each in range(21))]]
+    lines += [[f"q{each}", *["no"] * 19, "", ""] for each in range(3)]
+    lines += [["q3", *["no"] * 19, "rare", "rare"]]
+    table = read("\n".join(map(",".join, lines)), **BY_ANNOTATOR)
+    assert table.text("annotator").n_unique() == 21
+
+
+def test_a_column_can_be_left_out_by_name(read):
+    content = "item,Ana,Bo,Key\nq1,yes,no,no\n"
+    table = read(content, Roles(ignored=("key",)), **BY_ANNOTATOR)
+    assert table.text("annotator").to_list() == ["Ana", "Bo"]
+    with pytest.raises(InputError, match="no column “kye”"):
+        read(content, Roles(ignored=("kye",)), **BY_ANNOTATOR)
+
+
+def test_labels_are_never_taken_for_ids(read):
+    with pytest.raises(InputError, match="nothing says which item each row is"):
+        read("Ana,Bo,Cy\nyes,no,no\nno,no,yes\nyes,yes,yes\n", **BY_ANNOTATOR)
+
+
 def test_a_repeated_heading_is_a_repeat(read):
     table = read("item,Ana,Ana\nq1,yes,no\n", **BY_ANNOTATOR)
     assert rows(table) == [("q1", "Ana", "yes"), ("q1", "Ana", "no")]

@@ -188,3 +188,30 @@ def test_only_listed_models_are_offered_or_accepted(app, open_page, listed):
     assert ("ESR_MODELS" in page.response.text) == (not listed)
     page.compute({"option-tokenizer": "org/other", "option-key": "7"})
     assert "admin has listed" in page.error("option-tokenizer")
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("files", "choices", "ceiling", "auc"),
+    [
+        (
+            "convabuse/labels.csv convabuse/scores.csv",
+            {"option-positive": [-1, -2, -3]},
+            0.9521,
+            0.9008,
+        ),
+        ("popquorn/labels.csv popquorn/scores.csv", {"option-positive": [3, 4, 5]}, 0.8056, 0.6969),
+        ("convabuse/labels.csv", {}, 0.8909, None),
+        ("consistency/offensive.csv", {}, 0.8517, None),
+        ("consistency/sentiment.csv", {}, 0.7762, None),
+        ("consistency/wide.xlsx", {"sheet-labels": "SentimentRound1"}, 0.7250, None),
+    ],
+)
+def test_real_files_need_no_column_chosen(open_page, reference_data, files, choices, ceiling, auc):
+    contents = [(reference_data / name).read_bytes() for name in files.split()]
+    page = open_page().post(**dict(zip(("labels", "predictions"), contents, strict=False)))
+    page.post(choices).compute()
+    run_waiting_jobs()
+    result = page.artifact.computation.result
+    assert result["ceiling"]["accuracy"] == pytest.approx(ceiling, abs=1e-4)
+    assert (result["deconvolved"] or {}).get("roc_auc") == pytest.approx(auc, abs=1e-4)

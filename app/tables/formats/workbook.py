@@ -15,8 +15,8 @@ from app.tables.limits import check_shape, check_size
 from app.tables.spelling import listed, name_key
 
 _FILLED_CELL = re.compile(rb"""[<:]c\s[^>]*?\br=["']([A-Za-z]+)(\d{1,10})["'][^>]*+(?<!/)>""")
-# The library holds the whole rectangle that a sheet's cells span, at this cost for each.
-_BYTES_PER_CELL = 16
+# The library holds the whole rectangle that a sheet's cells span, empty or not.
+_MOST_CELLS_SPANNED = 12_500_000
 _CHUNK_BYTES = 1 << 22
 _DAMAGE = (
     fastexcel.FastExcelError,
@@ -95,8 +95,14 @@ def _has_cells(name: str, archive: zipfile.ZipFile, part: str) -> bool:
                 letters, numbers = zip(*found, strict=True)
                 columns = max(columns, *map(_column_number, set(letters)))
                 rows = max(rows, *map(int, set(numbers)))
-                check_shape(name, rows=rows, columns=columns)
-                check_size(name, rows * columns * _BYTES_PER_CELL, unpacked=True)
+                check_shape(name, columns=columns)
+                if rows * columns > _MOST_CELLS_SPANNED:
+                    raise InputError(
+                        f"{name} has a sheet that spans {rows:,} rows and {columns:,} columns, "
+                        f"over the limit of {_MOST_CELLS_SPANNED:,} cells. Delete any stray cell "
+                        "far from the table, or save it as CSV."
+                    )
+                check_shape(name, rows=rows)
             overlap = chunk[-200:]
     return rows > 0
 

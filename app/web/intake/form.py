@@ -124,7 +124,7 @@ def _earlier_uploads(chosen: Chosen | None, uploads: list[Upload]) -> Field:
         newer = names[:place].count(upload.name)
         age = f" (earlier version {newer}, of {day(upload.created_at)})" if newer else ""
         choices.append(SelectChoice(str(upload.id), upload.name + age))
-    label = "File in use" if chosen else "Or use a file that you uploaded before"
+    label = "File in use" if chosen else "Or use an earlier upload"
     return SelectField(label, choices=choices, default=str(chosen.upload_id) if chosen else "")
 
 
