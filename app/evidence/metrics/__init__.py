@@ -85,5 +85,6 @@ METRIC_REPORT = Computed(
             maximum=1,
         ),
     ),
+    alternatives=(("metrics.claim", "Our data cannot leave our site"),),
     function="app.evidence.metrics.report:compute",
 )

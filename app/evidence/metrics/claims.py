@@ -4,7 +4,7 @@ from charset_normalizer import from_bytes
 from pydantic import ValidationError
 
 from app.errors import InputError
-from app.evidence.metrics.result import MetricReport, Noise
+from app.evidence.metrics.result import FEWEST_REPEATS, MetricReport, Noise
 from app.evidence.metrics.wording import worded
 
 MAX_CLAIM_BYTES = 1_000_000
@@ -45,6 +45,8 @@ def _contradiction(report: MetricReport) -> str | None:
     """What no run of the command could have printed."""
     if len(report.notes) > _MOST_NOTES or any(len(note) > _LONGEST_NOTE for note in report.notes):
         return "its notes are longer than any that the command writes"
+    if "\\u0000" in report.model_dump_json():
+        return "it holds a null character"
     if sum(items for _, items in report.contest) != report.items:
         return "the items under “contest” do not add up to “items”"
     if (report.predictions is None) != (report.deconvolved.accuracy is None):
@@ -52,7 +54,12 @@ def _contradiction(report: MetricReport) -> str | None:
     for metric, ceiling in report.ceiling:
         if (getattr(report.deconvolved, metric) or 0) > (ceiling or 0) + _ROUNDING:
             return f"“deconvolved.{metric}” is above its ceiling"
-    if report.noise == Noise.NOT_REMOVED and report.deconvolved != report.disaggregated:
+    if report.noise == Noise.MEASURED and report.repeats < FEWEST_REPEATS:
+        return f"a flip rate cannot be measured from fewer than {FEWEST_REPEATS} repeats"
+    if report.noise == Noise.NOT_REMOVED and any(
+        abs((value or 0) - (getattr(report.disaggregated, metric) or 0)) > _ROUNDING
+        for metric, value in report.deconvolved
+    ):
         return "no noise was removed, yet “deconvolved” differs from “disaggregated”"
     return None
 

@@ -134,8 +134,9 @@ def _classes(run: Run, table: Table, *, needs_positive: bool) -> Classes:
             field="label",
         )
     # Numbered by use and not by name, so that renaming a label leaves even the intervals alone.
-    uses = pl.DataFrame({"label": table.labels(column), "item": table.text(run.options["item"])})
-    by_use = uses.group_by("label").agg(pl.len(), first=pl.min("item"), last=pl.max("item"))
+    cells = table.text(run.options["item"]) + " " + table.text(run.options["annotator"])
+    uses = pl.DataFrame({"label": table.labels(column), "cell": cells})
+    by_use = uses.group_by("label").agg(pl.len(), first=pl.min("cell"), last=pl.max("cell"))
     in_order = by_use.sort("len", "first", "last", "label")["label"]
     return Classes({value: number for number, value in enumerate(in_order)}, has_positive=False)
 

@@ -12,6 +12,7 @@ from app.evidence.metrics.result import (
     Metrics,
     Noise,
 )
+from app.tables.spelling import shortened
 
 MEANINGS = {
     "accuracy": "the share of judgements that the model agrees with",
@@ -145,12 +146,13 @@ def _worst_served(report: MetricReport) -> str:
     if not comparable:
         return ""
     worst, *_, best = min(comparable, key=lambda found: found[0].value)
+    attribute = shortened(worst.attribute)
     if f"{worst.value:.2f}" == f"{best.value:.2f}":
-        return f"It serves the groups of annotators by {worst.attribute} about equally."
+        return f"It serves the groups of annotators by {attribute} about equally."
     is_clear = worst.interval and best.interval and worst.interval[1] < best.interval[0]
     return (
-        f"It serves the annotators in the group “{worst.group}” ({worst.attribute}) worst: "
-        f"{worst.value:.2f}, beside {best.value:.2f} for “{best.group}”."
+        f"It serves the annotators in the group “{shortened(worst.group)}” ({attribute}) worst: "
+        f"{worst.value:.2f}, beside {best.value:.2f} for “{shortened(best.group)}”."
         + ("" if is_clear else " Their intervals overlap, so the difference may be chance.")
     )
 
