@@ -1073,6 +1073,6 @@ def upgrade() -> None:
             ["decision_id"], ["decisions.id"], name=op.f("fk_letters_decision_id")
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_letters")),
-        sa.UniqueConstraint("digest", name=op.f("uq_letters_digest")),
     )
     op.create_index(op.f("ix_letters_decision_id"), "letters", ["decision_id"], unique=False)
+    op.create_index(op.f("ix_letters_digest"), "letters", ["digest"], unique=False)
