@@ -21,6 +21,7 @@ from app.demo.prose import TOPICS, abstract_on, person_name, title_on
 from app.models.accounts import Office, User
 from app.models.base import Base
 from app.models.rounds import Seat
+from app.models.search import index_proposals
 from app.services.database import db, is_sqlite, transaction
 from app.services.schema import migrate
 from app.web import create_app
@@ -58,6 +59,7 @@ def grow_to(funder: Funder, proposals: int) -> None:
                 settings = round_settings(f"Round {round_id + 1}")
                 round_id = rounds.create_round(funder.officer, settings).id
             _copy_originals(copy, round_id)
+        index_proposals(db.session.connection())
         if not is_sqlite():
             # PostgreSQL does this by itself, but not within seconds.
             db.session.execute(sa.text("ANALYZE"))

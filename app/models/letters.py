@@ -12,7 +12,7 @@ class Letter(Base):
 
     id: Mapped[Id]
     decision_id: Mapped[int] = mapped_column(ForeignKey("decisions.id"), index=True)
-    digest: Mapped[str] = mapped_column(unique=True)
+    digest: Mapped[str] = mapped_column(index=True)
     created_at: Mapped[Created]
 
     decision: Mapped[Decision] = relationship(back_populates="letters")
