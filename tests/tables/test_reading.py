@@ -154,6 +154,7 @@ REFUSED = {
     "row 502: “x” stands beyond": "item,text\n" + 'q1,"a\nb"\n' * 500 + "q2,c,,x\n",
     "row 3: the quote that opens": 'item,text\nq1,a\nq2,"b\nq3,"c"\n',
     "line 2, character 10": '{"item": 1}\n{"item": }\n',
+    "line 1, character 1: this is not valid JSON": '// exported\n{"item": 1}\n',
     "the list is not closed": '[{"item": 1}, {"item": 2}',
     "row 2: this is not a record": '[{"item": 1}, 2]',
     "not a table of flat records": '{"item": {"0": "q1"}}',

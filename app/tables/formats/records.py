@@ -15,17 +15,23 @@ from app.tables.source import MAX_ROWS
 
 # Either a record, or a list of them. A header such as `[id],label` is neither.
 _OPENING = re.compile(rb'\s*+(\{\s*+["}]|\[\s*+[\[{\]]|\[\s*+["\d][^\]]*+\]\s*+\Z)')
+_REMARKS = re.compile(rb"(?:\s*+(?://|#|```)[^\n]*+)*+")
 _BETWEEN_RECORDS = re.compile(rb'\}\s*+,?\s*+\{\s*+["}]')
 _GAP = re.compile(r"\s*+,?\s*+")
 _BATCH_RECORDS = 5_000
-# Numbers stay as they were written, so that a long id keeps every digit.
+# Numbers stay as they were written, so that a long id keeps every digit. NaN is a blank.
 _DECODER = json.JSONDecoder(
-    parse_float=str, parse_int=str, parse_constant=lambda _: None, strict=False
+    parse_float=str,
+    parse_int=str,
+    parse_constant={"Infinity": "inf", "-Infinity": "-inf"}.get,
+    strict=False,
 )
 
 
 def looks_like_json(data: bytes) -> bool:
-    return bool(_OPENING.match(data))
+    """Also under a comment, so that the error is about that line and not about columns."""
+    remarks = _REMARKS.match(data)
+    return bool(_OPENING.match(data, remarks.end() if remarks else 0))
 
 
 def read_records(name: str, data: bytes) -> Grid:
