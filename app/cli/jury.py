@@ -35,7 +35,7 @@ def _print_report(run: Run, given: dict[str, Any]) -> None:
             asked.append(hearing.verdict_on_item(hearing.model.items.index(item) + 1))
         encoder = run.options["encoder"]
         for text in given["judge"]:
-            vector = load_encoder(encoder).encode([text])[0] if encoder else None
+            vector = load_encoder(encoder).encode([text])[0].tolist() if encoder else None
             asked.append(hearing.verdict_on_text(text, vector))
     report.verdicts = asked or report.verdicts
     present(JURY, run, report, given)

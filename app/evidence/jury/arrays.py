@@ -11,4 +11,4 @@ Flags = NDArray[np.bool_]
 
 
 def logistic(values: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(0.5 * values)
+    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * values))

@@ -96,7 +96,7 @@ def _with_jurors(found: list[TextScore], examples: Examples, membership: Members
 def _common_score(features: Features, examples: Examples, folds: Integers) -> TextScore:
     # A text is not harsh for having met harsh annotators, so their biases are taken out first.
     centred = examples.labels - examples.labels.mean()
-    biases = np.zeros(len(centred))
+    biases: Floats = np.zeros(len(centred))
     for _ in range(5):
         text_effects = _shrunk_means(examples.texts, centred - biases)
         biases = _shrunk_means(examples.annotators, centred - text_effects)

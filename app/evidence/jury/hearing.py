@@ -80,7 +80,7 @@ class Hearing:
         for position, jury in enumerate(self.juries):
             own = self.model.juries == position
             if jury.condition:
-                heard[jury.condition.name] = int(own.sum())
+                heard[jury.condition.phrase] = int(own.sum())
             if jury.sheets:
                 chosen[own] = self._rough_medians(self.model.scores[own], jury.chosen)
                 implicit[own] = self._rough_medians(self.model.scores[own], jury.implicit)
@@ -110,9 +110,9 @@ class Hearing:
         verdict = self._verdict(self.model.scores[item], jury, self.model.texts[item])
         return verdict.model_copy(update={"number": number, "item": self.model.items[item]})
 
-    def verdict_on_text(self, text: str, vector: Floats | None) -> Verdict:
+    def verdict_on_text(self, text: str, vector: Sequence[float] | None) -> Verdict:
         """`vector` is the text's, from the encoder that the model was fitted with, if any."""
-        scores = self.model.reader.scores([text], None if vector is None else vector[None])
+        scores = self.model.reader.scores([text], None if vector is None else np.array([vector]))
         conditions = [jury.condition for jury in self.juries]
         return self._verdict(scores[0], self.juries[jury_for(conditions, text)], text)
 
@@ -133,7 +133,7 @@ class Hearing:
             number=None,
             item=None,
             text=text,
-            heard_as=jury.condition.name if jury.condition else "",
+            heard_as=jury.condition.phrase if jury.condition else "",
             chosen=self._outcome(votes, jury.chosen),
             implicit=self._outcome(votes, jury.implicit) if compares else None,
             sheets=sheets or [self._sheet_votes("All annotators", votes, list(seated))],

@@ -24,6 +24,7 @@ from app.tables.spelling import counted, name_key
 from app.tables.table import Table
 
 MAX_GROUPS = 300
+_LABELS_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -89,10 +90,6 @@ def read_labelled(run: Run) -> Labelled:
     return Labelled(labels, items, annotators, roster, scale, notes)
 
 
-def read_roster(run: Run) -> Roster:
-    return read_labelled(run).roster
-
-
 def _is_in(second: Table, first: Table, column: str) -> bool:
     return second.find(column) is not None or first.find(column) is None
 
@@ -121,13 +118,14 @@ def _read_scale(run: Run, table: Table) -> tuple[pl.Series, Scale]:
     numbers = read_numbers(pl.Series(sorted(distinct)))[0]
     # A stray word among numbers is a slip, to be named by its row.
     is_scale = not given and 2 * numbers.count() > len(numbers) and not distinct <= {"0", "1"}
-    positive = []
+    positive, negative = [], []
     if is_scale:
         values = table.numbers(column)
         lowest, highest = float(values.to_numpy().min()), float(values.to_numpy().max())
     else:
         keys, spellings = positive_labels(table, column, given), table.spellings(column)
         positive = [spellings.get(key, key) for key in keys]
+        negative = [spellings[key] for key in sorted(distinct.difference(keys))[:_LABELS_NAMED]]
         values, lowest, highest = table.labels(column).is_in(keys).cast(pl.Float64), 0.0, 1.0
     threshold = run.options["threshold"]
     if threshold is None:
@@ -137,7 +135,9 @@ def _read_scale(run: Run, table: Table) -> tuple[pl.Series, Scale]:
         raise InputError(
             f"The threshold must lie between {lowest:g} and {highest:g}{why}.", field="threshold"
         )
-    return values, Scale(lowest=lowest, highest=highest, threshold=threshold, positive=positive)
+    return values, Scale(
+        lowest=lowest, highest=highest, threshold=threshold, positive=positive, negative=negative
+    )
 
 
 def _read_items(table: Table, item: str, text: str | None, category: str | None) -> pl.DataFrame:

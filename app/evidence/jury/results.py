@@ -9,8 +9,9 @@ class Scale(Figures):
     highest: float
     # A jury says yes when its mean vote is at or above this.
     threshold: float
-    # With two classes, the labels that count as 1. Empty for a scale of numbers.
+    # With two classes, the labels that count as 1 and as 0. Empty for a scale of numbers.
     positive: list[str]
+    negative: list[str]
 
 
 class SeatedSheet(Sheet):

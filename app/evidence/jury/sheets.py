@@ -37,11 +37,10 @@ class Condition(BaseModel):
         return bool(self.words or self.category)
 
     @property
-    def name(self) -> str:
+    def phrase(self) -> str:
         words = " or ".join(f"“{word}”" for word in self.words)
-        parts = [f"in the category “{self.category}”"] * bool(self.category)
-        parts += [f"that contain {words}"] * bool(words)
-        return " ".join(["Items", *parts]) if self else "All other items"
+        category = f" in the category “{self.category}”" if self.category else ""
+        return f"items{category}" + (f" that contain {words}" if words else "")
 
     def holds_for(self, text: str, category: str | None) -> bool:
         if self.category and label_key(self.category) != label_key(category or ""):
@@ -64,10 +63,7 @@ class Sheet(BaseModel):
 
     @property
     def name(self) -> str:
-        described = (
-            f"{value} ({attribute})" if attribute else value
-            for attribute, value in self.attributes.items()
-        )
+        described = (f"{value} ({attribute})" for attribute, value in self.attributes.items())
         return " and ".join(described) or "Anyone"
 
     @property
@@ -144,7 +140,7 @@ def check_composition(sheets: Sequence[Sheet]) -> None:
     for condition, positions in juries_in(sheets).items():
         jury = [sheets[position] for position in positions]
         if jury and not any(sheet.seats for sheet in jury):
-            which = f" for {condition.name.replace('I', 'i', 1)}" if condition else ""
+            which = f" for {condition.phrase}" if condition else ""
             raise InputError(f"The jury{which} needs at least one seat.", field="seats")
         check_size(sum(sheet.seats for sheet in jury))
         for position, sheet in enumerate(jury):
@@ -160,13 +156,3 @@ def check_size(seats: int) -> None:
         raise InputError(
             f"A jury can have at most {MAX_SEATS} seats, and this one has {seats:,}.", field="seats"
         )
-
-
-def apportion(shares: Sequence[float], seats: int) -> list[int]:
-    """Whole seats in proportion to the shares. What is left goes to the largest remainders."""
-    quotas = [seats * share / sum(shares) for share in shares]
-    given = [int(quota) for quota in quotas]
-    by_remainder = sorted(range(len(quotas)), key=lambda each: given[each] - quotas[each])
-    for position in by_remainder[: seats - sum(given)]:
-        given[position] += 1
-    return given

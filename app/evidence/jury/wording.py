@@ -1,7 +1,8 @@
 """Jury learning's findings, in plain sentences."""
 
 from app.evidence.jury.results import Effect, JuryReport, Scale, Verdict
-from app.evidence.jury.roster import THIN_SHEET
+from app.evidence.jury.roster import THIN_SHEET, Roster
+from app.evidence.jury.sheets import Sheet
 from app.tables.spelling import counted
 
 NO_DIFFERENCE = (
@@ -18,8 +19,10 @@ def side(scale: Scale, is_above: bool) -> str:
     """A verdict in words."""
     if not scale.positive:
         return f"{scale.threshold:g} or more" if is_above else f"below {scale.threshold:g}"
+    if not is_above and len(scale.negative) == 1:
+        return f"“{scale.negative[0]}”"
     labels = " or ".join(f"“{label}”" for label in scale.positive)
-    return labels if is_above else f"not {labels}"
+    return labels if is_above else f"other than {labels}"
 
 
 def headline(report: JuryReport, no_verdicts: str | None) -> str:
@@ -128,3 +131,12 @@ def thin_sheets(report: JuryReport) -> list[str]:
         f"Only {annotators} annotators speak for {name}. They may not be like others in that group."
         for name, annotators in thin.items()
     ]
+
+
+def match_in_words(roster: Roster, sheet: Sheet) -> str:
+    """For the team, as it writes a sheet."""
+    if problem := roster.problem_with(sheet):
+        return f"This sheet cannot be filled: it {problem}."
+    group = roster.group_of(sheet)
+    matched = f"{group.annotators:,} annotators match, with {group.share:.0%} of the say so far."
+    return matched + (" That is few to speak for a group." if group.annotators < THIN_SHEET else "")

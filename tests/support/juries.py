@@ -1,0 +1,36 @@
+"""A proposal with a jury composition, computed from the fictional gardening forum."""
+
+from io import BytesIO
+
+from app.demo.labels import fictional_labels
+from app.jobs.running import run_waiting_jobs
+from app.models.assignments import Duty
+from app.models.proposals import Purpose
+from app.workflow.assignments import assign
+from app.workflow.computations import Chosen, start_computation
+from app.workflow.declarations import declare_no_conflict
+from app.workflow.evidence import add_artifact
+from app.workflow.uploads import upload_file
+
+SEATS = ["membership=Newcomer:7", "age=Under 35:3"]
+
+
+def start_jury(desk, proposal, labels=None, **options):
+    artifact = add_artifact(desk.pi, proposal.id, "jury")
+    table = BytesIO(labels or fictional_labels())
+    upload = upload_file(desk.pi, proposal.id, Purpose.TABLE, "labels.csv", table)
+    options = {"group": ["membership", "age"], "seats": SEATS, **options}
+    start_computation(desk.pi, proposal.id, artifact.id, {"labels": Chosen(upload.id)}, options)
+    return artifact
+
+
+def jury_under_review(desk, **options):
+    """The proposal, its jury, and a reader."""
+    proposal = desk.proposal_at("preparing")
+    artifact = start_jury(desk, proposal, **options)
+    run_waiting_jobs()
+    desk.advance(proposal, "preparing", "in_review")
+    reader = desk.panelists[0]
+    assign(desk.chair, proposal.id, Duty.READER, reader.id)
+    declare_no_conflict(reader, proposal.id)
+    return proposal, artifact, reader
