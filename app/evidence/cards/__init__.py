@@ -14,3 +14,4 @@ DATASHEET = Kind(
     question="Where did the data come from, and who is in it?",
     editor="cards.edit",
 )
+CARDS = {kind.key: kind for kind in (MODEL_CARD, DATASHEET)}

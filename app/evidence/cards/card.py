@@ -1,0 +1,113 @@
+"""A model card or datasheet, as it is stored and as the panel reads it."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from app.evidence.cards.forms import ABOUT_PEOPLE, Form, form_of
+from app.evidence.report import Evidence
+
+MAX_ANSWER_LENGTH = 20_000
+
+
+class Answer(BaseModel, frozen=True):
+    # For a question that does not apply, this is the reason.
+    text: str = ""
+    not_applicable: bool = False
+    # The answer to a question of yes or no.
+    yes: bool | None = None
+
+    @property
+    def is_blank(self) -> bool:
+        return self == BLANK
+
+    def __str__(self) -> str:
+        if self.not_applicable:
+            return f"Not applicable. {self.text}".strip()
+        if self.yes is None:
+            return self.text
+        return f"{'Yes' if self.yes else 'No'}. {self.text}".strip()
+
+
+BLANK = Answer()
+
+
+class Result(BaseModel, frozen=True):
+    """One figure. Its value is text, so that it stays as it was written."""
+
+    metric: str = ""
+    value: str = ""
+    dataset: str = ""
+    # Empty for a figure over everyone.
+    group: str = ""
+
+    @property
+    def is_blank(self) -> bool:
+        return not (self.metric or self.value or self.dataset or self.group)
+
+    @property
+    def is_figure(self) -> bool:
+        return bool(self.metric) and any(map(str.isdigit, self.value))
+
+
+class Leftover(BaseModel, frozen=True):
+    """Imported text that answers no question."""
+
+    heading: str
+    text: str
+
+
+class Original(BaseModel, frozen=True):
+    """A file that was imported."""
+
+    upload_id: int
+    name: str
+    digest: str
+
+
+class Card(BaseModel):
+    """All that can be carried from one place to another."""
+
+    kind: str
+    # Of the model or the data set.
+    name: str = ""
+    answers: dict[str, Answer] = {}
+    # Blank rows hold their place, so that a form which is open keeps its row numbers.
+    results: list[Result] = []
+    unmapped: list[Leftover] = []
+    # Hugging Face front matter, kept for export.
+    metadata: dict[str, Any] = {}
+
+    @property
+    def form(self) -> Form:
+        return form_of(self.kind)
+
+    @property
+    def is_about_people(self) -> bool | None:
+        return self.answer(ABOUT_PEOPLE).yes
+
+    @property
+    def rows(self) -> list[Result]:
+        return [row for row in self.results if not row.is_blank]
+
+    def answer(self, key: str) -> Answer:
+        return self.answers.get(key, BLANK)
+
+
+class ProposalCard(Card):
+    """A card with its ties to one proposal. No file can set these."""
+
+    originals: list[Original] = []
+    # The metric reports that the team says measure this model, by artifact id.
+    reports: list[int] = []
+    # The rows that were copied from a report. A row that is edited is no longer among them.
+    measured: list[Result] = []
+
+    @property
+    def claimed(self) -> list[Result]:
+        measured = set(self.measured)
+        return [row for row in self.rows if row not in measured]
+
+    @classmethod
+    def of(cls, evidence: Evidence) -> "ProposalCard":
+        return cls.model_validate({**evidence.content, "kind": evidence.kind})

@@ -1,0 +1,63 @@
+"""A card's own page: how far it has got, and the ways to get further."""
+
+from flask import redirect, request
+from flask.typing import ResponseReturnValue
+
+from app.errors import InputError
+from app.models.proposals import Purpose
+from app.web.cards.routes import blueprint, card_url, render_card
+from app.web.common.forms import BOTH, PageForm, act, submit
+from app.web.common.guard import actor
+from app.web.common.uploads import UploadField
+from app.workflow.cards import imports, reports
+from app.workflow.cards.working_copy import open_card
+
+
+class FileForm(PageForm):
+    file = UploadField("File", Purpose.CARD, ".md,.markdown,.txt,.json,.jsonld")
+
+
+@blueprint.route("", methods=BOTH)
+def edit(number: int, artifact_id: int) -> ResponseReturnValue:
+    copy = open_card(actor(), number, artifact_id)
+    form = FileForm()
+    if upload := form.file.store(number):
+        try:
+            imports.read_upload(copy, upload.id)
+            return redirect(card_url(copy, "cards.review", upload_id=upload.id), code=303)
+        except InputError as error:
+            form.file.errors = [str(error)]
+
+    def ask_for_file() -> str:
+        raise InputError("Choose a file first.", field="file")
+
+    return submit(form, ask_for_file) or render_card(
+        copy,
+        "edit",
+        form=form,
+        others=imports.other_cards(copy),
+        reports=reports.reports_for(copy),
+    )
+
+
+@blueprint.post("/reports/<int:report_id>")
+def link_report(number: int, artifact_id: int, report_id: int) -> ResponseReturnValue:
+    copy = open_card(actor(), number, artifact_id)
+    is_linked = bool(request.form.get("is_linked"))
+
+    def action() -> str:
+        reports.link_report(actor(), number, artifact_id, report_id, is_linked=is_linked)
+        return card_url(copy)
+
+    return act(action, "The claim check now compares the two." if is_linked else "Untied.")
+
+
+@blueprint.post("/reports/<int:report_id>/figures")
+def write_measured(number: int, artifact_id: int, report_id: int) -> ResponseReturnValue:
+    copy = open_card(actor(), number, artifact_id)
+
+    def action() -> str:
+        reports.write_measured(actor(), number, artifact_id, report_id)
+        return card_url(copy)
+
+    return act(action, "The measured figures are now in the card's table of results.")

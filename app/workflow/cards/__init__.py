@@ -1,0 +1,1 @@
+"""Writing, importing and handing out model cards and datasheets."""
