@@ -404,6 +404,42 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_events_proposal_id"), "events", ["proposal_id"], unique=False)
     op.create_table(
+        "payments",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("proposal_id", sa.Integer(), nullable=False),
+        sa.Column("amount", sa.BigInteger(), nullable=False),
+        sa.Column("due_on", sa.Date(), nullable=False),
+        sa.Column("created_by_id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("replaced_at", sa.DateTime(), nullable=True),
+        sa.CheckConstraint("amount > 0", name=op.f("ck_payments_positive")),
+        sa.ForeignKeyConstraint(
+            ["created_by_id"], ["users.id"], name=op.f("fk_payments_created_by_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["proposal_id"], ["proposals.id"], name=op.f("fk_payments_proposal_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_payments")),
+    )
+    op.create_index(op.f("ix_payments_proposal_id"), "payments", ["proposal_id"], unique=False)
+    op.create_table(
+        "progress_reports",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("proposal_id", sa.Integer(), nullable=False),
+        sa.Column("due_on", sa.Date(), nullable=False),
+        sa.Column("is_closing", sa.Boolean(), nullable=False),
+        sa.Column("answers", sa.Text(), nullable=False),
+        sa.Column("filed_at", sa.DateTime(), nullable=True),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["proposal_id"], ["proposals.id"], name=op.f("fk_progress_reports_proposal_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_progress_reports")),
+    )
+    op.create_index(
+        op.f("ix_progress_reports_proposal_id"), "progress_reports", ["proposal_id"], unique=False
+    )
+    op.create_table(
         "revisions",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("proposal_id", sa.Integer(), nullable=False),
@@ -503,6 +539,20 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_artifacts_proposal_id"), "artifacts", ["proposal_id"], unique=False)
     op.create_table(
+        "conflict_findings",
+        sa.Column("conflict_id", sa.Integer(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("created_by_id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["conflict_id"], ["conflicts.id"], name=op.f("fk_conflict_findings_conflict_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["created_by_id"], ["users.id"], name=op.f("fk_conflict_findings_created_by_id")
+        ),
+        sa.PrimaryKeyConstraint("conflict_id", name=op.f("pk_conflict_findings")),
+    )
+    op.create_table(
         "cycles",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("proposal_id", sa.Integer(), nullable=False),
@@ -573,6 +623,30 @@ def upgrade() -> None:
         sa.UniqueConstraint("proposal_id", "number", name=op.f("uq_cycles_proposal_id_number")),
     )
     op.create_index(op.f("ix_cycles_state"), "cycles", ["state"], unique=False)
+    op.create_table(
+        "ledger_entries",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("payment_id", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("amount", sa.BigInteger(), nullable=False),
+        sa.Column("reference", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("created_by_id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.CheckConstraint(
+            "(amount > 0) = (position % 2 = 1)", name=op.f("ck_ledger_entries_alternates")
+        ),
+        sa.ForeignKeyConstraint(
+            ["created_by_id"], ["users.id"], name=op.f("fk_ledger_entries_created_by_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["payment_id"], ["payments.id"], name=op.f("fk_ledger_entries_payment_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_ledger_entries")),
+        sa.UniqueConstraint(
+            "payment_id", "position", name=op.f("uq_ledger_entries_payment_id_position")
+        ),
+    )
     op.create_table(
         "merit_reviews",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -990,6 +1064,19 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_votes_cycle_id"), "votes", ["cycle_id"], unique=False)
     op.create_table(
+        "acceptances",
+        sa.Column("decision_id", sa.Integer(), nullable=False),
+        sa.Column("created_by_id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["created_by_id"], ["users.id"], name=op.f("fk_acceptances_created_by_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["decision_id"], ["decisions.id"], name=op.f("fk_acceptances_decision_id")
+        ),
+        sa.PrimaryKeyConstraint("decision_id", name=op.f("pk_acceptances")),
+    )
+    op.create_table(
         "concerns",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("cycle_id", sa.Integer(), nullable=False),
@@ -1076,3 +1163,83 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_letters_decision_id"), "letters", ["decision_id"], unique=False)
     op.create_index(op.f("ix_letters_digest"), "letters", ["digest"], unique=False)
+    op.create_table(
+        "fulfilments",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("condition_id", sa.Integer(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("upload_id", sa.Integer(), nullable=True),
+        sa.Column("evidence", sa.Text(), nullable=False),
+        sa.Column("created_by_id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["condition_id"], ["conditions.id"], name=op.f("fk_fulfilments_condition_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["created_by_id"], ["users.id"], name=op.f("fk_fulfilments_created_by_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["upload_id"], ["uploads.id"], name=op.f("fk_fulfilments_upload_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_fulfilments")),
+    )
+    op.create_index(
+        op.f("ix_fulfilments_condition_id"), "fulfilments", ["condition_id"], unique=False
+    )
+    op.create_table(
+        "postponements",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("condition_id", sa.Integer(), nullable=False),
+        sa.Column("due_on", sa.Date(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("created_by_id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["condition_id"], ["conditions.id"], name=op.f("fk_postponements_condition_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["created_by_id"], ["users.id"], name=op.f("fk_postponements_created_by_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_postponements")),
+    )
+    op.create_index(
+        op.f("ix_postponements_condition_id"), "postponements", ["condition_id"], unique=False
+    )
+    op.create_table(
+        "readings",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("fulfilment_id", sa.Integer(), nullable=False),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.Column("asks_for_reopening", sa.Boolean(), nullable=False),
+        sa.Column("created_by_id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["created_by_id"], ["users.id"], name=op.f("fk_readings_created_by_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["fulfilment_id"], ["fulfilments.id"], name=op.f("fk_readings_fulfilment_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_readings")),
+        sa.UniqueConstraint(
+            "fulfilment_id", "created_by_id", name=op.f("uq_readings_fulfilment_id_created_by_id")
+        ),
+    )
+    op.create_table(
+        "sign_offs",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("fulfilment_id", sa.Integer(), nullable=False),
+        sa.Column("accepted", sa.Boolean(), nullable=False),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.Column("created_by_id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["created_by_id"], ["users.id"], name=op.f("fk_sign_offs_created_by_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["fulfilment_id"], ["fulfilments.id"], name=op.f("fk_sign_offs_fulfilment_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_sign_offs")),
+    )
+    op.create_index(
+        op.f("ix_sign_offs_fulfilment_id"), "sign_offs", ["fulfilment_id"], unique=False
+    )
