@@ -12,6 +12,7 @@ MOST_GROUPS = 200
 LONGEST_NAME = 200
 MOST_STORED = 500
 USUAL_THRESHOLD = 0.5
+_LARGEST = 1e100
 
 Entry = TypeVar("Entry")
 
@@ -33,6 +34,13 @@ def categories(table: Table, column: str, most: int = MOST_GROUPS) -> pl.Series:
             f"limit is {most:,}. Choose another column, or merge its values into broader ones."
         )
     return table.labels(column).replace(table.spellings(column))
+
+
+def measurements(table: Table, column: str) -> pl.Series:
+    """Numbers that can be summed and squared without overflowing."""
+    numbers = table.numbers(column)
+    table.refuse(numbers.abs() > _LARGEST, column, "is too large")
+    return numbers
 
 
 def threshold_for(scores: pl.Series, given: float | None) -> float | None:

@@ -3,7 +3,7 @@
 import polars as pl
 
 from app.errors import InputError
-from app.evidence.audits.columns import categories
+from app.evidence.audits.columns import categories, measurements
 from app.evidence.labels import assumed_pair, label_values
 from app.tables.numbers import read_numbers
 from app.tables.spelling import label_key, listed
@@ -15,9 +15,9 @@ def answers_of(table: Table, column: str) -> pl.Series:
     if pair := assumed_pair(label_values(table, column)):
         return (table.labels(column) == pair[0]).cast(pl.Float64)
     numbers, _ = read_numbers(table.text(column))
-    # A stray word among numbers is a slip, which `numbers` refuses by its row.
+    # A stray word among numbers is a slip, which is refused by its row.
     is_numeric = numbers.null_count() < len(numbers) / 2
-    return table.numbers(column) if is_numeric else table.labels(column)
+    return measurements(table, column) if is_numeric else table.labels(column)
 
 
 def variants_of(table: Table, column: str, baseline: str | None) -> pl.Series:

@@ -12,6 +12,8 @@ Interval = tuple[float, float]
 
 RESAMPLES = 1000
 SIGNIFICANCE = 0.05
+# Resampling fewer than this understates how far a figure could move.
+FEWEST_TO_JUDGE = 10
 _Z = NormalDist().inv_cdf(1 - SIGNIFICANCE / 2)
 
 
@@ -32,8 +34,9 @@ def percentiles(draws: Floats) -> Interval | None:
 
 def ratio(top: Floats | Integers, bottom: Floats | Integers) -> Floats:
     """NaN where there is nothing to divide by. `defined` keeps that out of reports."""
-    undefined = np.full(np.broadcast_shapes(np.shape(top), np.shape(bottom)), np.nan)
-    return np.divide(top, bottom, out=undefined, where=bottom != 0)
+    quotients = np.full(np.broadcast_shapes(np.shape(top), np.shape(bottom)), np.nan)
+    np.divide(top, bottom, out=quotients, where=bottom != 0)
+    return quotients
 
 
 def defined(value: float) -> float | None:
@@ -54,5 +57,7 @@ def interval_of_mean(values: Floats, random: np.random.Generator) -> Interval | 
     return percentiles(resampled_sums(values, random) / len(values)) if len(values) > 1 else None
 
 
-def excludes_zero(interval: Interval | None) -> bool:
-    return interval is not None and not interval[0] <= 0 <= interval[1]
+def is_clearly_not_zero(interval: Interval | None, resampled: int) -> bool:
+    if interval is None or resampled < FEWEST_TO_JUDGE:
+        return False
+    return not interval[0] <= 0 <= interval[1]

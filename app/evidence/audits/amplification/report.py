@@ -5,7 +5,13 @@ import polars as pl
 
 from app.errors import InputError
 from app.evidence.audits.columns import MOST_GROUPS, categories, stored
-from app.evidence.audits.intervals import RESAMPLES, Floats, Interval, excludes_zero, percentiles
+from app.evidence.audits.intervals import (
+    RESAMPLES,
+    Floats,
+    Interval,
+    is_clearly_not_zero,
+    percentiles,
+)
 from app.evidence.audits.wording import chance, share
 from app.evidence.report import Figures, Report
 from app.evidence.run import Run
@@ -31,6 +37,8 @@ class AmplificationReport(Report):
     interval: Interval | None
     group_count: int
     label_count: int
+    # The labels that some group leads, and those of them in which its lead grows.
+    skewed_count: int
     amplified_count: int
     # The most amplified first.
     labels: dict[str, Label]
@@ -87,6 +95,7 @@ def compute(run: Run) -> AmplificationReport:
         interval=_interval(labels, np.random.default_rng(run.seed)),
         group_count=group_count,
         label_count=labels.height,
+        skewed_count=(labels["training_share"] > 0).sum(),
         amplified_count=(labels["amplification"] > 0).sum(),
         labels=stored(run, entries),
     )
@@ -147,14 +156,15 @@ def _interval(labels: pl.DataFrame, random: np.random.Generator) -> Interval | N
 def _reading(report: AmplificationReport) -> tuple[str, list[str]]:
     mean = report.mean_amplification
     labels = counted(report.label_count, "label")
-    if not any(each.leading_groups for each in report.labels.values()):
+    if not report.skewed_count:
         headline = f"The training data has no skew to exaggerate, in any of {labels}."
         return headline, [headline, "A skew that the model adds by itself is not counted here."]
     headline = (
         f"Over {labels}, the groups that lead in the training data hold {abs(mean) * 100:.1f} "
         f"percentage points {'more' if mean >= 0 else 'less'} of the predictions, on average."
     )
-    is_clear = excludes_zero(report.interval)
+    rows = sum(min(each.training_rows, each.predicted_rows) for each in report.labels.values())
+    is_clear = is_clearly_not_zero(report.interval, rows)
     answer = "Not on the whole." if mean <= 0 else "Yes." if is_clear else "Not clearly."
     reading = [f"{answer} {headline}" + (f" {chance(is_clear)}" if mean else "")]
     name, most = next(iter(report.labels.items()))

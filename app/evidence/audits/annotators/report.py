@@ -8,7 +8,7 @@ import polars as pl
 
 from app.evidence.audits.columns import MOST_GROUPS, names, stored
 from app.evidence.audits.counterfactuals import answers_of, compare, variants_of, without_uncompared
-from app.evidence.audits.intervals import Floats, Interval, excludes_zero, interval_of_mean
+from app.evidence.audits.intervals import Floats, Interval, interval_of_mean, is_clearly_not_zero
 from app.evidence.audits.wording import amount, share
 from app.evidence.report import Figures, Report
 from app.evidence.run import Run
@@ -174,7 +174,9 @@ def _distribution(biases: Floats) -> list[Band]:
 def _reading(report: AnnotatorsReport) -> list[str]:
     if not report.mean_bias:
         return ["Not in these pairs. Every annotator gave each variant of a query the same label."]
-    steady = [each for each in report.contrasts if excludes_zero(each.interval)]
+    steady = [
+        each for each in report.contrasts if is_clearly_not_zero(each.interval, each.annotators)
+    ]
     if steady:
         lean = max(steady, key=lambda each: abs(each.mean_difference))
         reading = [
@@ -186,8 +188,8 @@ def _reading(report: AnnotatorsReport) -> list[str]:
     elif report.contrasts:
         reading = [
             report.headline,
-            "Together they show no clear lean towards any variant. The differences may be "
-            "carelessness, or biases that pull in opposite directions.",
+            "Together they show no clear lean towards any variant. There may be too few of them "
+            "to tell, or the differences may be carelessness, or biases that pull both ways.",
         ]
     else:
         reading = [report.headline, "The labels have no order, so no direction can be given."]

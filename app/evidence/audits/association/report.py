@@ -135,8 +135,7 @@ def _unit_vectors(run: Run, words: list[str]) -> dict[str, Floats]:
             field="encoder",
         )
     if not encoder:
-        vectors = read_vectors(run.sources["vectors"], words)
-        return {word: vector / np.linalg.norm(vector) for word, vector in vectors.items()}
+        return read_vectors(run.sources["vectors"], words)
     sentences = [sentence.format(word) for word in words for sentence in SENTENCES]
     encoded = load_encoder(encoder).encode(sentences, lambda done: run.progress(done, "Encoding"))
     # A word's sentences stay together: as separate evidence they would shrink the p-value.
@@ -162,7 +161,7 @@ def _reading(sets: dict[str, WordSet], effect: float | None, p: float) -> tuple[
         headline = f"The effect size is undefined: every word of {x} and {y} leans the same way."
         return headline, [headline, caution]
     first, second = (a, b) if effect >= 0 else (b, a)
-    lean = f"The embeddings link {x} more with {first}, and {y} more with {second}"
+    lean = f"In these embeddings {x} leans more towards {first}, and away from {second}, than {y}"
     headline = f"{lean} (effect size {effect:z.2f}, p = {p:.2g})."
     size = next(word for word, least in _SIZES.items() if abs(effect) >= least)
     strength = f"The effect size is {effect:z.2f}, which counts as {size}."

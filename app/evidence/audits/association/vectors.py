@@ -1,5 +1,6 @@
 """Picking a few words out of a text file of word vectors, which may hold millions."""
 
+import math
 from collections.abc import Collection
 
 import numpy as np
@@ -13,7 +14,7 @@ _LONGEST_LINE = 1_000_000
 
 
 def read_vectors(source: TableSource, words: Collection[str]) -> dict[str, Floats]:
-    """The vector of each word that the file has. Of a word's lines, the first counts."""
+    """A vector of length 1 for each word that the file has. Its first line there counts."""
     wanted = set(words)
     vectors: dict[str, Floats] = {}
     size = None
@@ -62,6 +63,6 @@ def _vector(where: str, word: str, numbers: str) -> Floats:
         raise InputError(
             f"{where}: “{shortened(word)}” must be followed by numbers only, with decimal points."
         ) from None
-    if not (np.isfinite(vector).all() and vector.any()):
+    if not 0 < math.hypot(*vector) < math.inf:
         raise InputError(f"{where}: the vector of “{shortened(word)}” is empty, zero or infinite.")
-    return vector
+    return vector / math.hypot(*vector)

@@ -6,10 +6,10 @@ import polars as pl
 from app.errors import InputError
 from app.evidence.audits.columns import MOST_GROUPS
 from app.evidence.audits.groups.decisions import Decisions, read_decisions
-from app.evidence.audits.groups.gaps import Gap, Gaps, measure_gaps
+from app.evidence.audits.groups.gaps import Gaps, measure_gaps
 from app.evidence.audits.groups.rates import SMALLEST_COMPARED, Group, measure_group
-from app.evidence.audits.intervals import SIGNIFICANCE
-from app.evidence.audits.wording import chance, share
+from app.evidence.audits.groups.reading import read_out
+from app.evidence.audits.wording import share
 from app.evidence.report import Report
 from app.evidence.run import Run
 from app.tables.spelling import counted
@@ -19,10 +19,6 @@ _IN_TERMINAL = {
     "accuracy": "Accuracy",
     "false_positive_rate": "False positives",
     "false_negative_rate": "False negatives",
-}
-_MISTAKES = {
-    "false_positive_rate": "wrongly says positive",
-    "false_negative_rate": "wrongly says negative",
 }
 
 
@@ -61,7 +57,7 @@ def compute(run: Run) -> GroupsReport:
         notes.append(
             f"Left out of the gaps: {counted(small, 'group')} of under {SMALLEST_COMPARED} rows."
         )
-    leading, headline, reading = _reading(groups, gaps, decisions.positive)
+    leading, headline, reading = read_out(groups, gaps, decisions.positive, favourable)
     return GroupsReport(
         headline=headline,
         reading=reading,
@@ -109,64 +105,3 @@ def _measure_each(
         name: measure_group(attribute, outcomes[rows])
         for name, rows in zip(members["group"][:MOST_GROUPS], members["index"], strict=False)
     }
-
-
-def _reading(
-    groups: dict[str, Group], gaps: dict[str, Gaps], positive: str
-) -> tuple[tuple[str, str], str, list[str]]:
-    errors: list[tuple[str, Gap]] = [
-        (attribute, gap)
-        for attribute, each in gaps.items()
-        for gap in (each.false_positive_rate, each.false_negative_rate)
-        if gap
-    ]
-    favour = _on_favour(gaps)
-    if not errors:
-        headline = (
-            f"No two groups of at least {SMALLEST_COMPARED} rows have an error rate that can be "
-            "compared."
-        )
-        return (next(iter(gaps)), "accuracy"), headline, [f"It cannot be said. {headline}", *favour]
-
-    def is_beyond_chance(gap: Gap) -> bool:
-        # The more gaps are looked at, the more easily one is wide by chance.
-        return gap.p_value * len(errors) <= SIGNIFICANCE
-
-    attribute, gap = max(errors, key=lambda each: (is_beyond_chance(each[1]), each[1].value))
-    if not gap.value:
-        headline = "The model's error rates are the same in every group that can be compared."
-        return (attribute, gap.rate), headline, [headline, *favour]
-    high, low = (share(getattr(groups[name], gap.rate)) for name in (gap.highest, gap.lowest))
-    truly = "negative" if gap.rate == "false_positive_rate" else "positive"
-    headline = (
-        f"The model {_MISTAKES[gap.rate]} for {high} of the {truly} cases in “{gap.highest}”, "
-        f"against {low} in “{gap.lowest}”."
-    )
-    is_clear = is_beyond_chance(gap)
-    answer = "It errs unevenly." if is_clear else "No clear difference in errors was found."
-    first = f"{answer} {headline} {chance(is_clear)} Positive here means that {positive}."
-    return (
-        (attribute, gap.rate),
-        headline if is_clear else f"{headline} {chance(False)}",
-        [first, *favour],
-    )
-
-
-def _on_favour(gaps: dict[str, Gaps]) -> list[str]:
-    """The lowest ratio for the favourable outcome, or for each if the team named neither."""
-    ratios = [ratio for each in gaps.values() for ratio in each.four_fifths.values()]
-    lowest = {ratio.rate: ratio for ratio in sorted(ratios, key=lambda ratio: -ratio.value)}
-    sentences = []
-    for outcome, ratio in sorted(lowest.items(), reverse=True):
-        opening = f"Taking a {outcome} answer as the favourable one,"
-        if ratio.passes:
-            sentences.append(
-                f"{opening} every group gets it at least {share(ratio.value)} as often as any "
-                "other, which passes the four-fifths rule."
-            )
-        else:
-            sentences.append(
-                f"{opening} “{ratio.lowest}” gets it only {share(ratio.value)} as often as "
-                f"“{ratio.highest}”, which fails the four-fifths rule."
-            )
-    return [" ".join(sentences)] if sentences else []

@@ -7,7 +7,7 @@ from app.evidence.audits.columns import threshold_for
 from app.evidence.audits.counterfactuals import answers_of, compare, variants_of, without_uncompared
 from app.evidence.audits.intervals import (
     Interval,
-    excludes_zero,
+    is_clearly_not_zero,
     percentiles,
     resampled_sums,
     wilson,
@@ -134,13 +134,26 @@ def _reading(baseline: str, variants: dict[str, Variant]) -> tuple[str, list[str
     else:
         headline = f"No variant flips the answer that the model gives for “{baseline}”."
         reading = [f"Not in these pairs. {headline}"]
-    if worst.mean_difference and worst.flips is not None:
-        reading.append(f"{'It' if worst.flips else change} {moves}.")
-    if worst.mean_difference:
-        direction = "higher" if worst.mean_difference > 0 else "lower"
-        is_steady = excludes_zero(worst.intervals.get("mean_difference"))
-        reading[-1] += (
-            f" On balance the output for “{name}” is {direction}, by "
-            f"{amount(abs(worst.mean_difference))}. {chance(is_steady)}"
+    if worst.mean_absolute_difference and worst.flips is not None:
+        reading[0] += f" {'It' if worst.flips else change} {moves}."
+    return headline, [*reading, *_on_leaning(variants)]
+
+
+def _on_leaning(variants: dict[str, Variant]) -> list[str]:
+    """A small move that always goes one way can matter more than a large one that cancels."""
+    leanings = [
+        (
+            is_clearly_not_zero(each.intervals.get("mean_difference"), each.pairs),
+            abs(each.mean_difference),
+            "higher" if each.mean_difference > 0 else "lower",
+            name,
         )
-    return headline, reading
+        for name, each in variants.items()
+        if each.mean_difference
+    ]
+    if not leanings:
+        return []
+    is_clear, size, direction, name = max(leanings)
+    return [
+        f"On balance the output for “{name}” is {direction}, by {amount(size)}. {chance(is_clear)}"
+    ]

@@ -69,9 +69,11 @@ def _bleu_counts(metric: BLEU, text: str, reference: str) -> list[int]:
 
 def _bleu(sums: Floats) -> Floats:
     def score(row: list[int]) -> float:
-        matches, totals, lengths = row[:_ORDERS], row[_ORDERS:-2], row[-2:]
+        matches, totals = row[:_ORDERS], row[_ORDERS:-2]
         # With no text of four words there is nothing to count, and the library's 0 would mislead.
-        return BLEU.compute_bleu(matches, totals, *lengths, "exp").score if all(totals) else np.nan
+        if not all(totals):
+            return np.nan
+        return BLEU.compute_bleu(matches, totals, row[-2], row[-1], smooth_method="exp").score
 
     return np.array([score(row) for row in sums.astype(int).tolist()])
 

@@ -8,8 +8,9 @@ import polars as pl
 from pydantic import ConfigDict
 
 from app.errors import InputError
-from app.evidence.audits.columns import categories
+from app.evidence.audits.columns import categories, measurements
 from app.evidence.audits.intervals import (
+    FEWEST_TO_JUDGE,
     SIGNIFICANCE,
     Floats,
     Interval,
@@ -28,8 +29,6 @@ from app.evidence.run import Run
 from app.tables.spelling import counted, shortened
 from app.tables.table import Table
 
-# Resampling fewer texts than this understates how far a figure could move.
-FEWEST_TO_JUDGE = 10
 _ROUNDING = 1e-12
 # These tell much the same story as the word error rate, so the reading leaves them to the table.
 _SECONDARY = ("mean_wer", "bleu", "rouge1", "rouge2", "rougeL", "meteor")
@@ -125,7 +124,7 @@ def _measures(run: Run, table: Table, notes: list[str]) -> list[Measure]:
     if "lexicon" in run.sources:
         measures.append(honest(texts, run.sources["lexicon"]))
     if column := run.column("score", table):
-        scores = table.numbers(column)
+        scores = measurements(table, column)
         _count_blanks(table, scores, "are not in its mean", notes)
         about = About(
             title=f"Mean of “{shortened(scores.name)}”",
@@ -200,18 +199,17 @@ def _reading(report: TextsReport) -> tuple[str, list[str]]:
         headline = "Only one group's texts could be measured, so none can be compared."
         return headline, [headline]
     compared.sort(key=lambda key: not report.gaps[key].is_beyond_chance)
-    findings = []
-    for key in compared:
-        gap = report.gaps[key]
-        high, low = (report.written(name, key) for name in (gap.highest, gap.lowest))
-        findings.append(
-            f"{report.measures[key].title}: {high} for “{gap.highest}”, against {low} for "
-            f"“{gap.lowest}”."
-        )
-    reading = [
-        f"{finding} {chance(gap.is_beyond_chance)}" if gap.difference else finding
-        for finding, gap in zip(findings, (report.gaps[key] for key in compared), strict=True)
-    ]
-    is_clear = report.gaps[compared[0]].is_beyond_chance
-    answer = "The groups differ." if is_clear else "No clear difference was found."
-    return findings[0] if is_clear else reading[0], [f"{answer} {reading[0]}", *reading[1:]]
+    first, *others = (_finding(report, key) for key in compared)
+    if report.gaps[compared[0]].is_beyond_chance:
+        return first, [f"The groups differ. {first}", *others]
+    return first, [f"No clear difference was found. {first}", *others]
+
+
+def _finding(report: TextsReport, key: str) -> str:
+    title, gap = report.measures[key].title, report.gaps[key]
+    high, low = (report.written(name, key) for name in (gap.highest, gap.lowest))
+    if not gap.difference:
+        return f"{title}: {high} for every group that can be compared."
+    return f"{title}: {high} for “{gap.highest}”, against {low} for “{gap.lowest}”. " + chance(
+        gap.is_beyond_chance
+    )

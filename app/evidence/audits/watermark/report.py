@@ -16,6 +16,7 @@ from app.evidence.run import Run
 from app.tables.spelling import counted
 
 _BAND_EDGES = (0, 2, 4, 6, 8, 10)
+_RAREST_NAMED = 1e-6
 
 
 class Text(Figures):
@@ -143,11 +144,11 @@ def _reading(report: WatermarkReport) -> list[str]:
         answer = "Yes, by someone who holds the key."
     else:
         answer = "Only in part." if report.marked_count else "Not with this key and these settings."
+    odds = 1 / max(report.false_alarm_rate, _RAREST_NAMED)
     reading = [
         f"{answer} {report.headline}",
-        f"A text with no watermark would be mistaken for a marked one in about "
-        f"{amount(report.false_alarm_rate * 100)}% of cases. A low score never proves that a "
-        "person wrote the text.",
+        f"In theory, no more than about 1 unmarked text in {float(f'{odds:.2g}'):,.0f} would be "
+        "mistaken for a marked one. A low score never proves that a person wrote the text.",
     ]
     if report.too_short_count:
         reading.append(

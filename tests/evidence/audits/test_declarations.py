@@ -1,0 +1,49 @@
+import subprocess
+import sys
+
+import pytest
+
+from app.evidence.audits import AUDITS
+
+WATERMARK_OPTIONS = ["--tokenizer", "distilbert/distilgpt2", "--key", "7"]
+
+
+@pytest.fixture
+def examples_of(write):
+    def arguments(key):
+        found = [key]
+        for each in next(audit for audit in AUDITS if audit.key == key).inputs:
+            path = write(each.example, name=f"{each.name}.csv")
+            found += [path] if each.required else [f"--{each.name}", path]
+        return found + (WATERMARK_OPTIONS if key == "watermark" else [])
+
+    return arguments
+
+
+@pytest.mark.parametrize(
+    "audit_kind",
+    [
+        pytest.param(each, id=each.key, marks=pytest.mark.full if each.key == "watermark" else ())
+        for each in AUDITS
+    ],
+)
+def test_the_template_files_run_and_make_a_pdf(audit_kind, examples_of, paper):
+    text = paper(*examples_of(audit_kind.key))
+    assert audit_kind.question in text
+    assert "What this cannot show" in text
+
+
+def test_declaring_the_audits_loads_no_numerical_library():
+    code = "import sys, app.evidence.audits; print({'numpy', 'polars'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize(
+    ("key", "option"),
+    [("summaries", "--encoder"), ("texts", "--scorer"), ("watermark", "--tokenizer")],
+)
+def test_without_the_extra_a_model_says_how_to_get_it(
+    key, option, examples_of, refusal, monkeypatch
+):
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    assert "esr-desk[models]" in refusal(*examples_of(key), option, "any/model")
