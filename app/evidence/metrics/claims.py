@@ -52,7 +52,8 @@ def _contradiction(report: MetricReport) -> str | None:
     if (report.predictions is None) != (report.deconvolved.accuracy is None):
         return "“predictions” does not agree with the figures"
     for metric, ceiling in report.ceiling:
-        if (getattr(report.deconvolved, metric) or 0) > (ceiling or 0) + _ROUNDING:
+        value = getattr(report.deconvolved, metric)
+        if value is not None and (ceiling is None or value > ceiling + _ROUNDING):
             return f"“deconvolved.{metric}” is above its ceiling"
     if report.noise == Noise.MEASURED and report.repeats < FEWEST_REPEATS:
         return f"a flip rate cannot be measured from fewer than {FEWEST_REPEATS} repeats"

@@ -62,7 +62,7 @@ def _headline(report: MetricReport) -> str:
     return (
         f"The model's {in_a_sentence(report.main_metric)} is {deconvolved} against what individual "
         f"people think (deconvolved), beside {conventional} against the majority vote "
-        f"(conventional). On these labels no model could pass {ceiling}."
+        f"(conventional). Against individuals, no model could pass {ceiling} on these labels."
     )
 
 
@@ -72,10 +72,11 @@ def _comparison(report: MetricReport) -> str:
     if report.conventional.accuracy is None:
         against_majority = "No item has a majority vote to score this model against."
     metric = report.main_metric
+    passes_ceiling = (getattr(report.conventional, metric) or 0) > getattr(report.ceiling, metric)
     return (
         f"{against_majority} Against what individual people think it scores {deconvolved}, and on "
-        f"these labels no model could pass {ceiling}. The measure is {in_a_sentence(metric)}: "
-        f"{MEANINGS[metric]}."
+        f"these labels no model could pass {ceiling}{' on that harder test' * passes_ceiling}. "
+        f"The measure is {in_a_sentence(metric)}: {MEANINGS[metric]}."
     )
 
 
@@ -90,7 +91,10 @@ def _ties(report: MetricReport) -> str:
 
 def noise_sentence(report: MetricReport) -> str:
     if report.noise == Noise.MEASURED:
-        return f"About {report.flip_rate:.1%} of labels are slips, and those were discounted."
+        return (
+            f"About {report.flip_rate:.1%} of labels are slips, which the same person would not "
+            "usually give, and those were discounted."
+        )
     if report.noise == Noise.CLAIMED:
         start = f"The team claims that {report.flip_rate:.1%} of labels are slips"
         return f"{start}, and those were discounted.{_sensitivity(report)}"

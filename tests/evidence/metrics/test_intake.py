@@ -1,0 +1,88 @@
+"""Labels and predictions as they really come: nothing is dropped or guessed in silence."""
+
+import pytest
+
+from app.errors import InputError
+
+LABELS = "p,a,1; p,b,1; q,a,0; q,b,0"
+SCORED = "item,annotator,label,score"
+PREDICTED = "item,annotator,label,predicted"
+
+
+def test_blank_cells_are_counted_with_their_rows(report_on):
+    report = report_on(f"{LABELS}; q,c,; ,c,1; q,,1")
+    assert (report.labels, report.rows_left_out) == (4, 3)
+    assert [note.partition("nothing under ")[2] for note in report.notes] == [
+        "“label” (row 6).",
+        "“item” (row 7).",
+        "“annotator” (row 8).",
+    ]
+
+
+def test_ids_stay_text(report_on):
+    report = report_on("007,7,1; 007,007,1; 7,NA,0; 7,None,0; #7,7,1", scores="007,.9; 7,.1; #7,.8")
+    assert (report.items, report.annotators, report.deconvolved.accuracy) == (3, 4, 1)
+
+
+def test_items_without_a_prediction_and_predictions_without_an_item_are_counted(report_on):
+    report = report_on(f"{LABELS}; r,a,1; r,b,0", scores="p,.9; q,.1; r,; s,.5; ,.5")
+    assert (report.items, report.rows_left_out, report.ceiling.accuracy) == (2, 2, 1)
+    assert report.notes == [
+        "labels.csv: left out 2 rows whose item has no prediction (rows 6, 7).",
+        "scores.csv: left out 2 predictions with no labelled item.",
+    ]
+
+
+def test_a_score_may_stand_on_just_one_of_its_items_rows(report_on):
+    assert report_on("p,a,1,.9; p,b,1,; q,a,0,; q,b,0,.1", SCORED).labels == 4
+
+
+def test_the_predictions_may_name_their_item_column_otherwise(report_on):
+    report = report_on(LABELS, "post,annotator,label", scores="p,.9; q,.1", item="post")
+    assert report.deconvolved.roc_auc == 1
+    assert report.notes == ["scores.csv: its column “item” was taken to name the item."]
+
+
+def test_peoples_labels_headed_score_are_not_taken_for_the_models(report_on):
+    assert report_on(LABELS, "item,annotator,score", label="score").predictions is None
+
+
+def test_hard_predictions_are_merged_into_two_classes_with_the_labels(report_on):
+    report = report_on("p,a,4,5; p,b,5,5; q,a,1,2; q,b,2,2", PREDICTED, positive=["4", "5.0"])
+    assert (report.classes, report.deconvolved.f1, report.deconvolved.roc_auc) == (2, 1, None)
+
+
+def test_a_class_that_is_never_predicted_is_left_out_of_precision(report_on):
+    report = report_on("p,a,x,x; p,b,x,x; q,a,y,y; q,b,z,y", PREDICTED)
+    assert (report.macro_averaged, report.deconvolved.precision) == (True, 0.75)
+    assert "never chooses 1 of the 3 classes" in report.notes[0]
+
+
+def test_a_point_of_the_scale_that_nobody_chose_may_be_positive(report_on):
+    report = report_on("p,a,4; p,b,4; q,a,1; q,b,2", scores="p,.9; q,.1", positive=["4", "5"])
+    assert report.deconvolved.accuracy == 1
+
+
+@pytest.mark.parametrize(
+    ("labels", "options", "message"),
+    [
+        (LABELS, {"scores": "p,.9; q,.1; p,.8"}, "row 4, column “score”: “.8” differs from “.9”"),
+        (LABELS, {"scores": "p,.9; q,high"}, "row 3, column “score”: “high” is not a number"),
+        (LABELS, {"scores": "x,.9; y,.1"}, "No labelled item has a prediction"),
+        (LABELS, {"scores": "p,.9", "score": ""}, "Say which column of scores.csv"),
+        (LABELS, {"score": "label"}, "cannot be the label column"),
+        (LABELS, {"score": "a", "predicted": "b"}, "not both"),
+        (LABELS, {"annotator": "Item"}, "three different columns"),
+        (LABELS, {"positive": ["1", "0"]}, "Leave at least one as negative"),
+        ("p,a,1; p,b,2", {"scores": "p,.9"}, "Say which labels count as positive"),
+        ("p,a,rude; p,b,ok", {"positive": ["rude", "rud"]}, "No label is “rud”"),
+        ("p,a,1; p,b,2", {"positive": ["3"]}, "No label is “3”"),
+        ("p,a,ok; p,b,ok", {}, "At least two classes"),
+        ("p,a,x,x; p,b,y,x; q,a,x,z", {"header": PREDICTED}, "row 4, column “predicted”: “z”"),
+        ([("p", number, number) for number in range(1_001)], {}, "more than 1,000 different"),
+    ],
+)
+def test_bad_input_is_refused_with_its_cause(report_on, labels, options, message):
+    with pytest.raises(InputError) as refusal:
+        report_on(labels, **options)
+    assert message in str(refusal.value)
