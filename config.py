@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import Field, field_validator
+from pydantic import Field, FilePath, SecretStr, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 DEFAULT_DATA_DIR = Path("~/.local/share/esr-desk")
@@ -21,6 +21,10 @@ class Settings(BaseSettings):
     database_url: str | None = Field(default=None, repr=False)
     # Links are built on this address, never on a request's Host header.
     base_url: str = Field(default="http://127.0.0.1:8000", pattern=r"^https?://[^/\s]+/?$")
+
+    # A PKCS#12 file, with which letters are signed.
+    signing_certificate: FilePath | None = None
+    signing_passphrase: SecretStr | None = None
 
     computation_seconds: int = Field(default=1800, gt=0)
     computation_megabytes: int = Field(default=4096, gt=0)

@@ -13,6 +13,7 @@ _COMMANDS = {
     "demo": ("demo:demo", "Serve a worked, fictional round to try."),
     "worker": ("server:worker", "Run jobs only."),
     "users": ("users:users", "Invite people, grant roles and print password links."),
+    "verify": ("verify:verify", "Check all history, files and digests, or one letter."),
     "deconvolve": ("deconvolve:deconvolve", "Score a model against what individual people think."),
     "jury": ("jury:jury", "Model each annotator, and see what a chosen jury changes."),
     "card": ("card:card", "Read or convert a model card or datasheet."),

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from jinja2 import Environment
 
 from app.evidence.registry import KINDS
+from app.tables.spelling import counted as counted
 
 UNDEFINED = "undefined"
 
@@ -28,10 +29,6 @@ def figure(value: float | None, places: int = 2) -> str:
 
 def percent(value: float | None, places: int = 0) -> str:
     return UNDEFINED if value is None else f"{value:z.{places}%}"
-
-
-def counted(number: int, singular: str, plural: str | None = None) -> str:
-    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
 
 
 def money(amount: Decimal | None, currency: str) -> str:

@@ -19,7 +19,8 @@ from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal, send_pdf
 from app.workflow import computations, drafts, evidence, screening
 from app.workflow.access import Right, authorize
-from app.workflow.evidence_overview import evidence_overview, warnings_for
+from app.workflow.evidence_overview import evidence_overview, raise_finding
+from app.workflow.metrics import shortfalls
 
 blueprint = Blueprint("evidence", __name__, url_prefix="/proposals/<int:number>/evidence")
 
@@ -73,6 +74,15 @@ def add(number: int) -> ResponseReturnValue:
     return act(action)
 
 
+@blueprint.post("/findings")
+def raise_concern(number: int) -> ResponseReturnValue:
+    def action() -> str:
+        raise_finding(actor(), number, request.form["finding"])
+        return url_for("panel.review", number=number, _anchor="concerns")
+
+    return act(action, done="It is among your concerns. Reword it if you wish, then file.")
+
+
 @blueprint.get("/<int:artifact_id>")
 def show(number: int, artifact_id: int) -> str:
     access = authorize(actor(), number, Right.READ)
@@ -83,7 +93,7 @@ def show(number: int, artifact_id: int) -> str:
         "evidence/show.html",
         shown=shown,
         computation=computation,
-        warnings=warnings_for(access, shown),
+        warnings=shortfalls(access.proposal.round.policy, shown.evidence),
     )
 
 

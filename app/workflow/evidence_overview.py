@@ -2,18 +2,23 @@
 
 from dataclasses import dataclass
 
+from app.errors import Refusal
 from app.evidence.audits import AUDITS
 from app.evidence.kinds import Kind
 from app.evidence.registry import ARTIFACTS, KINDS
+from app.models.accounts import User
 from app.models.content import Content, EvidenceEntry, EvidenceStatus, ExceptionRequest
-from app.models.panel import Ruling
+from app.models.panel import NewConcern, Ruling
 from app.models.proposals import Revision
-from app.workflow.access import Access, Right
+from app.services.database import operation
+from app.workflow.access import Access, Right, authorize
 from app.workflow.audits import suggested_audits
+from app.workflow.claims import Finding, claim_check
 from app.workflow.drafts import required_kinds
-from app.workflow.evidence import Shown
+from app.workflow.evidence import Shown, evidence_for
 from app.workflow.gate.evidence import ruling_in_force
 from app.workflow.metrics import shortfalls
+from app.workflow.panel.reviews import draft_concern
 from app.workflow.revisions import content_for
 
 
@@ -40,6 +45,8 @@ class EvidenceOverview:
     kinds: list[KindOverview]
     # For the team: the audits that it could add, with why each is suggested, if it is.
     further_audits: dict[str, str]
+    shown: list[Shown]
+    findings: list[Finding]
 
 
 def evidence_overview(access: Access, revision_number: int | None = None) -> EvidenceOverview:
@@ -62,8 +69,26 @@ def evidence_overview(access: Access, revision_number: int | None = None) -> Evi
     audits = suggested_audits(content)
     audits |= {kind.key: "" for kind in AUDITS if kind.key not in audits}
     further = {key: why for key, why in audits.items() if key not in present and revision is None}
-    return EvidenceOverview(content, revision, kinds, further)
+    shown = evidence_for(access, revision_number)
+    findings = _findings_in(access, shown, content)
+    return EvidenceOverview(content, revision, kinds, further, shown, findings)
 
 
-def warnings_for(access: Access, shown: Shown) -> list[str]:
-    return shortfalls(access.proposal.round.policy, shown.evidence)
+def _findings_in(access: Access, shown: list[Shown], content: Content) -> list[Finding]:
+    """What to look at first: figures under the round's minimum, and claims that do not hold."""
+    short = [
+        Finding(text, each.entry.artifact_id, f"evidence:{each.entry.artifact_id}")
+        for each in shown
+        for text in shortfalls(access.proposal.round.policy, each.evidence)
+    ]
+    return short + claim_check(access, shown, content)
+
+
+@operation
+def raise_finding(actor: User, number: int, text: str) -> None:
+    """Put one of the findings among a reader's draft concerns."""
+    findings = evidence_overview(authorize(actor, number, Right.REVIEW)).findings
+    finding = next((each for each in findings if each.text == text), None)
+    if finding is None:
+        raise Refusal("The evidence has changed, and that finding no longer holds.")
+    draft_concern(actor, number, NewConcern(text=finding.text, subject=finding.subject))

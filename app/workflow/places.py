@@ -21,3 +21,4 @@ class Place(StrEnum):
     RULINGS = "panel.rule"
     RECOMMENDATION = "panel.recommend"
     DECISION = "decisions.index"
+    AWARD = "awards.show"

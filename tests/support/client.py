@@ -3,6 +3,7 @@ from contextvars import Context
 from html import unescape
 from io import BytesIO
 
+from flask import has_app_context
 from flask.testing import FlaskClient
 from pypdf import PdfReader
 
@@ -14,7 +15,8 @@ class Client(FlaskClient):
 
     def open(self, *args, **kwargs):
         response = Context().run(super().open, *args, **kwargs)
-        db.session.expire_all()
+        if has_app_context():
+            db.session.expire_all()
         return response
 
     def submit(self, url, data=None, *, page=None, **kwargs):

@@ -8,7 +8,7 @@ from app.web.common.arguments import revision_asked
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal, send_download, send_pdf
 from app.web.proposals.routes import blueprint
-from app.workflow import checklists, proposals, transitions
+from app.workflow import checklists, later_cycles, proposals, transitions
 from app.workflow.access import Right, authorize
 from app.workflow.decisions import decisions_for
 from app.workflow.history import history_of
@@ -33,6 +33,7 @@ def overview(number: int) -> str:
         decisions=decisions_for(access),
         merit_reviews=merit_reviews_for(access),
         can_return=transitions.can_take(access, transitions.RETURN_TO_DRAFT),
+        later=later_cycles,
         can_withdraw=proposals.can_withdraw(access),
         can_reinstate=proposals.can_reinstate(access),
     )

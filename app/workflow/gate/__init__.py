@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from app.models.accounts import User
 from app.models.content import Content
+from app.models.cycles import Cycle
 from app.models.decisions import Standing
 from app.models.panel import Outcome, Recommendation, Review
 from app.models.proposals import Proposal
@@ -50,13 +51,14 @@ def check_gate(
     officer: User | None = None,
     proposed: Recommendation | None = None,
     draft: Content | None = None,
+    cycle: Cycle | None = None,
 ) -> Gate:
-    """Check the current cycle, on what is frozen in its revision.
+    """Check a cycle, by default the current one, on what is frozen in its revision.
 
     The chair passes a `proposed` recommendation to try it, and the team its `draft`, to see
     what the gate would make of it. Rule 6 is checked only when there is an `officer`.
     """
-    cycle = proposal.cycle
+    cycle = cycle or proposal.cycle
     assert cycle is not None, "Only a selected proposal has a cycle."
     content = draft or (cycle.revision.content if cycle.revision else Content())
     recommendation = proposed or cycle.recommendation

@@ -112,14 +112,19 @@ def chair_id_of(proposal: Proposal) -> int | None:
     return chair.user_id if chair else None
 
 
-def independence_gaps(cycle: Cycle, officer: User) -> list[Gap]:
-    took_part = {
-        chair_id_of(cycle.proposal),
+def judges_of(cycle: Cycle) -> set[int]:
+    """Everyone who read or chaired in a cycle."""
+    return {
         *(each.user_id for each in cycle.proposal.assignments if each.cycle_number == cycle.number),
         *(each.created_by_id for each in cycle.recommendations),
         *(each.created_by_id for each in cycle.rulings),
-        *(each.settled_by_id for each in cycle.concerns),
+        *(each.settled_by_id for each in cycle.concerns if each.settled_by_id),
     }
-    if officer.id in took_part | cycle.proposal.conflicted_ids:
+
+
+def independence_gaps(cycle: Cycle, officer: User) -> list[Gap]:
+    if officer.id in cycle.proposal.conflicted_ids:
+        return [Gap("The officer who decided is in conflict.")]
+    if officer.id in judges_of(cycle) | {chair_id_of(cycle.proposal)}:
         return [Gap("Another officer must decide: this one chaired or read it.")]
     return []

@@ -1,0 +1,74 @@
+"""The award's own page, and the steps that concern it as a whole."""
+
+from flask import request
+from flask.typing import ResponseReturnValue
+
+from app.errors import NotFound
+from app.web.awards.routes import AWARD, award_url, blueprint
+from app.web.common.forms import BOTH, ReasonForm, act, ask
+from app.web.common.guard import actor
+from app.web.common.rendering import render_proposal
+from app.workflow import transitions
+from app.workflow.access import Right, authorize
+from app.workflow.awards import conditions, late_conflicts, payments, reports
+from app.workflow.awards.record import award_of
+
+
+@blueprint.get(AWARD)
+def show(number: int) -> str:
+    access = authorize(actor(), number, Right.SEE_TITLE)
+    award = award_of(access.proposal)
+    if not award.goes or not (access.can(Right.SEE_PAYMENTS) or access.can(Right.SEE_FEEDBACK)):
+        raise NotFound
+    is_running = transitions.can_take(access, transitions.CLOSE)
+    conflicts = award.late_conflicts if access.can(Right.DECIDE) else []
+    return render_proposal(
+        access,
+        "awards/show.html",
+        award=award,
+        obligations=conditions.obligations_for(access, award),
+        clearances=payments.clearances_for(access, award),
+        reports=reports.reports_for(access),
+        is_running=is_running,
+        closing_gaps=is_running and reports.closing_gaps(award),
+        late_conflicts=conflicts,
+        gate_gaps=conflicts and late_conflicts.gaps_without_conflicted(award),
+    )
+
+
+@blueprint.post(f"{AWARD}/accept")
+def accept(number: int) -> ResponseReturnValue:
+    def action() -> str:
+        conditions.accept_conditions(actor(), number, request.form.get("decision_id", 0, type=int))
+        return award_url(number)
+
+    return act(action, done="You have accepted the conditions.")
+
+
+@blueprint.post(f"{AWARD}/close")
+def close(number: int) -> ResponseReturnValue:
+    def action() -> str:
+        reports.close_award(actor(), number)
+        return award_url(number)
+
+    return act(action, done="The award is closed.")
+
+
+@blueprint.route(f"{AWARD}/conflicts/<int:conflict_id>", methods=BOTH)
+def confirm_go(number: int, conflict_id: int) -> ResponseReturnValue:
+    form = ReasonForm()
+
+    def action() -> str:
+        late_conflicts.confirm_go(actor(), number, conflict_id, form.reason.data)
+        return award_url(number)
+
+    return ask(
+        authorize(actor(), number, Right.DECIDE),
+        form,
+        action,
+        title="Confirm that the go stands",
+        explanation="The gate is checked again without this person's work. If it holds, and you "
+        "are satisfied that they did not sway the others, payments can go on.",
+        button="Confirm the go",
+        done="The go is confirmed.",
+    )

@@ -1,0 +1,1 @@
+"""Life after a go. The app records and guards payments; it moves no money."""

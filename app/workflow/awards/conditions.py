@@ -1,0 +1,184 @@
+"""Conditions: the PI accepts them, the team meets them, and the chair signs each one off."""
+
+from datetime import date
+
+from app.errors import InputError, NotFound, Refusal
+from app.evidence.registry import KINDS
+from app.evidence.report import Evidence
+from app.models.accounts import User
+from app.models.awards import Acceptance, Fulfilment, Postponement, Reading, SignOff
+from app.models.content import EvidenceEntry
+from app.models.history import Audience
+from app.models.proposals import Proposal, Purpose, Upload
+from app.services.database import db, operation
+from app.services.templating import day
+from app.workflow.access import Access, Right, authorize
+from app.workflow.awards.payments import standing_award
+from app.workflow.awards.record import Award, Obligation, award_of
+from app.workflow.history import record
+from app.workflow.reasons import require_future, require_reason
+from app.workflow.revisions import freeze_draft, frozen_evidence
+from app.workflow.uploads import get_upload
+from app.workflow.versions import require_unchanged
+
+
+def obligations_for(access: Access, award: Award) -> list[Obligation]:
+    return award.obligations if access.can(Right.SEE_FEEDBACK) else []
+
+
+def obligation_of(access: Access, condition_id: int, award: Award | None = None) -> Obligation:
+    for obligation in obligations_for(access, award or award_of(access.proposal)):
+        if obligation.condition.id == condition_id:
+            return obligation
+    raise NotFound
+
+
+def offered_evidence(access: Access, obligation: Obligation) -> list[Evidence]:
+    entries = obligation.fulfilment.evidence if obligation.fulfilment else []
+    return [frozen_evidence(access.proposal.id, entry) for entry in entries]
+
+
+def offered_document(access: Access, condition_id: int) -> Upload:
+    fulfilment = obligation_of(access, condition_id).fulfilment
+    if fulfilment is None or fulfilment.upload_id is None:
+        raise NotFound
+    return db.session.get_one(Upload, fulfilment.upload_id)
+
+
+def readings_for(access: Access, obligation: Obligation) -> list[Reading]:
+    """The team never learns who read. A reader sees their own."""
+    readings = obligation.fulfilment.readings if obligation.fulfilment else []
+    counted = [
+        each for each in readings if each.created_by_id not in access.proposal.conflicted_ids
+    ]
+    if access.can(Right.SEE_PANEL_WORK):
+        return counted
+    return [each for each in counted if each.created_by_id == access.actor.id]
+
+
+def is_turn_of(access: Access, obligation: Obligation) -> bool:
+    if access.on_team:
+        return not obligation.is_met
+    if not obligation.awaits_chair or access.can(Right.CHAIR):
+        return obligation.awaits_chair
+    is_deferred = obligation.condition.deferred_kind is not None
+    return access.can(Right.REVIEW) and is_deferred and not readings_for(access, obligation)
+
+
+@operation
+def accept_conditions(actor: User, number: int, decision_id: int) -> None:
+    """`decision_id` is the go whose conditions the PI was shown."""
+    access = authorize(actor, number, Right.LEAD)
+    award = standing_award(access)
+    require_unchanged(award.goes[-1].id, decision_id, "award")
+    for decision in award.unaccepted:
+        db.session.add(Acceptance(decision_id=decision.id, created_by_id=actor.id))
+        summary = "Accepted the conditions"
+        record(access, "award.accepted", summary, Audience.EVERYONE, decision_id=decision.id)
+
+
+@operation
+def fulfil_condition(
+    actor: User, number: int, condition_id: int, text: str, upload_id: int | None = None
+) -> Fulfilment:
+    access = authorize(actor, number, Right.EDIT)
+    obligation = _open_obligation(access, condition_id)
+    if not text.strip():
+        raise InputError("Say how the condition has been met.", field="text")
+    if upload_id and get_upload(access, upload_id).purpose != Purpose.DOCUMENT:
+        raise InputError("Attach a PDF.", field="document")
+    fulfilment = Fulfilment(
+        condition_id=condition_id,
+        text=text,
+        upload_id=upload_id,
+        evidence=_freeze_deferred(access.proposal, obligation.condition.deferred_kind),
+        created_by_id=actor.id,
+    )
+    db.session.add(fulfilment)
+    db.session.flush()
+    facts = {"fulfilment_id": fulfilment.id, "is_deferred": bool(fulfilment.evidence)}
+    record(access, "award.fulfilled", "Sent evidence for a condition", Audience.EVERYONE, **facts)
+    return fulfilment
+
+
+def _freeze_deferred(proposal: Proposal, kind: str | None) -> list[EvidenceEntry]:
+    if kind is None:
+        return []
+    entries = [
+        each for each in freeze_draft(proposal).evidence if each.kind == kind and each.supplied
+    ]
+    if not entries:
+        raise Refusal(f"Finish the {KINDS[kind].title.lower()} under Evidence first.")
+    return entries
+
+
+@operation
+def read_fulfilment(
+    actor: User, number: int, condition_id: int, fulfilment_id: int, note: str, *, reopen: bool
+) -> None:
+    access = authorize(actor, number, Right.REVIEW)
+    fulfilment = _awaiting_chair(access, condition_id, fulfilment_id)
+    if not fulfilment.evidence or access.can(Right.CHAIR):
+        raise Refusal("A reading is needed only of deferred evidence, and from another reader.")
+    if any(each.created_by_id == actor.id for each in fulfilment.readings):
+        raise Refusal("You have already read this.")
+    require_reason(note, field="note")
+    reading = Reading(note=note, asks_for_reopening=reopen, created_by_id=actor.id)
+    fulfilment.readings.append(reading)
+    record(access, "panel.deferred_read", "Read the deferred evidence", Audience.CHAIR)
+    if reopen:
+        summary = f"Asked for the review to be reopened: {note}"
+        record(access, "panel.reopening_asked", summary, Audience.CHAIR_AND_OFFICERS)
+
+
+@operation
+def sign_off(
+    actor: User, number: int, condition_id: int, fulfilment_id: int, *, accept: bool, note: str = ""
+) -> None:
+    access = authorize(actor, number, Right.CHAIR)
+    fulfilment = _awaiting_chair(access, condition_id, fulfilment_id)
+    not_counted = access.proposal.conflicted_ids | {actor.id}
+    readings = [each for each in fulfilment.readings if each.created_by_id not in not_counted]
+    if accept and fulfilment.evidence and not readings:
+        raise Refusal("A reader besides the chair must read deferred evidence first.")
+    if not accept or any(reading.asks_for_reopening for reading in readings):
+        require_reason(note, field="note")
+    answer = SignOff(accepted=accept, note=note, created_by_id=actor.id)
+    fulfilment.sign_offs.append(answer)
+    db.session.flush()
+    summary = "Signed off a condition" if accept else "Asked for more on a condition"
+    facts = {"sign_off_id": answer.id, "accepted": accept}
+    record(access, "panel.condition_answered", summary, Audience.EVERYONE, **facts)
+
+
+@operation
+def postpone_condition(
+    actor: User, number: int, condition_id: int, due_on: date, reason: str
+) -> None:
+    access = authorize(actor, number, Right.DECIDE)
+    obligation = _open_obligation(access, condition_id)
+    require_reason(reason)
+    if require_future(access.proposal.round, due_on) <= obligation.due_on:
+        raise InputError(f"Give a date after {day(obligation.due_on)}.", field="due_on")
+    postponement = Postponement(
+        condition_id=condition_id, due_on=due_on, reason=reason, created_by_id=actor.id
+    )
+    db.session.add(postponement)
+    db.session.flush()
+    summary = f"Moved a condition's due date to {day(due_on)}: {reason}"
+    record(access, "award.postponed", summary, Audience.EVERYONE, postponement_id=postponement.id)
+
+
+def _open_obligation(access: Access, condition_id: int) -> Obligation:
+    obligation = obligation_of(access, condition_id, standing_award(access))
+    if obligation.is_met:
+        raise Refusal("This condition has been signed off already.")
+    return obligation
+
+
+def _awaiting_chair(access: Access, condition_id: int, fulfilment_id: int) -> Fulfilment:
+    obligation = _open_obligation(access, condition_id)
+    if obligation.fulfilment is None or not obligation.awaits_chair:
+        raise Refusal("The team has sent nothing new for this condition.")
+    require_unchanged(obligation.fulfilment.id, fulfilment_id, "team's evidence")
+    return obligation.fulfilment

@@ -1,0 +1,39 @@
+"""A conflict that comes to light after a go. It holds the money until someone looks into it."""
+
+from app.errors import NotFound
+from app.models.accounts import User
+from app.models.awards import ConflictFinding
+from app.models.history import Audience
+from app.services.database import db, operation
+from app.workflow.access import Right, authorize
+from app.workflow.awards.payments import standing_award
+from app.workflow.awards.record import Award
+from app.workflow.gate import check_gate
+from app.workflow.gate.gaps import Gap, refuse_gaps
+from app.workflow.history import record
+from app.workflow.reasons import require_reason
+
+
+def gaps_without_conflicted(award: Award) -> list[Gap]:
+    """What the go's gate lacks once the work of everyone in conflict is left out."""
+    if award.go is None:
+        return []
+    gate = check_gate(award.proposal, officer=award.go.created_by, cycle=award.go.cycle)
+    return gate.gaps_for(award.go.outcome)
+
+
+@operation
+def confirm_go(actor: User, number: int, conflict_id: int, reason: str) -> None:
+    """Only where the gate holds without that person. Otherwise the review must be reopened."""
+    access = authorize(actor, number, Right.DECIDE)
+    award = standing_award(access)
+    if conflict_id not in (conflict.id for conflict in award.late_conflicts):
+        raise NotFound
+    require_reason(reason)
+    gaps = gaps_without_conflicted(award)
+    refuse_gaps("Without this person the gate is not met, so reopen the review.", gaps)
+    db.session.add(ConflictFinding(conflict_id=conflict_id, reason=reason, created_by_id=actor.id))
+    summary = f"Confirmed that the go stands despite a late conflict: {reason}"
+    record(
+        access, "award.go_confirmed", summary, Audience.CHAIR_AND_OFFICERS, conflict_id=conflict_id
+    )

@@ -1,0 +1,122 @@
+"""The team's reports on its commitments, and closing the award."""
+
+from collections.abc import Mapping
+from datetime import date
+
+from sqlalchemy import select
+
+from app.errors import InputError, NotFound, Refusal
+from app.models.accounts import User
+from app.models.awards import Progress, ProgressReport
+from app.models.base import now
+from app.models.history import Audience
+from app.models.proposals import Proposal
+from app.services.database import db, operation
+from app.services.templating import day
+from app.workflow import transitions
+from app.workflow.access import Access, Right, authorize
+from app.workflow.awards.payments import standing_award
+from app.workflow.awards.record import Award, award_of
+from app.workflow.history import record, record_writing
+from app.workflow.reasons import require_future
+from app.workflow.versions import next_version
+
+_NO_RISKS = {"none": "The team saw no risk. Has any appeared?"}
+
+
+def reports_for(access: Access) -> list[ProgressReport]:
+    return _reports(access.proposal) if access.can(Right.SEE_HISTORY) else []
+
+
+def report_of(access: Access, report_id: int) -> ProgressReport:
+    """Until it is filed, a report is a draft, and so the team's alone."""
+    for report in reports_for(access):
+        if report.id == report_id and (report.filed_at or access.on_team):
+            return report
+    raise NotFound
+
+
+def commitments_of(award: Award) -> dict[str, str]:
+    risks = award.goes[-1].revision.content.statement.risks
+    return {risk.key: risk.commitment for risk in risks} or _NO_RISKS
+
+
+@operation
+def schedule_report(actor: User, number: int, due_on: date, *, is_closing: bool) -> ProgressReport:
+    """There is one closing report, so asking for it again moves its date."""
+    access = authorize(actor, number, Right.DECIDE)
+    transitions.require_step(access, transitions.CLOSE)
+    require_future(access.proposal.round, due_on)
+    report = _closing_report(access.proposal) if is_closing else None
+    if report and report.filed_at:
+        raise Refusal("The closing report has been filed already.")
+    report = report or ProgressReport(proposal_id=number, is_closing=is_closing, answers={})
+    report.due_on = due_on
+    db.session.add(report)
+    summary = f"Asked for {'the closing' if is_closing else 'a'} report by {day(due_on)}"
+    record(access, "award.report_scheduled", summary, Audience.EVERYONE)
+    return report
+
+
+@operation
+def save_report(
+    actor: User, number: int, report_id: int, texts: Mapping[str, str], version: int
+) -> int:
+    access = authorize(actor, number, Right.EDIT)
+    report = report_of(access, report_id)
+    if report.filed_at:
+        raise Refusal("This report has been filed already.")
+    answers = {
+        key: Progress(commitment=commitment, text=texts.get(key, ""))
+        for key, commitment in commitments_of(award_of(access.proposal)).items()
+    }
+    report.version = next_version(report.version, version, report.answers, answers)
+    report.answers = answers
+    record_writing(access, "award.report_saved", "Worked on a report", Audience.TEAM)
+    return report.version
+
+
+@operation
+def file_report(
+    actor: User, number: int, report_id: int, texts: Mapping[str, str], version: int
+) -> None:
+    save_report(actor, number, report_id, texts, version)
+    access = authorize(actor, number, Right.LEAD)
+    report = report_of(access, report_id)
+    for key, progress in report.answers.items():
+        if not progress.text.strip():
+            raise InputError("Say what became of this.", field=f"risk_{key}")
+    report.filed_at = now()
+    summary = f"Filed {'the closing' if report.is_closing else 'a'} report on the commitments"
+    record(access, "award.reported", summary, Audience.EVERYONE, progress_report_id=report.id)
+
+
+def closing_gaps(award: Award) -> list[str]:
+    proposal, closing = award.proposal, _closing_report(award.proposal)
+    checks = {
+        "The closing report has not been filed.": closing is None or closing.filed_at is None,
+        "A condition is still open.": any(not each.is_met for each in award.obligations),
+        "The panel is reviewing it.": award.is_reopened
+        or (proposal.cycle and proposal.cycle.is_open),
+        "A late conflict has not been looked into.": award.late_conflicts,
+    }
+    return [gap for gap, applies in checks.items() if applies]
+
+
+@operation
+def close_award(actor: User, number: int) -> None:
+    """A last payment can still be released afterwards."""
+    access = authorize(actor, number, Right.DECIDE)
+    if gaps := closing_gaps(standing_award(access)):
+        raise Refusal(" ".join(["The award cannot be closed yet.", *gaps]))
+    transitions.take(access, transitions.CLOSE)
+    record(access, "award.closed", "Closed the award", Audience.EVERYONE)
+
+
+def _reports(proposal: Proposal) -> list[ProgressReport]:
+    own = select(ProgressReport).filter_by(proposal_id=proposal.id)
+    return list(db.session.scalars(own.order_by(ProgressReport.due_on, ProgressReport.id)))
+
+
+def _closing_report(proposal: Proposal) -> ProgressReport | None:
+    return next((report for report in _reports(proposal) if report.is_closing), None)
