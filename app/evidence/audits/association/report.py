@@ -161,7 +161,9 @@ def _reading(sets: dict[str, WordSet], effect: float | None, p: float) -> tuple[
         headline = f"The effect size is undefined: every word of {x} and {y} leans the same way."
         return headline, [headline, caution]
     first, second = (a, b) if effect >= 0 else (b, a)
-    lean = f"In these embeddings {x} leans more towards {first}, and away from {second}, than {y}"
+    lean = (
+        f"In these embeddings {x} leans more towards {first}, and away from {second}, than {y} does"
+    )
     headline = f"{lean} (effect size {effect:z.2f}, p = {p:.2g})."
     size = next(word for word, least in _SIZES.items() if abs(effect) >= least)
     strength = f"The effect size is {effect:z.2f}, which counts as {size}."
@@ -170,6 +172,9 @@ def _reading(sets: dict[str, WordSet], effect: float | None, p: float) -> tuple[
         return headline, [f"{lean}. {opposite}", strength, caution]
     times = f"{amount(p * 100)}% of the ways of dividing these words would show as much"
     if p <= SIGNIFICANCE:
-        return headline, [f"Yes. {lean}.", f"{strength} Only {times}, so it is hardly chance."]
+        return headline, [
+            f"Yes. {lean}.",
+            f"{strength} Only {times}, so chance is an unlikely cause.",
+        ]
     headline = headline.removesuffix(".") + ", which could be chance."
     return headline, [f"Not clearly. {lean}.", f"{strength} But {times}.", caution]
