@@ -4,12 +4,13 @@ from functools import lru_cache
 
 from flask import Blueprint, request, url_for
 from flask.typing import ResponseReturnValue
-from wtforms import RadioField
+from wtforms import HiddenField, RadioField
 from wtforms.fields import SelectChoice
 from wtforms.validators import Optional
 
 from app.models.assignments import Duty
 from app.models.merit import Scoring
+from app.models.rounds import SCORES
 from app.web.common.fields import HiddenNumber, TextField, needed
 from app.web.common.forms import BOTH, PageForm, VersionedForm, submit
 from app.web.common.guard import actor
@@ -21,11 +22,10 @@ from app.workflow.revisions import revision_for
 
 blueprint = Blueprint("merit", __name__, url_prefix="/proposals/<int:number>")
 
-_SCORES = [SelectChoice(str(score)) for score in range(1, 6)]
-
 
 class ScoringForm(VersionedForm):
     revision_id = HiddenNumber(validators=[needed()])
+    criteria_seen = HiddenField()
     comment = TextField(
         "Your reasons", readers="the officers, and other merit reviewers once they have filed"
     )
@@ -51,18 +51,24 @@ class SelectionForm(PageForm):
 
 
 @lru_cache(maxsize=32)
-def _scoring_form(criterion_keys: tuple[str, ...]) -> type[ScoringForm]:
+def _scoring_form(scales: tuple[tuple[str, ...], ...]) -> type[ScoringForm]:
+    """Each scale is a criterion's key, and then its words for each score."""
     fields = {
-        f"score_{key}": RadioField(key, [Optional()], choices=_SCORES) for key in criterion_keys
+        f"score_{key}": RadioField(key, [Optional()], choices=list(map(_choice, SCORES, words)))
+        for key, *words in scales
     }
     return type("ScoringForm", (ScoringForm,), fields)
+
+
+def _choice(score: int, words: str) -> SelectChoice:
+    return SelectChoice(str(score), f"{score}: {words}" if words else str(score))
 
 
 @blueprint.route("/score", methods=BOTH)
 def score(number: int) -> ResponseReturnValue:
     access = authorize(actor(), number, Right.SCORE)
     criteria = access.proposal.round.policy.criteria
-    form_class = _scoring_form(tuple(each.key for each in criteria))
+    form_class = _scoring_form(tuple((each.key, *each.score_words) for each in criteria))
     if request.method == "POST":
         form = form_class()
     else:
@@ -82,12 +88,20 @@ def score(number: int) -> ResponseReturnValue:
             save()
             return url_for(".score", number=number)
         merit.file_merit_review(
-            actor(), number, form.scoring(), form.version.data, form.revision_id.data
+            actor(),
+            number,
+            form.scoring(),
+            form.version.data,
+            form.revision_id.data,
+            form.criteria_seen.data,
         )
         return url_for("proposals.overview", number=number)
 
     done = "Your review is filed." if "file" in request.form else "Your draft is saved."
-    return submit(form, action, autosave=save, done=done) or render_proposal(
+    if response := submit(form, action, autosave=save, done=done):
+        return response
+    form.criteria_seen.data = merit.criteria_digest(access.proposal.round)
+    return render_proposal(
         access,
         "merit/score.html",
         form=form,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from sqlalchemy import func, select
+from sqlalchemy import exists, func, select
 
 from app.errors import InputError, Refusal
 from app.models.accounts import User
@@ -17,14 +17,16 @@ from app.services import queue
 from app.services.database import db, operation
 from app.services.templating import money, words
 from app.workflow import transitions
-from app.workflow.access import Access, Right, authorize
+from app.workflow.access import Access, Right, authorize, visible
 from app.workflow.cycles import open_cycle
+from app.workflow.deadlines import stands_warned
 from app.workflow.gate import check_gate
 from app.workflow.gate.gaps import refuse_gaps
 from app.workflow.gate.panel import disciplines_of
 from app.workflow.history import record
 from app.workflow.merit import merit_gaps
 from app.workflow.panel.recommendations import check_terms
+from app.workflow.proposals import halt
 from app.workflow.reasons import require_reason
 from app.workflow.versions import require_unchanged
 
@@ -76,7 +78,7 @@ def decide(
     gate.require(outcome)
     if approve:
         check_terms(cycle, added_conditions)
-        _check_budget(proposal, confirmed=over_budget)
+        _check_budget(access, confirmed=over_budget)
     else:
         require_reason(reasons, field="reasons")
     decision = Decision(
@@ -96,11 +98,17 @@ def decide(
     return record_decision(access, decision)
 
 
+def pending_obstacle(proposal: Proposal) -> str | None:
+    if proposal.pending_decision:
+        return "There is a decision already. Release it, or take it back."
+    return None
+
+
 def record_decision(access: Access, decision: Decision) -> Decision:
     """Store a decision on the latest revision, and have its letter written."""
     proposal = access.proposal
-    if proposal.pending_decision:
-        raise Refusal("There is a decision already. Release it, or take it back.")
+    if obstacle := pending_obstacle(proposal):
+        raise Refusal(obstacle)
     assert proposal.revision is not None
     decision.revision, decision.created_by = proposal.revision, access.actor
     proposal.decisions.append(decision)
@@ -134,17 +142,28 @@ def budget_excess(proposal: Proposal) -> Decimal:
     return max(total - proposal.round.budget, Decimal(0))
 
 
-def _check_budget(proposal: Proposal, *, confirmed: bool) -> None:
+def budget_warning(access: Access) -> str | None:
+    """Why a go would need confirming, in words that tell nothing of a proposal hidden from them."""
+    round_ = access.proposal.round
+    submitted = (Proposal.round_id == round_.id, Proposal.submitted_at.is_not(None))
+    hidden = ~visible(access.actor, Right.SEE_PENDING_DECISION)
+    if db.session.scalar(select(exists().where(*submitted, hidden))):
+        return (
+            "You cannot see every proposal in this round, so you cannot be told whether a go "
+            "takes it past its budget. Ask an officer who can."
+        )
+    if excess := budget_excess(access.proposal):
+        return f"A go takes the round {money(excess, round_.currency)} past its budget."
+    return None
+
+
+def _check_budget(access: Access, *, confirmed: bool) -> None:
     # Two officers who decide at once must not both spend the last of the budget.
     db.session.execute(
-        select(Round.id).filter_by(id=proposal.round_id).with_for_update(key_share=True)
+        select(Round.id).filter_by(id=access.proposal.round_id).with_for_update(key_share=True)
     )
-    if (excess := budget_excess(proposal)) and not confirmed:
-        raise InputError(
-            f"This takes the round {money(excess, proposal.round.currency)} past its budget. "
-            "Confirm that you mean to.",
-            field="over_budget",
-        )
+    if not confirmed and (warning := budget_warning(access)):
+        raise InputError(f"{warning} Confirm that you mean to go ahead.", field="over_budget")
 
 
 @operation
@@ -172,6 +191,11 @@ def release(actor: User, number: int, decision_id: int) -> None:
 
 def _take_effect(access: Access, decision: Decision) -> None:
     proposal = access.proposal
+    if decision.outcome == Outcome.LAPSED:
+        if not stands_warned(proposal):
+            raise Refusal("The team has answered since. Take the lapse back.")
+        halt(access, transitions.LAPSE)
+        return
     if decision.cycle is None:
         is_selected = decision.outcome == Outcome.SELECTED
         transitions.take(access, transitions.SELECT if is_selected else transitions.DECLINE)

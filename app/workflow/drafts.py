@@ -4,7 +4,7 @@ from typing import Any
 
 from app.errors import InputError, NotFound, Refusal
 from app.models.accounts import User
-from app.models.content import Details, Screening, Writing
+from app.models.content import Answer, Details, Screening, Writing
 from app.models.history import Audience
 from app.models.proposals import Draft, Proposal, Purpose
 from app.models.rounds import Round
@@ -59,7 +59,7 @@ def save_draft(actor: User, number: int, part: str, value: Any, version: int) ->
     new_version = next_version(draft.version_of(part), version, getattr(before, part), value)
     if new_version == draft.version_of(part):
         return new_version
-    _write(draft, part, value)
+    write_part(draft, part, value)
     if isinstance(value, Details):
         _check_document(access, value)
         if proposal.revision_number is None:
@@ -71,12 +71,32 @@ def save_draft(actor: User, number: int, part: str, value: Any, version: int) ->
     return new_version
 
 
+def questions_for(proposal: Proposal) -> list[Answer]:
+    """The round's questions as they read now, then any answered one that it has since dropped."""
+    saved = {answer.key: answer for answer in proposal.draft.writing.details.answers}
+    asked = [
+        Answer(
+            key=question.key,
+            question=question.text,
+            text=saved.pop(question.key).text if question.key in saved else "",
+        )
+        for question in proposal.round.policy.questions
+    ]
+    return asked + list(saved.values())
+
+
+def answers_to_keep(proposal: Proposal, typed: list[Answer]) -> list[Answer]:
+    """An answer keeps the wording that it was written for, until the team itself changes it."""
+    saved = {(each.key, each.text): each for each in proposal.draft.writing.details.answers}
+    return [saved.get((answer.key, answer.text), answer) for answer in typed if answer.text]
+
+
 def required_kinds(proposal: Proposal) -> list[str]:
     cycle = proposal.cycle
     return cycle.required_kinds if cycle else proposal.round.policy.required_artifacts
 
 
-def _write(draft: Draft, part: str, value: Any) -> None:
+def write_part(draft: Draft, part: str, value: Any) -> None:
     draft.writing = Writing.model_validate({**dict(draft.writing), part: value})
     draft.versions = {**draft.versions, part: draft.version_of(part) + 1}
 
@@ -100,4 +120,4 @@ def _redraft_exceptions(proposal: Proposal, earlier: Screening) -> None:
         if drafted := drafted_exception(writing.screening, kind):
             requests[kind] = drafted
     if requests != writing.exceptions:
-        _write(proposal.draft, "exceptions", requests)
+        write_part(proposal.draft, "exceptions", requests)

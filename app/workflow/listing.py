@@ -3,77 +3,102 @@
 from collections import Counter
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from app.models.accounts import User
-from app.models.cycles import Cycle
 from app.models.proposals import Proposal, reference_of
 from app.models.rounds import Round
 from app.services.database import db
-from app.workflow.access import Clause, Right, visible
-from app.workflow.stages import Stage, stage_from
+from app.workflow.access import Identity, Right, identity_of, visible_to
+from app.workflow.filters import Filters, Shape, if_held, ordering, select_filtered, stage_seen_by
+from app.workflow.stages import Stage
 
 PAGE_SIZE = 50
 
+Query = sa.Select[*tuple[Any, ...]]
 
-@dataclass(frozen=True)
-class Row:
+
+class Row(NamedTuple):
     number: int
+    reference: str
+    stage: Stage
     title: str
     pi: str
     round: str
-    stage: Stage
     amount: Decimal | None
     currency: str
-
-    @property
-    def reference(self) -> str:
-        return reference_of(self.number)
 
 
 @dataclass(frozen=True)
 class Listing:
     rows: list[Row]
+    # Of every stage, even while the rows are of one.
     counts: Counter[Stage]
+    total: int
+    page: int
+
+    @property
+    def first(self) -> int:
+        return (self.page - 1) * PAGE_SIZE + 1
+
+    @property
+    def has_more(self) -> bool:
+        return self.page * PAGE_SIZE < self.total
 
 
-def list_proposals(actor: User, search: str = "", page: int = 1) -> Listing:
-    conditions = [visible(actor), *(_matching(actor, word) for word in search.split()[:10])]
-    staging = (
-        Proposal.state,
-        Cycle.state,
-        Cycle.halted,
-        visible(actor, Right.SEE_GATE).label("gate"),
-    )
-    counts: Counter[Stage] = Counter()
-    for *facts, count in db.session.execute(
-        _select(*staging, sa.func.count()).where(*conditions).group_by(*staging)
-    ):
-        counts[stage_from(*facts)] += count
-    amount = sa.case((visible(actor, Right.SEE_AMOUNT), Proposal.amount))
-    found = db.session.execute(
-        _select(
-            Proposal.id, Proposal.title, User.name, Round.name, amount, Round.currency, *staging
-        )
-        .join(Proposal.round)
-        .where(*conditions)
-        .order_by(Proposal.id.desc())
-        .limit(PAGE_SIZE)
-        .offset((page - 1) * PAGE_SIZE)
-    )
-    return Listing([Row(*row[:4], stage_from(*row[6:]), *row[4:6]) for row in found], counts)
+def list_proposals(actor: User, filters: Filters, page: int = 1) -> Listing:
+    """A page past the end gives the last one."""
+    shape, values = filters.prepare(actor)
+    counted = db.session.execute(_counts(shape._replace(has_stage=False)), values)
+    counts = Counter({Stage(stage): count for stage, count in counted})
+    total = counts[filters.stage] if filters.stage else counts.total()
+    page = last_page_at_most(page, total, PAGE_SIZE)
+    found = db.session.execute(_page(shape), values | {"skipped": (page - 1) * PAGE_SIZE})
+    rows = [
+        Row(number, reference_of(number), Stage(stage), *rest) for number, stage, *rest in found
+    ]
+    return Listing(rows, counts, total, page)
 
 
-def _select(*columns: Any) -> sa.Select[*tuple[Any, ...]]:
-    return sa.select(*columns).select_from(Proposal).join(Proposal.pi).outerjoin(Proposal.cycle)
+def last_page_at_most(page: int, total: int, size: int) -> int:
+    return max(1, min(page, (total - 1) // size + 1))
 
 
-def _matching(actor: User, word: str) -> Clause:
-    in_abstract = Proposal.abstract.icontains(word, autoescape=True)
+def numbers_matching(actor: User, filters: Filters) -> list[int]:
+    shape, values = filters.prepare(actor)
+    return list(db.session.scalars(select_filtered(shape, Proposal.id), values))
+
+
+def rounds_seen_by(actor: User, right: Right = Right.SEE_TITLE) -> dict[int, str]:
+    """The names of the rounds in which the actor can see a proposal, the latest first."""
+    return {row.id: row.name for row in db.session.execute(_rounds(identity_of(actor), right))}
+
+
+@lru_cache(maxsize=512)
+def _counts(shape: Shape) -> Query:
+    stages = select_filtered(shape, stage_seen_by(shape.identity).label("stage")).subquery()
+    return sa.select(stages.c.stage, sa.func.count()).group_by(stages.c.stage)
+
+
+@lru_cache(maxsize=512)
+def _page(shape: Shape) -> Query:
+    amount = if_held(shape.identity, Right.SEE_AMOUNT, Proposal.amount)
+    shown = (Proposal.title, User.name, Round.name, amount, Round.currency)
     return (
-        Proposal.title.icontains(word, autoescape=True)
-        | User.name.icontains(word, autoescape=True)
-        | in_abstract & visible(actor, Right.SEE_ABSTRACT)
+        select_filtered(shape, Proposal.id, stage_seen_by(shape.identity), *shown)
+        .join(Proposal.pi)
+        .join(Proposal.round)
+        .order_by(*ordering(shape))
+        .limit(PAGE_SIZE)
+        .offset(sa.bindparam("skipped"))
     )
+
+
+@lru_cache(maxsize=512)
+def _rounds(identity: Identity, right: Right) -> Query:
+    seen = sa.exists().where(Proposal.round_id == Round.id, visible_to(identity, right))
+    latest_first = (Round.opens_at.desc(), Round.id.desc())
+    return sa.select(Round.id, Round.name).where(seen).order_by(*latest_first)

@@ -1,22 +1,60 @@
 """Merit reviews."""
 
-from sqlalchemy import select
+from collections import Counter
+
+from pydantic_core import to_json
+from sqlalchemy import bindparam, exists, select
 from sqlalchemy.orm import contains_eager
 
-from app.errors import InputError
+from app.errors import InputError, Refusal
 from app.models.accounts import User
-from app.models.assignments import Assignment, Duty
+from app.models.assignments import Assignment, Conflict, Duty
 from app.models.base import now
 from app.models.history import Audience
 from app.models.merit import MeritReview, Scoring
 from app.models.proposals import Proposal, ProposalState, Revision
+from app.models.rounds import Round
 from app.services.database import db, operation
+from app.services.digests import digest_of
 from app.workflow import transitions
 from app.workflow.access import Access, Right, authorize
 from app.workflow.assignments import own_assignment
 from app.workflow.gate.gaps import Gap
 from app.workflow.history import record, record_writing
 from app.workflow.versions import next_version, require_unchanged
+
+_LAST_SUBMITTED = (
+    select(Revision.id)
+    .where(Revision.proposal_id == Assignment.proposal_id, Revision.cycle_number.is_(None))
+    .order_by(Revision.number.desc())
+    .limit(1)
+    .correlate(Assignment)
+    .scalar_subquery()
+)
+# Whoever joins a team after its submission is recorded as in conflict with it.
+IN_CONFLICT = (
+    exists()
+    .where(Conflict.user_id == Assignment.user_id, Conflict.proposal_id == Assignment.proposal_id)
+    .correlate(Assignment)
+)
+# For a review joined to its assignment: it is of the revision last submitted for merit review.
+IS_COUNTED = (MeritReview.revision_id == _LAST_SUBMITTED) & ~IN_CONFLICT
+_COUNTED_OF_ONE = (
+    select(MeritReview)
+    .join(MeritReview.assignment)
+    .where(Assignment.proposal_id == bindparam("number"), IS_COUNTED)
+    .options(contains_eager(MeritReview.assignment))
+    .order_by(MeritReview.id)
+)
+_REVIEWED = (
+    select(Assignment.proposal_id)
+    .join_from(MeritReview, Assignment)
+    .where(Assignment.proposal_id.in_(bindparam("numbers")), IS_COUNTED)
+)
+
+
+def criteria_digest(round_: Round) -> str:
+    return digest_of(to_json(round_.policy.criteria).decode())
 
 
 def own_merit_review(access: Access) -> MeritReview:
@@ -37,12 +75,19 @@ def save_merit_review(actor: User, number: int, scoring: Scoring, version: int) 
 
 @operation
 def file_merit_review(
-    actor: User, number: int, scoring: Scoring, version: int, revision_id: int
+    actor: User,
+    number: int,
+    scoring: Scoring,
+    version: int,
+    revision_id: int,
+    criteria_seen: str | None = None,
 ) -> None:
     access = authorize(actor, number, Right.SCORE)
     proposal = access.proposal
     review = _save(access, scoring, version)
     require_unchanged(proposal.revision.id if proposal.revision else None, revision_id, "proposal")
+    if criteria_seen and criteria_seen != criteria_digest(proposal.round):
+        raise Refusal("The criteria changed after you opened this page. Check your scores.")
     criteria = proposal.round.policy.criteria
     if unscored := [each.name for each in criteria if each.key not in scoring.scores]:
         raise InputError(f"Score every criterion. Still to score: {', '.join(unscored)}.")
@@ -76,22 +121,18 @@ def merit_reviews_for(access: Access) -> list[MeritReview]:
 
 
 def merit_gaps(proposal: Proposal) -> list[Gap]:
-    needed, filed = proposal.round.merit_reviews_needed, len(_counted_reviews(proposal))
-    if filed < needed:
-        return [Gap(f"{filed} of the {needed} merit reviews needed are in.")]
-    return []
+    text = shortfall(proposal.round, review_counts([proposal.id])[proposal.id])
+    return [Gap(text)] if text else []
+
+
+def shortfall(round_: Round, filed: int) -> str | None:
+    needed = round_.merit_reviews_needed
+    return f"{filed} of the {needed} merit reviews needed are in." if filed < needed else None
+
+
+def review_counts(numbers: list[int]) -> Counter[int]:
+    return Counter(db.session.scalars(_REVIEWED, {"numbers": numbers}))
 
 
 def _counted_reviews(proposal: Proposal) -> list[MeritReview]:
-    """Those of the revision that was last submitted for merit review."""
-    submitted = select(Revision.id).filter_by(proposal_id=proposal.id, cycle_number=None)
-    latest = submitted.order_by(Revision.number.desc()).limit(1).scalar_subquery()
-    reviews = db.session.scalars(
-        select(MeritReview)
-        .join(MeritReview.assignment)
-        .where(Assignment.proposal_id == proposal.id, MeritReview.revision_id == latest)
-        .options(contains_eager(MeritReview.assignment))
-        .order_by(MeritReview.id)
-    )
-    conflicted = proposal.conflicted_ids
-    return [review for review in reviews if review.assignment.user_id not in conflicted]
+    return list(db.session.scalars(_COUNTED_OF_ONE, {"number": proposal.id}))

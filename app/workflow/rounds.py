@@ -1,23 +1,30 @@
 """Rounds, and the people who serve in them."""
 
-from dataclasses import dataclass, fields
-from datetime import datetime
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, fields, replace
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
+from functools import cache
 from itertools import pairwise
-from zoneinfo import available_timezones
+from typing import Any
+from zoneinfo import ZoneInfo, available_timezones
 
 from sqlalchemy import exists, select
 
 from app.errors import InputError, NotFound
 from app.models.accounts import Office, User
 from app.models.base import now
+from app.models.history import Audience
 from app.models.proposals import Proposal
 from app.models.rounds import Member, Policy, Round, Seat
 from app.services.database import db, operation
-from app.services.templating import words
+from app.services.templating import moment, words
 from app.workflow.access import require_office
 from app.workflow.accounts import Invited, invite
+from app.workflow.deadlines import follow_round, require_later
 from app.workflow.history import record_event
+from app.workflow.reasons import require_reason
 from app.workflow.versions import next_version
 
 _DATES_IN_ORDER = {
@@ -27,6 +34,14 @@ _DATES_IN_ORDER = {
     "evidence_due_at": "evidence is due",
     "reviews_due_at": "the panel's reviews are due",
 }
+DEADLINES = {
+    "proposals_due_at": "Proposals",
+    "merit_due_at": "Merit reviews",
+    "evidence_due_at": "Evidence",
+    "reviews_due_at": "The panel's reviews",
+}
+# Whole weeks, so that a deadline keeps its day of the week.
+_A_YEAR = timedelta(weeks=52)
 
 
 @dataclass(frozen=True)
@@ -47,6 +62,20 @@ class RoundSettings:
     @classmethod
     def of(cls, round_: Round) -> "RoundSettings":
         return cls(**{field.name: getattr(round_, field.name) for field in fields(cls)})
+
+    def shifted(self, names: Iterable[str], delay: timedelta) -> "RoundSettings":
+        """With some dates later on the round's own clock, whatever the clocks do meanwhile."""
+        zone = ZoneInfo(self.time_zone)
+        moved: dict[str, Any] = {
+            name: (getattr(self, name).astimezone(zone) + delay).replace(fold=1).astimezone(UTC)
+            for name in names
+        }
+        return replace(self, **moved)
+
+
+@cache
+def time_zones() -> set[str]:
+    return available_timezones()
 
 
 def open_rounds() -> list[Round]:
@@ -77,6 +106,24 @@ def create_round(actor: User, settings: RoundSettings) -> Round:
     return round_
 
 
+def next_years(round_: Round) -> RoundSettings:
+    """The settings from which a copy starts."""
+    years = max(1, (now() - round_.proposals_due_at) // _A_YEAR + 1)
+    settings = RoundSettings.of(round_).shifted(_DATES_IN_ORDER, years * _A_YEAR)
+    name = re.sub(r"\b20\d\d\b", lambda year: str(int(year[0]) + years), round_.name)
+    return replace(settings, name=name if name != round_.name else f"{name} (copy)")
+
+
+@operation
+def copy_round(actor: User, round_id: int, settings: RoundSettings, *, with_people: bool) -> Round:
+    earlier = get_round(actor, round_id, to_change=True)
+    round_ = create_round(actor, settings)
+    for member in earlier.members if with_people else ():
+        if member.user.active:
+            _seat(actor, round_, member.user, member.seat, member.discipline)
+    return round_
+
+
 @operation
 def update_round(actor: User, round_id: int, settings: RoundSettings, version: int) -> None:
     round_ = get_round(actor, round_id, to_change=True)
@@ -85,13 +132,44 @@ def update_round(actor: User, round_id: int, settings: RoundSettings, version: i
     if settings.currency != round_.currency and db.session.scalar(has_proposals):
         raise InputError("The currency cannot change once there are proposals.", field="currency")
     round_.version = next_version(round_.version, version, RoundSettings.of(round_), settings)
-    for name, value in vars(settings).items():
-        setattr(round_, name, value)
+    _apply(actor, round_, settings, "The round's dates were changed.")
     record_event(actor, None, "round.changed", f"Changed {round_.name}", round_id=round_.id)
 
 
+@operation
+def extend_round(
+    actor: User, round_id: int, deadline: str, until: datetime, reason: str, *, move_later: bool
+) -> None:
+    """Extend one of the `DEADLINES` for everyone, and if asked the later ones by as many days."""
+    round_ = get_round(actor, round_id, to_change=True)
+    require_reason(reason)
+    due_at, zone = getattr(round_, deadline), round_.zone
+    require_later(round_, until, due_at)
+    later = list(DEADLINES)[list(DEADLINES).index(deadline) + 1 :]
+    delay = until.astimezone(zone).date() - due_at.astimezone(zone).date()
+    settings = RoundSettings.of(round_).shifted(later if move_later else (), delay)
+    if later and getattr(settings, later[0]) < until:
+        message = f"That is after {_DATES_IN_ORDER[later[0]]}. Move the later deadlines too."
+        raise InputError(message, field="until")
+    extension: dict[str, Any] = {deadline: until}
+    _apply(actor, round_, replace(settings, **extension), reason)
+    round_.version += 1
+    summary = f"{DEADLINES[deadline]} of {round_.name}: extended to {moment(until, zone)}: {reason}"
+    facts = {"deadline": deadline, "due_at": until.astimezone(UTC).isoformat(), "reason": reason}
+    record_event(
+        actor, None, "round.extended", summary, Audience.OFFICERS, round_id=round_id, **facts
+    )
+
+
+def _apply(actor: User, round_: Round, settings: RoundSettings, reason: str) -> None:
+    postponed = {name for name in DEADLINES if getattr(settings, name) > getattr(round_, name)}
+    for name, value in vars(settings).items():
+        setattr(round_, name, value)
+    follow_round(actor, round_, postponed, reason)
+
+
 def _check(settings: RoundSettings) -> None:
-    if settings.time_zone not in available_timezones():
+    if settings.time_zone not in time_zones():
         raise InputError(f"“{settings.time_zone}” is not a time zone.", field="time_zone")
     for earlier, later in pairwise(_DATES_IN_ORDER):
         if getattr(settings, later) < getattr(settings, earlier):
@@ -110,24 +188,32 @@ def add_member(
 ) -> Invited:
     """Seat someone, and invite them if they have no account. A new chair replaces the old."""
     round_ = get_round(actor, round_id, to_change=True)
-    on_panel = seat != Seat.MERIT_REVIEWER
     discipline = " ".join(discipline.split())
-    if on_panel and not discipline:
+    if seat != Seat.MERIT_REVIEWER and not discipline:
         raise InputError("A member of the panel needs a discipline.", field="discipline")
     invited = invite(actor, email, name)
-    member = None
-    for each in round_.members:
-        if each.user_id == invited.user.id and (each.seat != Seat.MERIT_REVIEWER) == on_panel:
-            member = each
-        elif seat == each.seat == Seat.CHAIR:
-            each.seat = Seat.PANELIST
-    if member is None:
-        member = Member(user=invited.user)
-        round_.members.append(member)
-    member.seat, member.discipline = seat, discipline
-    summary = f"Made {invited.user.name} a {words(seat).lower()} of {round_.name}"
-    record_event(actor, None, "round.member_added", summary, round_id=round_id)
+    _seat(actor, round_, invited.user, seat, discipline)
     return invited
+
+
+def member_for(round_: Round, user: User, seat: Seat) -> Member | None:
+    """The row that this seat would take over. A person has one for merit, and one for the panel."""
+    for_merit = seat == Seat.MERIT_REVIEWER
+    theirs = (each for each in round_.members if each.user is user)
+    return next((each for each in theirs if (each.seat == Seat.MERIT_REVIEWER) == for_merit), None)
+
+
+def _seat(actor: User, round_: Round, user: User, seat: Seat, discipline: str) -> None:
+    for each in round_.members:
+        if seat == each.seat == Seat.CHAIR:
+            each.seat = Seat.PANELIST
+    if member := member_for(round_, user, seat):
+        member.seat, member.discipline = seat, discipline
+    else:
+        round_.members.append(Member(user=user, seat=seat, discipline=discipline))
+    summary = f"Made {user.name} a {words(seat).lower()} of {round_.name}"
+    facts: dict[str, Any] = {"round_id": round_.id, "user_id": user.id, "seat": seat}
+    record_event(actor, None, "round.member_added", summary, **facts)
 
 
 @operation

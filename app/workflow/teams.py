@@ -1,4 +1,4 @@
-"""Collaborators: naming them, their acceptance, and the officer's consent."""
+"""The team: naming collaborators, the officer's consent, and replacing the PI."""
 
 from sqlalchemy import select
 from sqlalchemy.orm import joinedload
@@ -10,9 +10,11 @@ from app.models.history import Audience
 from app.models.proposals import Collaborator, Proposal
 from app.services.database import db, operation
 from app.workflow.access import Access, Right, authorize, lock_proposal
-from app.workflow.accounts import normal_email
+from app.workflow.accounts import Invited, invite, normal_email
 from app.workflow.conflicts import add_conflict
 from app.workflow.history import record, record_event
+from app.workflow.reasons import require_reason
+from app.workflow.unwinding import void_pending_decision
 
 
 def team_for(access: Access) -> list[str]:
@@ -104,6 +106,40 @@ def answer_addition(actor: User, number: int, collaborator_id: int, *, consent: 
         access.proposal.collaborators.remove(collaborator)
     summary = f"{'Agreed' if consent else 'Did not agree'} to {collaborator.name} joining the team"
     record(access, "team.addition_answered", summary, Audience.EVERYONE, consent=consent)
+
+
+@operation
+def replace_pi(
+    actor: User, number: int, *, email: str, name: str, reason: str, keep_former: bool
+) -> Invited:
+    """Revisions and letters keep the PI whom they named."""
+    access = authorize(actor, number, Right.DECIDE)
+    proposal, former = access.proposal, access.proposal.pi
+    require_reason(reason)
+    invited = invite(actor, email, name)
+    successor = invited.user
+    if successor.id == former.id:
+        raise InputError(f"{former.name} is the PI already.", field="email")
+    if successor.id == actor.id:
+        raise InputError("Another officer must make you the PI.", field="email")
+    if not successor.active:
+        raise InputError(f"The account of {successor.name} is closed.", field="email")
+    void_pending_decision(proposal, "the PI was replaced")
+    if successor.id not in proposal.team_ids:
+        add_conflict(actor, proposal, successor.id, "Became the PI.")
+    for collaborator in [each for each in proposal.collaborators if each.email == successor.email]:
+        proposal.collaborators.remove(collaborator)
+    proposal.pi, proposal.pi_id = successor, successor.id
+    if keep_former:
+        proposal.collaborators.append(
+            Collaborator(name=former.name, email=former.email, user_id=former.id, joined_at=now())
+        )
+    else:
+        add_conflict(actor, proposal, former.id, "Was the PI.")
+    summary = f"Made {successor.name} the PI in place of {former.name}: {reason}"
+    facts = {"user_id": successor.id, "former_id": former.id}
+    record(access, "team.pi_replaced", summary, Audience.EVERYONE, **facts)
+    return invited
 
 
 def _find(proposal: Proposal, collaborator_id: int) -> Collaborator:

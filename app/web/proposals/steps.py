@@ -12,6 +12,7 @@ from app.web.common.times import LocalTimeField
 from app.web.proposals.routes import blueprint, overview_url
 from app.workflow import checklists, conflicts, cycles, proposals
 from app.workflow.access import Right, authorize
+from app.workflow.evidence_overview import evidence_overview
 from app.workflow.revisions import draft_content, revision_for
 
 
@@ -45,6 +46,7 @@ def send(number: int) -> ResponseReturnValue:
         form=form,
         content=draft_content(access.proposal),
         gaps=checklists.gaps_before_sending(access),
+        overview=evidence_overview(access),
     )
 
 
@@ -87,7 +89,8 @@ def reinstate(number: int) -> ResponseReturnValue:
         form,
         action,
         title="Reinstate",
-        explanation="The review goes on from where it stopped. The team will read your reason.",
+        explanation="The review goes on from where it stopped, and the team will read your reason. "
+        f"If its date has passed, it gets {proposals.DAYS_TO_RESUME} days from today.",
         button="Reinstate",
         done="It is reinstated.",
     )

@@ -2,12 +2,14 @@
 
 from flask import request, url_for
 from flask.typing import ResponseReturnValue
+from wtforms import BooleanField
 
-from app.web.common.fields import LineField, needed
-from app.web.common.forms import BOTH, PageForm, act, submit
+from app.web.common.fields import LineField, TextField, needed
+from app.web.common.forms import BOTH, PageForm, act, ask, submit
 from app.web.common.guard import actor
+from app.web.common.invitations import announce
 from app.web.common.rendering import render_proposal
-from app.web.proposals.routes import blueprint
+from app.web.proposals.routes import blueprint, overview_url
 from app.workflow import teams
 from app.workflow.access import Right, authorize
 
@@ -15,6 +17,41 @@ from app.workflow.access import Right, authorize
 class CollaboratorForm(PageForm):
     name = LineField("Name", [needed()])
     email = LineField("Email address", [needed()], render_kw={"type": "email"})
+
+
+class SuccessorForm(PageForm):
+    email = LineField("The new PI's email address", [needed()], render_kw={"type": "email"})
+    name = LineField("Their name", description="Needed if they have no account yet.")
+    keep_former = BooleanField("Keep the present PI on the team, as a collaborator")
+    reason = TextField("Reason", [needed("Give a reason.")], readers="the team and the chair")
+
+
+@blueprint.route("/proposals/<int:number>/replace-pi", methods=BOTH)
+def replace_pi(number: int) -> ResponseReturnValue:
+    form = SuccessorForm()
+
+    def action() -> str:
+        invited = teams.replace_pi(
+            actor(),
+            number,
+            email=form.email.data,
+            name=form.name.data,
+            reason=form.reason.data,
+            keep_former=form.keep_former.data,
+        )
+        announce(invited)
+        return overview_url(number)
+
+    return ask(
+        authorize(actor(), number, Right.DECIDE),
+        form,
+        action,
+        title="Replace the PI",
+        explanation="The new PI sees all that the team does, its draft included. Anything that "
+        "they have judged in it stops counting, and an unreleased decision is taken back.",
+        button="Replace the PI",
+        done="The PI is replaced.",
+    )
 
 
 @blueprint.route("/proposals/<int:number>/team", methods=BOTH)

@@ -4,16 +4,17 @@ from secrets import token_hex
 
 from flask import render_template, url_for
 from flask.typing import ResponseReturnValue
-from wtforms import BooleanField, Form, HiddenField, RadioField, SelectField
+from wtforms import BooleanField, FieldList, Form, FormField, HiddenField, RadioField, SelectField
 from wtforms.fields import SelectChoice
 from wtforms.validators import Optional, Regexp
 
-from app.models.content import Details, Reach, Risk, Statement
+from app.models.content import Answer, Details, Reach, Risk, Statement
 from app.models.proposals import Purpose
 from app.web.common.fields import HiddenNumber, LineField, MoneyField, TextField, needed
-from app.web.common.forms import BOTH, PageForm, VersionedForm, rows_of, submit
+from app.web.common.forms import BOTH, MAX_ROWS, PageForm, VersionedForm, rows_of, submit
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal
+from app.web.common.signed import SignedField
 from app.web.common.uploads import UploadField
 from app.web.proposals.routes import blueprint, overview_url
 from app.workflow import checklists, drafts
@@ -26,6 +27,12 @@ class StartForm(PageForm):
     title = LineField("Title", [needed()], description="You can change it later.")
 
 
+class AnswerForm(Form):
+    # The question's key, and its wording as the page showed it.
+    asked = SignedField(validators=[needed()])
+    text = TextField()
+
+
 class DetailsForm(VersionedForm):
     title = LineField("Title")
     abstract = TextField("Abstract", description="What you will do and why, for any reader.")
@@ -35,6 +42,13 @@ class DetailsForm(VersionedForm):
     )
     document_id = HiddenNumber(validators=[Optional()])
     detach = BooleanField("Remove this PDF")
+    answers = FieldList(FormField(AnswerForm), max_entries=10 * MAX_ROWS)
+
+    def typed_answers(self) -> list[Answer]:
+        return [
+            Answer(key=row["asked"][0], question=row["asked"][1], text=row["text"])
+            for row in self.answers.data
+        ]
 
 
 class RiskForm(Form):
@@ -92,7 +106,11 @@ def edit_details(number: int) -> ResponseReturnValue:
     draft = access.proposal.draft
     saved = draft.writing.details
     form = DetailsForm(
-        data=saved.model_dump(exclude={"document"}),
+        data=saved.model_dump(exclude={"document", "answers"}),
+        answers=[
+            {"asked": (each.key, each.question), "text": each.text}
+            for each in drafts.questions_for(access.proposal)
+        ],
         document_id=saved.document and saved.document.upload_id,
         version=draft.version_of("details"),
     )
@@ -107,6 +125,7 @@ def edit_details(number: int) -> ResponseReturnValue:
             abstract=form.abstract.data,
             amount=form.amount.data,
             document=document.reference if document and not form.detach.data else None,
+            answers=drafts.answers_to_keep(access.proposal, form.typed_answers()),
         )
         return drafts.save_draft(actor(), number, "details", details, form.version.data)
 

@@ -2,26 +2,34 @@
 
 from functools import cache
 from secrets import token_hex
-from typing import Any
-from zoneinfo import ZoneInfo, available_timezones
+from typing import Any, Self
+from zoneinfo import ZoneInfo
 
-from wtforms import FloatField, Form, HiddenField, IntegerField, RadioField, SelectField
+from wtforms import (
+    BooleanField,
+    FieldList,
+    FloatField,
+    Form,
+    FormField,
+    HiddenField,
+    IntegerField,
+    SelectField,
+)
 from wtforms.fields import SelectChoice
 from wtforms.validators import NumberRange, Optional, Regexp
 
 from app.evidence.registry import ARTIFACTS
-from app.models.rounds import Criterion, Policy, Round, Seat
+from app.models.rounds import SCORES, USUAL_SCORE_WORDS, Criterion, Policy, Question
 from app.web.common.fields import (
     CheckboxesField,
     LineField,
     MoneyField,
     TextField,
-    choices_of,
     needed,
 )
-from app.web.common.forms import PageForm, VersionedForm, rows_of
+from app.web.common.forms import VersionedForm, rows_of
 from app.web.common.times import LocalTimeField
-from app.workflow.rounds import RoundSettings
+from app.workflow.rounds import RoundSettings, time_zones
 
 NEW_ROUND = {
     "version": 1,
@@ -34,15 +42,36 @@ NEW_ROUND = {
 
 @cache
 def _zones() -> list[SelectChoice]:
-    places = sorted(name for name in available_timezones() if "/" in name and name[:4] != "Etc/")
+    places = sorted(name for name in time_zones() if "/" in name and name[:4] != "Etc/")
     return [SelectChoice(name, name.replace("_", " ")) for name in ("UTC", *places)]
 
 
-class CriterionForm(Form):
+class KeyedForm(Form):
+    """A row that is still the same one after it is reworded."""
+
     key = HiddenField(default=lambda: token_hex(4), validators=[Regexp(r"\w{1,20}\Z")])
+
+
+class QuestionForm(KeyedForm):
+    text = LineField("Question", [needed()])
+    required = BooleanField("A proposal cannot be submitted without an answer", default=True)
+
+
+class LetterTextsForm(Form):
+    declined = TextField("Declined on merit")
+    go = TextField("Go")
+    go_with_conditions = TextField("Go with conditions")
+    no_go = TextField("No-go")
+    lapsed = TextField("Lapsed")
+
+
+class CriterionForm(KeyedForm):
     name = LineField("Name", [needed()])
     description = LineField("What reviewers should ask themselves")
     weight = IntegerField("Weight", [NumberRange(1, 100)], default=1)
+    score_words = FieldList(
+        LineField(), default=USUAL_SCORE_WORDS, min_entries=len(SCORES), max_entries=len(SCORES)
+    )
 
 
 class RoundForm(VersionedForm):
@@ -63,7 +92,9 @@ class RoundForm(VersionedForm):
     merit_reviews_needed = IntegerField(
         "Merit reviews for each proposal", [NumberRange(0, 20)], default=2
     )
+    questions = rows_of(QuestionForm)
     criteria = rows_of(CriterionForm)
+    letter_texts = FormField(LetterTextsForm)
     required_artifacts = CheckboxesField(
         "Required evidence",
         choices=[SelectChoice(kind.key, kind.title) for kind in ARTIFACTS],
@@ -80,12 +111,12 @@ class RoundForm(VersionedForm):
         self.time_zone.choices = _zones()
 
     @classmethod
-    def of(cls, round_: Round) -> "RoundForm":
-        data = {**vars(RoundSettings.of(round_)), **round_.policy.model_dump()}
+    def of(cls, settings: RoundSettings, version: int) -> Self:
+        data = {**vars(settings), **settings.policy.model_dump()}
         for name in (name for name in data if name.endswith("_at")):
-            data[name] = data[name].astimezone(round_.zone)
+            data[name] = data[name].astimezone(ZoneInfo(settings.time_zone))
         minimums = {f"minimum_{key}": least for key, least in data["minimum_figures"].items()}
-        return cls(data=data | minimums, version=round_.version)
+        return cls(data=data | minimums, version=version)
 
     def settings(self) -> RoundSettings:
         zone = ZoneInfo(self.time_zone.data)
@@ -98,6 +129,8 @@ class RoundForm(VersionedForm):
             budget=self.budget.data,
             merit_reviews_needed=self.merit_reviews_needed.data,
             policy=Policy(
+                questions=[Question(**row) for row in self.questions.data],
+                letter_texts={key: text for key, text in self.letter_texts.data.items() if text},
                 criteria=[Criterion(**row) for row in self.criteria.data],
                 required_artifacts=self.required_artifacts.data,
                 quorum_readers=self.quorum_readers.data,
@@ -108,8 +141,5 @@ class RoundForm(VersionedForm):
         )
 
 
-class MemberForm(PageForm):
-    email = LineField("Email address", [needed()], render_kw={"type": "email"})
-    name = LineField("Name", description="Needed if they have no account yet.")
-    seat = RadioField("Role", [needed("Choose a role.")], choices=choices_of(Seat))
-    discipline = LineField("Discipline", description="For the panel, such as Philosophy.")
+class CopyForm(RoundForm):
+    with_people = BooleanField("Bring over the merit reviewers and the panel", default=True)

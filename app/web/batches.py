@@ -1,0 +1,149 @@
+"""Acting on many proposals: choosing them, seeing what would happen, and confirming."""
+
+from dataclasses import dataclass
+from urllib.parse import parse_qsl
+
+from flask import Blueprint, flash, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from wtforms.validators import Optional
+
+from app.errors import NotFound
+from app.services.templating import counted
+from app.web.common.fields import TextField
+from app.web.common.forms import PageForm, submit
+from app.web.common.guard import actor
+from app.web.common.times import LocalTimeField
+from app.web.filters import filters_in
+from app.workflow import batches
+from app.workflow.deadlines import end_of_day
+from app.workflow.lapses import USUAL_NOTICE_DAYS
+from app.workflow.listing import numbers_matching
+
+blueprint = Blueprint("batches", __name__, url_prefix="/proposals/many")
+
+
+@dataclass(frozen=True)
+class Words:
+    title: str
+    explanation: str
+    done: str
+    # The labels of the fields that the step needs.
+    text: str = ""
+    until: str = ""
+    needs_release: bool = False
+
+
+STEP_WORDS = {
+    "select": Words(
+        "Select on merit",
+        "The teams learn nothing until you release the outcomes.",
+        "Selected {}, not yet released.",
+        text="A note, if you wish to add one",
+        needs_release=True,
+    ),
+    "decline": Words(
+        "Decline on merit",
+        "Each gets a letter. The teams learn nothing until you release the outcomes.",
+        "Declined {}, not yet released.",
+        text="Reasons",
+        needs_release=True,
+    ),
+    "take_back": Words(
+        "Take back the decision",
+        "The teams never saw these decisions, and never will.",
+        "Took back the decision on {}.",
+    ),
+    "return": Words(
+        "Return to the team",
+        "Each team must submit again. Its receipt stands.",
+        "Returned {}.",
+        text="Reason",
+        until="A later deadline, if one is needed",
+    ),
+    "extend": Words(
+        "Extend the deadline",
+        "This moves the date by which the team must submit, or send to the panel.",
+        "Extended the deadline of {}.",
+        text="Reason",
+        until="New deadline",
+    ),
+    "warn": Words(
+        "Warn of a lapse",
+        "The team is given a last date. If that passes too, you can lapse the proposal.",
+        "Warned the team of {}.",
+        text="A message, if you wish to add one",
+        until="Last date",
+    ),
+    "lapse": Words(
+        "Lapse",
+        "A letter lists what is missing. It takes effect when you release it, and can be undone.",
+        "Lapsed {}, not yet released.",
+        text="Anything to add to the letter",
+        needs_release=True,
+    ),
+}
+
+
+class BatchForm(PageForm):
+    until = LocalTimeField("Until", [Optional()])
+    text = TextField("Text", readers="the team")
+
+
+def ticked(name: str) -> list[int]:
+    """The ids in a posted field. One value may hold many, with spaces between them."""
+    values = " ".join(request.form.getlist(name)).split()
+    return [int(value) for value in values if value.isdecimal() and len(value) < 10]
+
+
+@blueprint.post("")
+def choose() -> ResponseReturnValue:
+    step, numbers = request.form.get("step", ""), ticked("number")
+    if step not in STEP_WORDS:
+        raise NotFound
+    if "matching" in request.form:
+        filters = filters_in(dict(parse_qsl(request.form["matching"])))
+        numbers = numbers_matching(actor(), filters)
+    return _preview(step, _candidates(step, numbers), BatchForm(formdata=None))
+
+
+@blueprint.post("/<step>")
+def confirm(step: str) -> ResponseReturnValue:
+    if step not in STEP_WORDS:
+        raise NotFound
+    form, numbers, words = BatchForm(), ticked("number"), STEP_WORDS[step]
+    candidates = _candidates(step, [*numbers, *ticked("offered")])
+    round_ = candidates[0].proposal.round
+
+    def action() -> str:
+        until = form.until.instant(round_.zone) if form.until.data else None
+        batches.take_on_all(actor(), step, numbers, batches.Instruction(form.text.data, until))
+        flash(words.done.format(counted(len(set(numbers)), "proposal")))
+        if words.needs_release and actor().is_officer:
+            return url_for("rounds.release", round_id=round_.id)
+        return url_for("listing.index", round=round_.id)
+
+    return submit(form, action) or _preview(step, candidates, form, set(numbers))
+
+
+def _candidates(step: str, numbers: list[int]) -> list[batches.Candidate]:
+    if not (candidates := batches.preview_batch(actor(), step, set(numbers))):
+        raise NotFound
+    return candidates
+
+
+def _preview(
+    step: str, candidates: list[batches.Candidate], form: BatchForm, chosen: set[int] | None = None
+) -> str:
+    round_ = candidates[0].proposal.round
+    if step == "warn" and chosen is None:
+        form.until.data = end_of_day(round_, USUAL_NOTICE_DAYS).astimezone(round_.zone)
+    return render_template(
+        "listing/batch.html",
+        step=step,
+        words=STEP_WORDS[step],
+        form=form,
+        round=round_,
+        possible=[each.proposal for each in candidates if not each.obstacle],
+        blocked=[each for each in candidates if each.obstacle],
+        chosen=chosen,
+    )

@@ -1,0 +1,63 @@
+"""A round's ranking by merit, and the release of its outcomes."""
+
+from flask import flash, render_template, url_for
+from flask.typing import ResponseReturnValue
+
+from app.services.templating import counted
+from app.web.batches import ticked
+from app.web.common.arguments import number_asked
+from app.web.common.forms import BOTH, PageForm, submit
+from app.web.common.guard import actor
+from app.web.downloads import send_table
+from app.web.rounds.routes import blueprint
+from app.workflow import exports, releases
+from app.workflow.exports.proposals import ranked
+from app.workflow.listing import last_page_at_most
+from app.workflow.ranking import rank_round
+from app.workflow.rounds import get_round
+
+# Most rounds fit on one page, with their budget line in sight.
+RANKING_PAGE_SIZE = 250
+
+
+@blueprint.get("/<int:round_id>/ranking")
+def ranking(round_id: int) -> str:
+    round_ = get_round(actor(), round_id)
+    found = rank_round(actor(), round_)
+    total = len(found.placings)
+    page = last_page_at_most(number_asked("page") or 1, total, RANKING_PAGE_SIZE)
+    return render_template(
+        "rounds/ranking.html",
+        round=round_,
+        ranking=found,
+        shown=found.placings[(page - 1) * RANKING_PAGE_SIZE : page * RANKING_PAGE_SIZE],
+        page=page,
+        has_more=page * RANKING_PAGE_SIZE < total,
+    )
+
+
+@blueprint.get("/<int:round_id>/ranking.<any(csv, xlsx):file_format>")
+def export_ranking(round_id: int, file_format: str) -> ResponseReturnValue:
+    sheet = ranked(rank_round(actor(), get_round(actor(), round_id)))
+    written = exports.write_out(actor(), "ranking", sheet, file_format, round_id)
+    return send_table(written, "ranking", file_format)
+
+
+@blueprint.route("/<int:round_id>/release", methods=BOTH)
+def release(round_id: int) -> ResponseReturnValue:
+    round_ = get_round(actor(), round_id, to_change=True)
+    form, chosen = PageForm(), set(ticked("decision"))
+
+    def action() -> str:
+        releases.release_together(actor(), round_, chosen)
+        flash(f"Released {counted(len(chosen), 'outcome')}.")
+        return url_for(".release", round_id=round_id)
+
+    return submit(form, action) or render_template(
+        "rounds/release.html",
+        round=round_,
+        form=form,
+        unreleased=releases.unreleased_in(actor(), round_),
+        undecided=releases.count_undecided(actor(), round_),
+        chosen=chosen if form.is_submitted() else None,
+    )

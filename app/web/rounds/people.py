@@ -1,0 +1,69 @@
+"""A round's own page, with the people who serve in it and their invitations."""
+
+from flask import render_template
+from flask.typing import ResponseReturnValue
+from wtforms import RadioField
+
+from app.errors import Refusal
+from app.models.rounds import Seat
+from app.tables.writing import write_csv
+from app.web.batches import ticked
+from app.web.common.fields import LineField, choices_of, needed
+from app.web.common.forms import BOTH, PageForm, act, submit
+from app.web.common.guard import actor
+from app.web.common.invitations import announce
+from app.web.downloads import send_table
+from app.web.rounds.routes import blueprint, round_url
+from app.workflow import newcomers, rounds
+
+
+class MemberForm(PageForm):
+    email = LineField("Email address", [needed()], render_kw={"type": "email"})
+    name = LineField("Name", description="Needed if they have no account yet.")
+    seat = RadioField("Role", [needed("Choose a role.")], choices=choices_of(Seat))
+    discipline = LineField("Discipline", description="For the panel, such as Philosophy.")
+
+
+@blueprint.route("/<int:round_id>", methods=BOTH)
+def show(round_id: int) -> ResponseReturnValue:
+    round_ = rounds.get_round(actor(), round_id)
+    form = MemberForm()
+
+    def action() -> str:
+        invited = rounds.add_member(
+            actor(),
+            round_id,
+            email=form.email.data,
+            name=form.name.data,
+            seat=Seat(form.seat.data),
+            discipline=form.discipline.data,
+        )
+        announce(invited)
+        return round_url(round_id)
+
+    return submit(form, action) or render_template("rounds/show.html", round=round_, form=form)
+
+
+@blueprint.post("/<int:round_id>/members/<int:member_id>/remove")
+def remove_member(round_id: int, member_id: int) -> ResponseReturnValue:
+    def action() -> str:
+        rounds.remove_member(actor(), round_id, member_id)
+        return round_url(round_id)
+
+    return act(action, done="Removed. What they are already assigned stays theirs.")
+
+
+@blueprint.route("/<int:round_id>/invitations", methods=BOTH)
+def invite(round_id: int) -> ResponseReturnValue:
+    round_ = rounds.get_round(actor(), round_id, to_change=True)
+    form = PageForm()
+    if form.validate_on_submit():
+        try:
+            links = newcomers.issue_links(actor(), round_, ticked("person"))
+        except Refusal as refusal:
+            form.blame(refusal)
+        else:
+            rows = [(each.user.name, each.user.email, each.link) for each in links]
+            return send_table(write_csv(("Name", "Email", "Link"), rows), "invitations", "csv")
+    waiting = newcomers.not_yet_signed_in(actor(), round_)
+    return render_template("rounds/invitations.html", round=round_, form=form, waiting=waiting)

@@ -1,0 +1,58 @@
+"""Listing rounds, and creating, copying and editing one."""
+
+from flask import render_template
+from flask.typing import ResponseReturnValue
+
+from app.models.accounts import Office
+from app.web.common.forms import BOTH, submit
+from app.web.common.guard import actor
+from app.web.rounds.forms import NEW_ROUND, CopyForm, RoundForm
+from app.web.rounds.routes import blueprint, round_url
+from app.workflow import rounds
+from app.workflow.access import require_office
+
+
+@blueprint.get("")
+def index() -> str:
+    return render_template("rounds/index.html", rounds=rounds.list_rounds(actor()))
+
+
+@blueprint.route("/new", methods=BOTH)
+def create() -> ResponseReturnValue:
+    require_office(actor(), Office.OFFICER)
+    form = RoundForm(data=NEW_ROUND)
+
+    def action() -> str:
+        return round_url(rounds.create_round(actor(), form.settings()).id)
+
+    done = "The round is created. Now add its merit reviewers and its panel."
+    return submit(form, action, done=done) or render_template("rounds/edit.html", form=form)
+
+
+@blueprint.route("/<int:round_id>/copy", methods=BOTH)
+def copy(round_id: int) -> ResponseReturnValue:
+    earlier = rounds.get_round(actor(), round_id, to_change=True)
+    form = CopyForm.of(rounds.next_years(earlier), version=1)
+
+    def action() -> str:
+        with_people = form.with_people.data
+        made = rounds.copy_round(actor(), round_id, form.settings(), with_people=with_people)
+        return round_url(made.id)
+
+    return submit(form, action, done="The round is created.") or render_template(
+        "rounds/edit.html", form=form, earlier=earlier
+    )
+
+
+@blueprint.route("/<int:round_id>/edit", methods=BOTH)
+def edit(round_id: int) -> ResponseReturnValue:
+    round_ = rounds.get_round(actor(), round_id, to_change=True)
+    form = RoundForm.of(rounds.RoundSettings.of(round_), round_.version)
+
+    def action() -> str:
+        rounds.update_round(actor(), round_id, form.settings(), form.version.data)
+        return round_url(round_id)
+
+    return submit(form, action, done="The round is saved.") or render_template(
+        "rounds/edit.html", form=form, round=round_
+    )
