@@ -1,5 +1,6 @@
 """A model card or datasheet, as it is stored and as the panel reads it."""
 
+import re
 from typing import Any
 
 from pydantic import BaseModel
@@ -8,6 +9,8 @@ from app.evidence.cards.forms import ABOUT_PEOPLE, Form, form_of
 from app.evidence.report import Evidence
 
 MAX_ANSWER_LENGTH = 20_000
+NOT_APPLICABLE = re.compile(r"[*_]*(?:not applicable|n/a)[*_]*(?:\s*[.:;,(–—-][*_]*\s*|$)", re.I)
+YES_OR_NO = re.compile(r"[*_]*(?:(?P<yes>yes)|no)[*_]*(?:\s*[.,:;!(–—-]|$)", re.I | re.M)
 
 
 class Answer(BaseModel, frozen=True):
@@ -22,11 +25,17 @@ class Answer(BaseModel, frozen=True):
         return self == BLANK
 
     def __str__(self) -> str:
+        return f"{self.lead_in} {self.text}".strip()
+
+    @property
+    def lead_in(self) -> str:
+        """What was ticked, in words, unless the text opens by saying so."""
         if self.not_applicable:
-            return f"Not applicable. {self.text}".strip()
-        if self.yes is None:
-            return self.text
-        return f"{'Yes' if self.yes else 'No'}. {self.text}".strip()
+            return "" if NOT_APPLICABLE.match(self.text) else "Not applicable."
+        said = YES_OR_NO.match(self.text)
+        if self.yes is None or (said and bool(said["yes"]) == self.yes):
+            return ""
+        return "Yes." if self.yes else "No."
 
 
 BLANK = Answer()

@@ -7,14 +7,19 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 from typing import Any, TypeVar
 
-from app.evidence.cards.card import MAX_ANSWER_LENGTH, Answer, Card, Leftover, Result
+from app.evidence.cards.card import (
+    MAX_ANSWER_LENGTH,
+    NOT_APPLICABLE,
+    YES_OR_NO,
+    Answer,
+    Card,
+    Leftover,
+    Result,
+)
 from app.evidence.cards.forms import ABOUT_PEOPLE, Question, form_of
-from app.evidence.cards.placeholders import says_nothing
 
 AnyCard = TypeVar("AnyCard", bound=Card)
 
-NOT_APPLICABLE = re.compile(r"[*_]*(?:not applicable|n/a)[*_]*(?:\s*[.:;,–—-][*_]*\s*|$)", re.I)
-_YES_OR_NO = re.compile(r"[*_]*(?:(?P<yes>yes)|no)[*_]*(?:[.,:;!][*_]*\s*|$)", re.I)
 _DENIAL = re.compile(r"\b(?:not?|none)\b|n['’]t\b", re.I)
 
 
@@ -91,7 +96,7 @@ def clashes(reading: Reading, card: Card) -> dict[str, Answer]:
     return {
         key: theirs
         for key, theirs in reading.answers().items()
-        if _is_written(ours := card.answer(key)) and not _holds(ours, theirs)
+        if not (ours := card.answer(key)).is_blank and not _holds(ours, theirs)
     }
 
 
@@ -105,7 +110,7 @@ def apply(reading: Reading, card: AnyCard, choices: Mapping[str, OnClash]) -> An
     ]
     for key, theirs in reading.answers().items():
         label, ours = card.form.questions[key].label, card.answer(key)
-        choice = choices.get(key, OnClash.KEEP) if _is_written(ours) else OnClash.REPLACE
+        choice = OnClash.REPLACE if ours.is_blank else choices.get(key, OnClash.KEEP)
         if _holds(ours, theirs):
             continue
         if choice == OnClash.KEEP:
@@ -135,10 +140,6 @@ def apply(reading: Reading, card: AnyCard, choices: Mapping[str, OnClash]) -> An
     )
 
 
-def _is_written(answer: Answer) -> bool:
-    return answer.not_applicable or answer.yes is not None or not says_nothing(answer.text)
-
-
 def _holds(ours: Answer, theirs: Answer) -> bool:
     return ours == theirs or f"\n\n{theirs}\n\n" in f"\n\n{ours}\n\n"
 
@@ -161,23 +162,20 @@ def _answer_from(question: Question, passages: list[Passage]) -> Answer:
         return first.answer
     if question.yes_or_no:
         return _yes_or_no([passage.text for passage in passages])
-    if is_alone and (marked := NOT_APPLICABLE.match(first.text)):
-        return Answer(text=first.text[marked.end() :], not_applicable=True)
+    if is_alone and NOT_APPLICABLE.match(first.text):
+        return Answer(text=first.text.removeprefix("Not applicable.").strip(), not_applicable=True)
     # The first can do without a heading that names the question. The rest need theirs to part them.
     texts = [first.text if first.is_named else first.with_heading]
     return Answer(text="\n\n".join(texts + [each.with_heading for each in passages[1:]]))
 
 
 def _yes_or_no(texts: list[str]) -> Answer:
-    plain = [match for text in texts if (match := _YES_OR_NO.match(text))]
-    rest = "\n\n".join(
-        _YES_OR_NO.sub("", text, 1) if _YES_OR_NO.match(text) else text for text in texts
-    )
-    if plain:
-        return Answer(text=rest.strip(), yes=any(match["yes"] for match in plain))
-    opening = texts[0].split(".")[0]
+    text, opening = "\n\n".join(texts), texts[0].split(".")[0]
+    if said := [match for each in texts if (match := YES_OR_NO.match(each))]:
+        marked = Answer(yes=any(match["yes"] for match in said))
+        return Answer(text=text.removeprefix(str(marked)).strip(), yes=marked.yes)
     is_clear = re.search(r"\b(?:relates?|related|about)\b.{0,20}\b(?:people|humans)\b", opening)
-    return Answer(text=rest, yes=not _DENIAL.search(opening) if is_clear else None)
+    return Answer(text=text, yes=not _DENIAL.search(opening) if is_clear else None)
 
 
 def _cut(text: str) -> tuple[str, str]:

@@ -1,15 +1,14 @@
 """Telling what someone wrote from what a template left there."""
 
 import re
-from functools import lru_cache
 from itertools import pairwise
 
 _COMMENT = r"<!--(?:.*?-->|.*)"
 _MARKUP = re.compile(rf"{_COMMENT}|</?(?!img\b)[a-z][a-z0-9]*(?:\s[^<>]*)?/?>|&nbsp;", re.S | re.I)
 _LEADING_COMMENTS = re.compile(rf"(?:\s*{_COMMENT})+", re.S)
-_DECORATION = re.compile(r"^[\s>#*_+•-]*(?:\d+[.)](?:\s|$))?|[*_`]")
+_DECORATION = re.compile(r"^[\s>#*_+•–-]*(?:\d+[.)](?:\s|$))?|[*_`]")
 _LABEL = re.compile(r"^[^:\[\]]{1,60}(?:\[optional\])?:(?:\s+|$)")
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)[.?!][)\"”*_]*(?:\s+|$)")
+_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bal)[.?!][)\"”*_]*(?:\s+|$)")
 
 _STAND_IN = re.compile(
     r"""
@@ -19,8 +18,8 @@ _STAND_IN = re.compile(
          | wip | coming\ soon | placeholder | x{3,} | n/?a | not\ applicable
          | (?:your|insert|add|enter|write|type)\ [\w ]{1,40}\ here | [\w ]{1,50}\ goes\ here
     )\W*
-    | \W* | \{\{.*\}\} | \[[^\]]*\]\(\)
-    | [\[<](?:add|insert|describe|enter|provide|fill|your|if)\b[^\]>]*[\]>]
+    | \W* | <(?:add|insert|describe|enter|provide|fill|your)\b[^>]*>
+    | (?: (?: \{\{?[^:{}]*\}\}? | \[(?!\d)[^\[\]]*\](?:\(\))? ) [\s:,.]*+ )+
     """,
     re.I | re.X,
 )
@@ -41,10 +40,11 @@ FIELD_NAME = re.compile(
 # Sentences that ask or instruct, and the stock sentences of the common templates.
 _PROMPT = re.compile(
     r"""
-    .*\?\W*$
+    \S*\ .*\?\W*$
     | (?:.*,\ |\W*)please\ (?:describe|provide\ (?:a\ )?(?:link|descr|the\ name|any)|explain)
     | \W*if\ [^,]{1,60},\ (?:describe|provide|explain|why|you\ may\ skip)\b | finally,\ list\ when
     | \W*(?:briefly\ )?(?:describe|explain|provide|specify)\ (?:the|an?|any|how|what|why|who)\b
+    | \W*(?:this\ section|the\ model\ card)\ (?:should|is\ (?:meant|for)|provides|describes)\b
     | \W*\(e\.g\. | .{0,80}\b(?:questions\ in\ this\ section|these\ questions)\b
     | .{0,80}\bdataset\ creators\ should\b | this\ does\ not\ include\ intentionally
     | users\ .{0,40}should\ be\ made\ aware\ of\ the\ risks,\ biases
@@ -66,12 +66,11 @@ _PROMPT = re.compile(
 _LONGEST_PROMPT = 1_500
 
 
-@lru_cache(maxsize=1024)
 def says_nothing(text: str) -> bool:
     """Whether the text is only markup, stand-ins such as "TBD", and a template's prompts."""
     paragraphs = re.split(r"\n\s*\n", _MARKUP.sub("", text))
     return all(
-        _is_prompt(paragraph) or all(map(_is_empty_line, paragraph.splitlines()))
+        _is_prompt(paragraph) or all(map(_is_empty_line, _lines_and_cells(paragraph)))
         for paragraph in paragraphs
     )
 
@@ -92,15 +91,19 @@ def split_prompt(text: str) -> tuple[str, str]:
 def _prompt_length(paragraph: str) -> int:
     stripped = paragraph.strip()
     is_set_off = len(stripped) > 2 and stripped[0] == stripped[-1] and stripped[0] in "*_"
-    if is_set_off and any(map(_PROMPT.match, _sentences(stripped))):
+    if is_set_off and any(map(_asks, _sentences(stripped))):
         return len(paragraph)
     length = 0
     for sentence in _sentences(paragraph):
         is_list = re.search(r"\S.*\n\s*(?:[-*+|]|```)", sentence)
-        if is_list or not _PROMPT.match(sentence.strip()):
+        if is_list or not _asks(sentence):
             break
         length += len(sentence)
     return length
+
+
+def _asks(sentence: str) -> bool:
+    return bool(_PROMPT.match(" ".join(sentence.split())))
 
 
 def _sentences(paragraph: str) -> list[str]:
@@ -112,6 +115,15 @@ def _is_prompt(paragraph: str) -> bool:
     return len(paragraph) <= _LONGEST_PROMPT and _prompt_length(paragraph) == len(paragraph)
 
 
+def _lines_and_cells(paragraph: str) -> list[str]:
+    """A template fills in a table's header and first column, so those say nothing by themselves."""
+    lines = paragraph.strip().splitlines()
+    if len(lines) < 2 or not re.fullmatch(r"[\s:-]*\|[\s:|-]*", lines[1]):
+        return lines
+    rows = [line.strip().removeprefix("|").removesuffix("|").split("|") for line in lines[2:]]
+    return [cell for row in rows for cell in row[1:] or row]
+
+
 def _is_empty_line(line: str) -> bool:
     if len(line) > _LONGEST_PROMPT:
         return not any(map(str.isalnum, line))
@@ -120,6 +132,5 @@ def _is_empty_line(line: str) -> bool:
         return True
     value = _LABEL.sub("", bare)
     return bool(_STAND_IN.fullmatch(value)) or all(
-        _PROMPT.match(sentence.strip()) or _STAND_IN.fullmatch(sentence)
-        for sentence in _sentences(value)
+        _asks(sentence) or _STAND_IN.fullmatch(sentence) for sentence in _sentences(value)
     )

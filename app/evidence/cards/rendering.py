@@ -53,6 +53,8 @@ def as_html(text: str) -> Markup:
 @lru_cache(maxsize=512)
 def _rendered(text: str) -> Markup:
     html = _CLEANER.clean(_MARKDOWN.render(text))
+    # A line in bold is a heading inside an answer, and must not outshine the question.
+    html = re.sub(r"<p><strong>([^<]*)</strong></p>", r'<p class="kicker">\1</p>', html)
     # A wide table scrolls by itself on a phone, and the keyboard can reach it.
     scrolling = '<div class="scroll" tabindex="0" role="group" aria-label="A table"><table>'
     return Markup(html.replace("<table>", scrolling).replace("</table>", "</table></div>"))

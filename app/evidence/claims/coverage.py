@@ -32,6 +32,7 @@ def groups_with_seats(jury: Evidence) -> Iterator[Covered]:
     composition = jury.result or jury.content
     sheets = [sheet for sheet in composition.get("sheets", []) if sheet["seats"]]
     for sheet in sheets:
-        yield tuple(Group(name, attribute) for attribute, name in sheet["attributes"].items())
+        described = sheet["attributes"] if jury.result else {"": sheet["who"]}
+        yield tuple(Group(name, attribute) for attribute, name in described.items())
     for attribute, shares in {} if sheets else composition.get("implicit_jury", {}).items():
         yield from ((Group(name, attribute),) for name in shares)

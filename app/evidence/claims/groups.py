@@ -31,7 +31,7 @@ _KNOWN = {
 }
 _PATTERN = re.compile("|".join(rf"(?<![\w-])({spelling})\b" for spelling in _KNOWN.values()), re.I)
 _MINORITIES = {"black", "asian", "latino", "indigenous"}
-_AGE = re.compile(r"(?<![a-z])aged?(?![a-z])", re.I)
+_AGE = re.compile(r"(?<![a-z])(?:aged?|years?|people|adults)(?![a-z])", re.I)
 _UPPER_BOUND = re.compile(r"under|below|less|younger|<|≤", re.I)
 _LOWER_BOUND = re.compile(r"over|above|more|older|[>≥+]", re.I)
 _YOUNGER_UP_TO, _CHILDREN_UP_TO, _OLDER_FROM = 35, 18, 55

@@ -30,7 +30,10 @@ from app.evidence.cards.reading.toolkit import (
 MAX_CARD_BYTES = 5 * 1000 * 1000
 # As many as a team could look through. Any after these are kept together.
 MAX_PASSAGES = 300
+# Many times the longest real card. It bounds the work that a file of tiny lines can cause.
+MAX_LINES = 10_000
 
+_THE_REST = "The rest of the file"
 _JSON_FORMATS = (
     (is_own, read_own),
     (is_cyclonedx, read_cyclonedx),
@@ -56,7 +59,7 @@ def read_card(data: bytes, name: str, kind: str | None = None) -> Reading:
         raise InputError(f"{name} cannot be read. {error}", field="file") from None
     if rest := reading.passages[MAX_PASSAGES:]:
         text = "\n\n".join(passage.with_heading for passage in rest if not passage.is_excerpt)
-        reading.passages[MAX_PASSAGES:] = [Passage("The rest of the file", text)]
+        reading.passages[MAX_PASSAGES:] = [Passage(_THE_REST, text)]
         reading.notes.append(f"Only the first {MAX_PASSAGES} passages were matched to questions.")
     return reading
 
@@ -84,11 +87,16 @@ def _read(text: str, name: str, kind: str | None) -> Reading:
             raise InputError(f"It holds a {found}, not a {wanted}.")
         return reading
     values, written, body = split_front_matter(text)
-    lines = list(outline(body))
+    first_lines = body.split("\n", MAX_LINES)
+    rest = first_lines.pop().strip() if len(first_lines) > MAX_LINES else ""
+    lines = list(outline("\n".join(first_lines)))
     stated = _stated_kind(lines, values)
     reading = read_markdown(
         lines, kind or stated or _likelier_kind(lines), has_index=MODEL_INDEX in values
     )
+    if rest:
+        reading.passages.append(Passage(_THE_REST, rest))
+        reading.notes.append(f"Only the first {MAX_LINES:,} lines were matched to questions.")
     if stated not in (None, reading.kind):
         reading.notes.append(f"The file looks like a {CARDS[str(stated)].title.lower()}.")
     if written:

@@ -7,7 +7,8 @@ from enum import Enum, auto
 from functools import cache, lru_cache
 
 import snowballstemmer
-from rapidfuzz import fuzz, process
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
 from app.evidence.cards.forms import form_of
 
@@ -18,14 +19,14 @@ _ASIDE_IN_BRACKETS = re.compile(r"\([^()]*\)?|\[optional\]")
 _SEVERAL_TOPICS = re.compile(r"[,&/]|\band\b", re.I)
 _ASKS = re.compile(r"\W*(?:wh(?:o|at|en|y)|how|is|are|was|were|does|did|has|have|will|if)\b", re.I)
 _FILLER = (
-    "a an the of for and or to in on by with about from this that its their our any other is are was"
-    " were be been do does did has have will there it s model data card information details"
+    "a an the of for and or to in on by with about from this that its their our any other is are"
+    " was were be been do does did has have will there it s model data card information details"
     " what who how why when where"
 )
 # A cue of one word says little about a heading with more words than this.
 _SHORT_HEADING = 4
 _LONGEST_HEADING = 400
-_ALIKE = 88
+_SHORTEST_RESPELT = 6
 
 
 class Scope(Enum):
@@ -36,6 +37,7 @@ class Scope(Enum):
 
 @dataclass(frozen=True)
 class Cue:
+    written: str
     # For each word, the stems that may stand for it.
     words: tuple[frozenset[str], ...]
     # None for an aside.
@@ -63,9 +65,13 @@ def stem(word: str) -> str:
     return str(snowballstemmer.stemmer("english").stemWord(word))
 
 
-def stems(text: str) -> list[str]:
+def words_in(text: str) -> list[str]:
     joined = _SPELLINGS.sub(lambda match: match[1] or match[2], text.casefold())
-    return [stem(word[:40]) for word in re.findall(r"[^\W\d_]+", joined)]
+    return re.findall(r"[^\W\d_]{1,40}", joined)
+
+
+def stems(text: str) -> list[str]:
+    return [stem(word) for word in words_in(text)]
 
 
 class Matcher:
@@ -85,7 +91,8 @@ class Matcher:
             for word in cue.words[0]:
                 self._by_first_word[word].append(cue)
         self._vocabulary = {word for cue in cues for words in cue.words for word in words}
-        self._long_words = sorted(word for word in self._vocabulary if len(word) > 5)
+        written = {word for cue in cues for word in words_in(cue.written)}
+        self._long_words = sorted(word for word in written if len(word) >= _SHORTEST_RESPELT)
 
     def match(self, heading: str, inherited: tuple[str, ...] = ()) -> Match | None:
         """`inherited` holds the questions of the heading that this one stands under."""
@@ -97,13 +104,14 @@ class Matcher:
         found = self._match(first, inherited, asks)
         if found is None and asks and first != bare:
             found = self._match(bare, inherited, asks)
+        # Stems cannot tell every label apart: “annotators” has that of “annotations”.
         named = self._labels.get(heading.casefold())
-        if named and not (found and found.questions == (named,)):
+        if named and not (found and found.questions == (named,) and found.is_whole):
             return Match((named,), is_whole=True)
         return found
 
     def _match(self, text: str, inherited: tuple[str, ...], asks: bool) -> Match | None:
-        words = [self._respelt(word) for word in stems(text)]
+        words = [stem(self._respelt(word)) for word in words_in(text)]
         present = set(words)
         telling = present - self._filler
         has_several = not asks and bool(_SEVERAL_TOPICS.search(text))
@@ -118,7 +126,7 @@ class Matcher:
             if cue.scope != Scope.ANYWHERE:
                 if not (telling <= matched and self._is_in_scope(cue, sections)):
                     continue
-            elif len(cue.words) == 1 and len(telling) > _SHORT_HEADING + 2 * has_several:
+            elif len(cue.words) == 1 and len(telling) > _SHORT_HEADING + 2 * has_several - asks:
                 continue
             # Among equals the last word wins, as the noun of an English title comes last.
             rank = len(cue.words), cue.scope == Scope.WITHIN, max(map(words.index, matched))
@@ -141,16 +149,20 @@ class Matcher:
         return self.form.section_of[str(cue.question)].key in sections
 
     def _respelt(self, word: str) -> str:
-        if word in self._vocabulary or len(word) <= 5:
+        """Mend one letter that is missing, extra or swapped. A changed one may be another word."""
+        if len(word) < _SHORTEST_RESPELT or stem(word) in self._vocabulary:
             return word
-        alike = process.extractOne(word, self._long_words, scorer=fuzz.ratio, score_cutoff=_ALIKE)
-        return alike[0] if alike else word
+        near = process.extractOne(word, self._long_words, scorer=OSA.distance, score_cutoff=1)
+        is_slip = near and (len(near[0]) != len(word) or sorted(near[0]) == sorted(word))
+        return near[0] if near and is_slip else word
 
 
 def _cue(
     text: str, question: str | None, scope: Scope = Scope.ANYWHERE, *, is_section: bool = False
 ) -> Cue:
-    return Cue(tuple(frozenset(stems(word)) for word in text.split()), question, scope, is_section)
+    return Cue(
+        text, tuple(frozenset(stems(word)) for word in text.split()), question, scope, is_section
+    )
 
 
 @cache

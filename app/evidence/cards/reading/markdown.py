@@ -5,8 +5,9 @@ import textwrap
 from dataclasses import dataclass, field
 
 from app.evidence.cards import MODEL_CARD
+from app.evidence.cards.card import MAX_ANSWER_LENGTH, NOT_APPLICABLE
 from app.evidence.cards.forms import RESULTS
-from app.evidence.cards.importing import NOT_APPLICABLE, Passage, Reading
+from app.evidence.cards.importing import Passage, Reading
 from app.evidence.cards.placeholders import says_nothing, split_prompt
 from app.evidence.cards.reading.headings import Match, is_question, matcher_for
 from app.evidence.cards.reading.outline import Level, Line
@@ -16,7 +17,8 @@ TABLE_OF_RESULTS = "Table of results"
 FURTHER_TEXT = "Text that fits no question"
 
 _KIND_IN_TITLE = re.compile(r"(?:model|data ?set|data)[ -]?(?:card|sheet)\b(?: for\b)?", re.I)
-_FIGURES = re.compile(r"(?<![\w./-])\d+(?:\.\d+| ?%)|^\s*\||<table|!\[|<img", re.M)
+_ROW_OF_TWO = re.compile(r"^\|([^|\n]{1,60})\|([^|\n]+)\| *$(?!\n[|: ]*---)", re.M)
+_FIGURES = re.compile(r"(?<![\w./-])\d+(?:\.\d+| ?%)|^ *\||<table|!\[|<img", re.M)
 
 
 @dataclass
@@ -54,6 +56,7 @@ def read_markdown(lines: list[Line], kind: str, *, has_index: bool) -> Reading:
             reading.scaffolding.append(f"{part.opener.text}{part.text}")
         else:
             _add(reading, part)
+    reading.passages += _table_rows(reading)
     reading.passages += _mentions(reading)
     return reading
 
@@ -89,7 +92,7 @@ class _Divider:
         if (opener.level == Level.ITEM or is_one_line) and line.text.strip():
             held = self.within[-1].lines
             follows_gap = bool(held) and not held[-1].text.strip() and bool(opener.rest or held[1:])
-            is_next = line.level or re.match(r"\s*[-*+] ", line.text)
+            is_next = line.level or re.match(r"\s*[-*+•–] ", line.text)
             if line.indent <= opener.indent and (follows_gap or is_next):
                 self.within.pop()
 
@@ -169,6 +172,23 @@ def _questions_of(part: _Part, kind: str) -> tuple[str, ...]:
     if len(questions) > 1 and not _FIGURES.search(part.text):
         questions = tuple(key for key in questions if key != RESULTS)
     return questions
+
+
+def _table_rows(reading: Reading) -> list[Passage]:
+    """Facts that an opening table gives as rows of a name and a value."""
+    matcher = matcher_for(reading.kind)
+    answered = {key for passage in reading.passages for key in passage.questions}
+    excerpts = []
+    for passage in reading.passages:
+        if passage.questions not in ((), (matcher.form.opening,)):
+            continue
+        for name, value in _ROW_OF_TWO.findall(passage.text[:MAX_ANSWER_LENGTH]):
+            match = matcher.match(name.strip(" *_:"))
+            keys = set(match.questions) - answered if match and match.is_whole else set()
+            if len(keys) == 1 and not says_nothing(value):
+                heading, text = name.strip(" *_:"), value.strip()
+                excerpts.append(Passage(heading, text, tuple(keys), is_named=True, is_excerpt=True))
+    return excerpts
 
 
 def _mentions(reading: Reading) -> list[Passage]:

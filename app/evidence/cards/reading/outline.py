@@ -8,19 +8,22 @@ from enum import IntEnum
 from markdown_it import MarkdownIt
 
 from app.evidence.cards.placeholders import FIELD_NAME
+from app.evidence.cards.reading.headings import is_question
 
 _BLOCKS = MarkdownIt("commonmark").disable(["inline", "text_join", "reference"])
-_MARKER = r"(?P<marker>(?P<bullet>[-*+•] +)|\(?(?:[A-Z]?\d+(?:\.\d+)*|[a-z])\\?[.):] +)?"
+_MARKER = r"(?P<marker>(?P<bullet>[-*+•–] +)|\(?(?:[A-Z]?\d+(?:\.\d+){0,4}|[a-z])\\?[.):]? +)?"
 _BOLD = re.compile(
     rf"[\s>]*{_MARKER}(?P<mark>\*\*\*?|__|<b>|<strong>)(?P<title>\S.{{0,600}}?)"
     r"(?:(?P=mark)|</b>|</strong>)(?P<stop>[?:.]*)(?P<rest>.*)"
 )
 _QUESTION = re.compile(rf"[\s>]*{_MARKER}[*_]?(?P<title>[A-Z][^?]{{10,600}}\?)[*_]?(?P<rest>.*)")
 _LABEL = re.compile(rf"\s*{_MARKER}(?P<title>[A-Z][^:`\[]{{1,70}}):(?P<rest>\s.*|)")
-_ITEM = re.compile(r"\s*[-*+•] +(?P<title>.{1,200})")
+_STARTS_TO_ASK = re.compile(rf"[\s>]*{_MARKER}(?P<mark>\*\*|__)?(?P<start>[A-Z].*)")
+_ITEM = re.compile(r"\s*[-*+•–] +(?P<title>.{1,200})")
 _HTML_HEADING = re.compile(r"\s*<h(?P<level>[1-6])\b[^>]*>(?P<title>.{1,600}?)</h\1>\s*", re.I)
 _INLINE_MARKUP = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)|<[^<>]*>|\{#[^{}]*\}|[*`]|\b_+|_+\b")
 _LONGEST_UNDERLINED = 120
+_MOST_WRAPPED_LINES = 6
 
 
 class Level(IntEnum):
@@ -73,9 +76,26 @@ def outline(markdown: str) -> Iterator[Line]:
                 title, end = f"{title} {lines[end]}", end + 1
             yield Line("\n".join(lines[number:end]), level, _plain(title), is_marked=True)
             number = end
-        else:
-            yield Line(lines[number], is_code=True) if number in code else _marked(lines[number])
+        elif number in code:
+            yield Line(lines[number], is_code=True)
             number += 1
+        else:
+            end = number + _lines_of_question(lines[number : number + _MOST_WRAPPED_LINES])
+            yield _marked(" ".join([lines[number], *map(str.strip, lines[number + 1 : end])]))
+            number = end
+
+
+def _lines_of_question(lines: list[str]) -> int:
+    """How many lines a numbered or bold question is wrapped over. Anything else takes one."""
+    found = _STARTS_TO_ASK.match(lines[0])
+    if not found or not (found["marker"] or found["mark"]) or not is_question(found["start"]):
+        return 1
+    for count, line in enumerate(lines, start=1):
+        if count > 1 and not re.match(r"\s*[\w(“\"]", line):
+            break
+        if (found["mark"] or "?") in (found["start"] if count == 1 else line):
+            return count
+    return 1
 
 
 def _is_literal(html: str) -> bool:

@@ -3,7 +3,8 @@
 import re
 from typing import Any
 
-from app.evidence.cards.importing import NOT_APPLICABLE, Passage, Reading
+from app.evidence.cards.card import NOT_APPLICABLE
+from app.evidence.cards.importing import Passage, Reading
 from app.evidence.cards.placeholders import says_nothing
 from app.evidence.cards.reading.documents import as_text
 from app.evidence.cards.reading.headings import matcher_for

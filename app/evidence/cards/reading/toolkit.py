@@ -117,10 +117,15 @@ def _components(parent: dict[str, Any]) -> Iterator[dict[str, Any]]:
 
 def _add_datasets(reading: Reading, datasets: Any) -> None:
     """Neither format says what a data set was used for, so its name has to."""
+    for_training, for_testing = [], []
     for dataset in as_list(datasets):
         name = as_text(as_mapping(dataset).get("name")).replace("_", " ")
-        key = "evaluation_datasets" if _FOR_TESTING.search(name) else "training_data"
-        add(reading, "Data set", dataset, key)
+        if _FOR_TESTING.search(name):
+            for_testing.append(dataset)
+        else:
+            for_training.append(dataset)
+    add(reading, "Training data", for_training, "training_data")
+    add(reading, "Evaluation data", for_testing, "evaluation_datasets")
 
 
 def _add_metrics(reading: Reading, metrics: Any) -> None:

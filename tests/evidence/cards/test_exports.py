@@ -1,0 +1,118 @@
+import json
+import socket
+from pathlib import Path
+
+import pytest
+import yaml
+from huggingface_hub import DatasetCard, ModelCard
+from hypothesis import given
+from hypothesis import strategies as st
+
+from app.evidence.cards.card import Answer, Card, Leftover, Result
+from app.evidence.cards.exports import export
+from app.evidence.cards.forms import form_of
+from app.evidence.cards.reading import read_card
+from tests.evidence.cards.checks import passes_mlcroissant
+
+FILES = Path(__file__).parent / "files"
+
+
+@pytest.fixture(autouse=True)
+def offline(monkeypatch):
+    monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("It used the network."))
+
+
+def read(text):
+    return read_card(text.encode(), "card").as_card()
+
+
+def example(kind):
+    answers = {
+        key: Answer(text=question.example, yes=True if question.yes_or_no else None)
+        for key, question in form_of(kind).questions.items()
+    }
+    answers["licence"] = Answer(text="Nothing is shared.", not_applicable=True)
+    leftover = Leftover(heading="Limitations of our boathouse", text="It leaks.")
+    return Card(kind=kind, name="Harbour", answers=answers, unmapped=[leftover])
+
+
+def test_front_matter_comes_out_as_it_went_in():
+    original = (FILES / "model_card.md").read_text(encoding="utf-8")
+    exported = export(read(original), "markdown")
+    before, after = (
+        yaml.load(text.split("---\n")[1], yaml.BaseLoader) for text in (original, exported)
+    )
+    assert after == before
+    data = ModelCard(exported).data
+    assert (data.language, data.version) == ("no", "1.10")
+    assert [each.metric_value for each in data.eval_results] == [0.98, 0.81, 91.2]
+
+
+def test_rows_that_the_team_wrote_reach_the_hubs_parser_and_come_back():
+    card = example("model_card")
+    card.results = [
+        Result(metric="AUC", value="0.90", dataset="Quay | test", group="Women"),
+        Result(metric="F1", value="0.81"),
+    ]
+    exported = export(card, "markdown")
+    parsed = ModelCard(exported).data.eval_results
+    assert [(each.metric_name, each.dataset_args) for each in parsed] == [
+        ("AUC", {"group": "Women"}),
+        ("F1", None),
+    ]
+    assert read(exported).results == card.results
+
+
+def test_a_row_that_the_team_changed_replaces_the_imported_one():
+    card = read((FILES / "model_card.md").read_text(encoding="utf-8"))
+    card.results[0] = card.results[0].model_copy(update={"value": "0.97"})
+    parsed = ModelCard(export(card, "markdown")).data.eval_results
+    assert sorted(each.metric_value for each in parsed) == [0.81, 0.97, 91.2]
+
+
+@pytest.mark.parametrize("kind", ["model_card", "datasheet"])
+def test_markdown_imports_again_with_every_answer_in_its_place(kind):
+    card = example(kind)
+    again = read(export(card, "markdown"))
+    assert (again.kind, again.name) == (kind, "Harbour")
+    assert (again.answers, again.unmapped) == (card.answers, card.unmapped)
+
+
+def test_a_datasheet_passes_the_hubs_parser():
+    assert DatasetCard(export(example("datasheet"), "markdown")).data.pretty_name == "Harbour"
+
+
+def test_croissant_passes_mlcroissant_and_imports_again():
+    card = example("datasheet")
+    exported = export(card, "croissant")
+    metadata = passes_mlcroissant(exported)
+    assert metadata.annotator_demographics == [card.answer("annotators").text]
+    again = read(exported)
+    assert all(answer.text in again.answer(key).text for key, answer in card.answers.items())
+    assert card.unmapped[0] in again.unmapped
+
+
+TEXTS = st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=20)
+ANSWERS = st.builds(Answer, text=TEXTS, not_applicable=st.booleans(), yes=st.none() | st.booleans())
+
+
+@given(
+    name=TEXTS,
+    answers=st.dictionaries(
+        st.sampled_from(list(form_of("model_card").questions)),
+        ANSWERS.filter(lambda answer: not answer.is_blank),
+    ),
+    results=st.lists(st.builds(Result, metric=st.just("F1"), value=TEXTS, group=TEXTS), max_size=3),
+    unmapped=st.lists(st.builds(Leftover, heading=TEXTS, text=TEXTS), max_size=3),
+    metadata=st.dictionaries(TEXTS, TEXTS | st.integers(-9, 9) | st.none(), max_size=3),
+)
+def test_our_own_json_imports_again_without_loss(**parts):
+    card = Card(kind="model_card", **parts)
+    assert read(export(card, "json")) == card
+
+
+def test_a_file_cannot_mark_its_figures_as_measured():
+    document = json.loads(export(example("model_card"), "json"))
+    document |= {"results": [{"metric": "AUC", "value": "1"}], "reports": [1]}
+    document["measured"] = document["results"]
+    assert set(read(json.dumps(document)).model_dump()).isdisjoint({"measured", "reports"})

@@ -1,0 +1,74 @@
+import pytest
+
+from app.evidence.cards.card import MAX_ANSWER_LENGTH, Answer, Card, Leftover
+from app.evidence.cards.importing import OnClash, apply, clashes
+from app.evidence.cards.reading import read_card
+from app.evidence.cards.rendering import as_html
+
+
+def read(text):
+    return read_card(text.encode(), "card.md", "model_card")
+
+
+SLOW = read("## Limitations\nIt is slow.\n## Boathouse\nWe met there.")
+BOATHOUSE = Leftover(heading="Boathouse", text="We met there.")
+
+
+def card_with(text):
+    return Card(kind="model_card", answers={"caveats": Answer(text=text)})
+
+
+@pytest.mark.parametrize(
+    ("choices", "answer", "kept_aside"),
+    [
+        ({}, "Ours.", ["It is slow."]),
+        ({"caveats": OnClash.ADD}, "Ours.\n\nIt is slow.", []),
+        ({"caveats": OnClash.REPLACE}, "It is slow.", []),
+    ],
+)
+def test_an_answer_changes_only_as_the_team_chose(choices, answer, kept_aside):
+    card = apply(SLOW, card_with("Ours."), choices)
+    assert card.answer("caveats").text == answer
+    assert [each.text for each in card.unmapped] == [BOATHOUSE.text, *kept_aside]
+
+
+def test_even_an_unfinished_note_is_not_overwritten_unasked():
+    assert list(clashes(SLOW, card_with("TODO: ask Ana about speed"))) == ["caveats"]
+
+
+def test_importing_a_file_again_changes_nothing():
+    once = apply(SLOW, card_with("Ours."), {"caveats": OnClash.ADD})
+    assert clashes(SLOW, once) == {}
+    assert apply(SLOW, once, {}) == once
+
+
+def test_a_second_import_can_give_a_question_to_text_that_had_none():
+    card = apply(SLOW.remapped({1: ["developers"]}), SLOW.as_card(), {})
+    assert card.answer("developers").text == "**Boathouse**\n\nWe met there."
+    assert card.unmapped == []
+
+
+def test_text_past_the_limit_of_an_answer_is_kept_beside_it():
+    text = "\n\n".join(f"Paragraph {number} is here." for number in range(2000))
+    card = read(f"## Limitations\n{text}").as_card()
+    assert len(card.answer("caveats").text) <= MAX_ANSWER_LENGTH
+    assert f"{card.answer('caveats').text}\n\n{card.unmapped[0].text}" == text
+
+
+@pytest.mark.parametrize(
+    ("text", "html"),
+    [
+        ("Keep <b> & </td> as typed", "<p>Keep &lt;b&gt; &amp; &lt;/td&gt; as typed</p>"),
+        ("<script>run()</script>", "<p>&lt;script&gt;run()&lt;/script&gt;</p>"),
+        ("![A chart](http://example.org/a.png)", "<p><em>[Picture, not shown: A chart]</em></p>"),
+        ('<div style="color:red" onclick="run()">Hi<iframe src=x></iframe></div>', "Hi"),
+        (
+            '<a href="javascript:run()">Hi</a>',
+            '<p><a rel="noopener noreferrer nofollow">Hi</a></p>',
+        ),
+        ("[Sign out](/logout)", '<p><a rel="noopener noreferrer nofollow">Sign out</a></p>'),
+        ("# Big", '<p class="kicker">Big</p>'),
+    ],
+)
+def test_an_answer_is_drawn_with_nothing_that_fetches_or_runs(text, html):
+    assert as_html(text).strip() == html
