@@ -114,8 +114,7 @@ def test_a_table_where_no_item_has_two_annotators_is_refused(report_on):
         report_on("p,a,1; p,a,0; q,b,0")
 
 
-def test_alpha_matches_krippendorffs_worked_example(report_on):
-    """Four observers and twelve units, from "Computing Krippendorff's Alpha-Reliability"."""
+def test_agreement_is_reported_where_some_labels_are_missing(report_on):
     observers = ("123321412...", "1233224125.3", ".3332342251.", "12332441251.")
     rows = [
         (unit, observer, value)
