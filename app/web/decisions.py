@@ -24,7 +24,7 @@ class DecisionForm(PageForm):
         "Your reasons", description="Needed for a no-go.", readers="the team, in the letter"
     )
     conditions = rows_of(ConditionForm)
-    over_budget = BooleanField("I mean to go past the round's budget")
+    over_budget = BooleanField("Go ahead, even if it is past the round's budget")
     outcome = RadioField(
         "Decision",
         [needed("Choose a decision.")],
@@ -69,7 +69,7 @@ def index(number: int) -> ResponseReturnValue:
         released=[decision for decision in known if decision.is_released],
         can_decide=can_decide,
         can_send_back=transitions.can_take(access, transitions.SEND_BACK),
-        excess=can_decide and decisions.budget_excess(access.proposal),
+        budget_warning=can_decide and decisions.budget_warning(access),
     )
 
 

@@ -1,18 +1,20 @@
-"""The checklist on a proposal's page, as each person may see it."""
+"""Where a proposal stands and what it still needs, as each person may see it."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
-from app.models.cycles import CycleState
+from app.models.decisions import Decision
+from app.models.panel import Outcome
 from app.models.proposals import ProposalState
 from app.workflow.access import Access, Right
 from app.workflow.cycles import sending_gaps
+from app.workflow.deadlines import SUBMITTING, TEAMS_TURN, stands_warned, team_date
+from app.workflow.decisions import decisions_for
 from app.workflow.gate import GO_RULES, RULE_TITLES, TEAM_RULES, check_gate
 from app.workflow.gate.gaps import Gap
 from app.workflow.gate.statement import statement_gaps
-from app.workflow.proposals import details_gaps, submission_gaps
+from app.workflow.proposals import answer_gaps, details_gaps, submission_gaps
 from app.workflow.revisions import draft_content
-
-_TEAMS_TURN = (CycleState.PREPARING, CycleState.REVISING)
 
 
 @dataclass(frozen=True)
@@ -26,13 +28,15 @@ def checklist_for(access: Access) -> list[Check]:
     if access.on_team and proposal.state == ProposalState.DRAFT and cycle is None:
         content = draft_content(proposal)
         return [
-            Check("The proposal has a title, an abstract and an amount", details_gaps(content)),
+            Check(
+                "The proposal is filled in", details_gaps(content) + answer_gaps(proposal, content)
+            ),
             Check(RULE_TITLES[1], statement_gaps(content.statement)),
         ]
     if cycle is None or not cycle.is_open:
         return []
     if access.on_team:
-        draft = draft_content(proposal) if cycle.state in _TEAMS_TURN else None
+        draft = draft_content(proposal) if cycle.state in TEAMS_TURN else None
         gate, rules = check_gate(proposal, draft=draft), tuple[int, ...](TEAM_RULES)
     elif access.can(Right.SEE_GATE) and cycle.revision_id:
         decision = proposal.pending_decision
@@ -46,10 +50,7 @@ def checklist_for(access: Access) -> list[Check]:
 
 def can_send(access: Access) -> bool:
     """Whether it is a time at which the team submits, or sends to the panel."""
-    proposal, cycle = access.proposal, access.proposal.cycle
-    if cycle:
-        return cycle.is_open and cycle.state in _TEAMS_TURN
-    return proposal.state in (ProposalState.DRAFT, ProposalState.SUBMITTED)
+    return team_date(access.proposal) is not None
 
 
 def gaps_before_sending(access: Access) -> list[Gap]:
@@ -61,3 +62,24 @@ def gaps_before_sending(access: Access) -> list[Gap]:
 def has_unsent_changes(access: Access) -> bool:
     revision = access.proposal.revision if access.on_team else None
     return revision is not None and revision.content != draft_content(access.proposal)
+
+
+def lapses_at(access: Access) -> datetime | None:
+    is_warned = access.can(Right.SEE_HISTORY) and stands_warned(access.proposal)
+    return team_date(access.proposal) if is_warned else None
+
+
+def outcomes_for(access: Access) -> list[Decision]:
+    """The released outcomes that still bear on the proposal, newest first."""
+    proposal, cycle = access.proposal, access.proposal.cycle
+    if cycle is None and proposal.state in SUBMITTING:
+        return []
+    is_current = {
+        Outcome.SELECTED: cycle is not None and cycle.number == 1 and cycle.revision_id is None,
+        Outcome.LAPSED: proposal.state == ProposalState.LAPSED or bool(cycle and cycle.halted),
+    }
+    return [
+        decision
+        for decision in decisions_for(access)
+        if decision.is_released and is_current.get(decision.outcome, True)
+    ]

@@ -8,6 +8,7 @@ PUBLIC = {"account.welcome", "security.login", "security.logout"}
 FOR_ANY_ACCOUNT = {
     "account.profile",
     "home.index",
+    "listing.export",
     "listing.index",
     "proposals.start",
     "security.change_password",

@@ -1,8 +1,6 @@
 """Form fields that read what people really type, and lose none of it."""
 
-import re
 from collections.abc import Iterable
-from decimal import Decimal
 from typing import Any
 
 from wtforms import (
@@ -18,17 +16,12 @@ from wtforms.form import BaseForm
 from wtforms.validators import InputRequired
 from wtforms.widgets import CheckboxInput, HiddenInput, ListWidget, TextInput
 
+from app.errors import InputError
 from app.models.content import MAX_TEXT_LENGTH
 from app.services.templating import words
+from app.workflow.amounts import read_amount
 
 MAX_LINE_LENGTH = 300
-_MAX_AMOUNT = Decimal(10) ** 13
-# Thousands may be set apart. One or two final digits after a point or a comma are hundredths.
-_AMOUNT = re.compile(
-    r"(?P<whole>\d+|\d{1,3}(?:[, '’]\d{2,3})*[, '’]\d{3}|\d{1,3}(?:\.\d{3})+(?=,))"
-    r"(?:[.,](?P<fraction>\d{1,2}))?",
-    re.ASCII,
-)
 
 
 def needed(message: str = "This is needed.") -> InputRequired:
@@ -86,15 +79,10 @@ class MoneyField(Field):
 
     def process_formdata(self, valuelist: list[str]) -> None:
         self.data = None
-        typed = " ".join("".join(valuelist).split()).strip("$€£¥₹ ")
-        if not typed:
-            return
-        if (match := _AMOUNT.fullmatch(typed)) is None:
-            raise ValueError(f"“{typed}” is not an amount. Write it like 48,500 or 48500.50.")
-        amount = Decimal(f"{re.sub(r'[^0-9]', '', match['whole'])}.{match['fraction'] or 0}")
-        if amount >= _MAX_AMOUNT:
-            raise ValueError("That amount is too large.")
-        self.data = amount.quantize(Decimal("0.01"))
+        try:
+            self.data = read_amount("".join(valuelist))
+        except InputError as error:
+            raise ValueError(str(error)) from error
 
 
 class HiddenNumber(IntegerField):

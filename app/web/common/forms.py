@@ -7,7 +7,7 @@ from typing import Any
 from flask import Response, after_this_request, flash, jsonify, redirect, request, session
 from flask.typing import ResponseReturnValue
 from flask_wtf import FlaskForm
-from wtforms import FieldList, FormField, HiddenField
+from wtforms import Field, FieldList, FileField, FormField, HiddenField
 
 from app.errors import Refusal, Stale
 from app.web.common.failures import is_autosave
@@ -82,7 +82,7 @@ def submit(
     if form.rearrange():
         return None
     # Validation replaces a field's errors, and an upload may already have been refused.
-    refused = {field: field.errors for field in form if field.errors}
+    refused = {field: field.errors for field in form if _is_refused_file(field)}
     is_valid = form.validate()
     for field, errors in refused.items():
         field.errors = [*errors, *field.errors]
@@ -125,6 +125,10 @@ def ask(
     return submit(form, action, done=done) or render_proposal(
         access, "proposals/step.html", **context
     )
+
+
+def _is_refused_file(field: Field) -> bool:
+    return isinstance(field, FileField) and bool(field.errors)
 
 
 def _autosave(form: PageForm, save: Callable[[], int] | None) -> ResponseReturnValue:

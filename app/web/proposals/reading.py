@@ -7,10 +7,10 @@ from app.services import files
 from app.web.common.arguments import revision_asked
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal, send_download, send_pdf
+from app.web.proposals.offers import offers_for
 from app.web.proposals.routes import blueprint
-from app.workflow import checklists, later_cycles, proposals, transitions
+from app.workflow import checklists
 from app.workflow.access import Right, authorize
-from app.workflow.decisions import decisions_for
 from app.workflow.history import history_of
 from app.workflow.merit import merit_reviews_for
 from app.workflow.revisions import content_for, revisions_of
@@ -30,12 +30,10 @@ def overview(number: int) -> str:
         can_send=access.on_team and checklists.can_send(access),
         has_unsent_changes=checklists.has_unsent_changes(access),
         team=team_for(access),
-        decisions=decisions_for(access),
+        outcomes=checklists.outcomes_for(access),
         merit_reviews=merit_reviews_for(access),
-        can_return=transitions.can_take(access, transitions.RETURN_TO_DRAFT),
-        later=later_cycles,
-        can_withdraw=proposals.can_withdraw(access),
-        can_reinstate=proposals.can_reinstate(access),
+        lapses_at=checklists.lapses_at(access),
+        offers=offers_for(access),
     )
 
 

@@ -6,13 +6,14 @@ import sqlalchemy as sa
 
 from app.models.assignments import Assignment, Duty
 from app.models.base import Instant
-from app.models.cycles import Cycle, CycleState
+from app.models.cycles import Cycle, CycleKind, CycleState
 from app.models.decisions import Decision, Disposition
 from app.models.merit import MeritReview
 from app.models.panel import Review
 from app.models.proposals import Collaborator, Proposal, ProposalState, Revision
 from app.models.rounds import Round
 from app.workflow.access import Clause, Right
+from app.workflow.filters import TEAM_IS_OVERDUE
 from app.workflow.places import Place
 from app.workflow.tasks.rule import Rule
 
@@ -75,6 +76,9 @@ def _officer_rules() -> Iterator[Rule]:
     recommended = _cycle_is(CycleState.RECOMMENDED)
     yield Rule("Decide", Place.DECISION, Right.DECIDE, recommended)
     yield Rule("Release the outcome", Place.DECISION, Right.DECIDE, _is_pending())
+    overdue = TEAM_IS_OVERDUE & Cycle.kind.is_distinct_from(CycleKind.REOPENING) & ~_is_pending()
+    due = sa.func.coalesce(Cycle.team_due_at, Proposal.extended_until, Round.proposals_due_at)
+    yield Rule("Follow up with the overdue team", Place.OVERVIEW, Right.DECIDE, overdue, due)
     waiting = sa.select(Collaborator.proposal_id).where(
         Collaborator.user_id.is_not(None), Collaborator.joined_at.is_(None)
     )
