@@ -195,9 +195,18 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index(
-        "ix_proposals_counts",
+        "ix_proposals_listing",
         "proposals",
-        ["round_id", "state", "cycle_number", "pi_id", "submitted_at"],
+        [
+            "round_id",
+            "state",
+            "cycle_number",
+            "pi_id",
+            "submitted_at",
+            "amount",
+            "title_key",
+            "pi_key",
+        ],
         unique=False,
     )
     op.create_index(op.f("ix_proposals_pi_id"), "proposals", ["pi_id"], unique=False)
