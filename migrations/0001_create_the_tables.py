@@ -467,6 +467,12 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_revisions")),
         sa.UniqueConstraint("proposal_id", "number", name=op.f("uq_revisions_proposal_id_number")),
     )
+    op.create_index(
+        op.f("ix_revisions_proposal_id_cycle_number_number"),
+        "revisions",
+        ["proposal_id", "cycle_number", "number"],
+        unique=False,
+    )
     op.create_table(
         "snapshots",
         sa.Column("proposal_id", sa.Integer(), nullable=False),
