@@ -10,6 +10,21 @@ branch_labels = ("default",)
 
 def upgrade() -> None:
     op.create_table(
+        "chain_heads",
+        sa.Column("chain", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("proof", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("chain", name=op.f("pk_chain_heads")),
+    )
+    op.create_table(
+        "chain_links",
+        sa.Column("chain", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("position", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("changes", sa.Text(), nullable=False),
+        sa.Column("seal", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("chain", "position", name=op.f("pk_chain_links")),
+    )
+    op.create_table(
         "handled_requests",
         sa.Column("key", sa.Text(), nullable=False),
         sa.Column("answer", sa.Text(), nullable=False),
@@ -23,6 +38,7 @@ def upgrade() -> None:
         sa.Column("signatory", sa.Text(), nullable=False),
         sa.Column("signatory_title", sa.Text(), nullable=False),
         sa.Column("contact_email", sa.Text(), nullable=False),
+        sa.Column("logo_digest", sa.Text(), nullable=True),
         sa.Column("version", sa.Integer(), nullable=False),
         sa.CheckConstraint("id = 1", name=op.f("ck_institution_single_row")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_institution")),
@@ -385,6 +401,7 @@ def upgrade() -> None:
         "events",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("proposal_id", sa.Integer(), nullable=True),
+        sa.Column("about_number", sa.Integer(), nullable=True),
         sa.Column("actor_id", sa.Integer(), nullable=True),
         sa.Column("tag", sa.Text(), nullable=False),
         sa.Column("summary", sa.Text(), nullable=False),
@@ -696,6 +713,42 @@ def upgrade() -> None:
         ),
         sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_openings_user_id")),
         sa.PrimaryKeyConstraint("revision_id", "user_id", name=op.f("pk_openings")),
+    )
+    op.create_table(
+        "recomputations",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("proposal_id", sa.Integer(), nullable=False),
+        sa.Column("snapshot_digest", sa.Text(), nullable=False),
+        sa.Column("computation_id", sa.Integer(), nullable=False),
+        sa.Column(
+            "agreement",
+            sa.Enum(
+                "same",
+                "different",
+                "failed",
+                name="agreement",
+                native_enum=False,
+                create_constraint=True,
+                length=32,
+            ),
+            nullable=True,
+        ),
+        sa.Column("findings", sa.JSON(), nullable=False),
+        sa.Column("created_by_id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["computation_id"], ["computations.id"], name=op.f("fk_recomputations_computation_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["created_by_id"], ["users.id"], name=op.f("fk_recomputations_created_by_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["proposal_id"], ["proposals.id"], name=op.f("fk_recomputations_proposal_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_recomputations")),
+    )
+    op.create_index(
+        op.f("ix_recomputations_proposal_id"), "recomputations", ["proposal_id"], unique=False
     )
     op.create_table(
         "agenda_items",
@@ -1170,11 +1223,15 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("decision_id", sa.Integer(), nullable=False),
         sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("code", sa.Text(), nullable=False),
+        sa.Column("dated_on", sa.Date(), nullable=False),
+        sa.Column("is_signed", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
             ["decision_id"], ["decisions.id"], name=op.f("fk_letters_decision_id")
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_letters")),
+        sa.UniqueConstraint("code", name=op.f("uq_letters_code")),
     )
     op.create_index(op.f("ix_letters_decision_id"), "letters", ["decision_id"], unique=False)
     op.create_index(op.f("ix_letters_digest"), "letters", ["digest"], unique=False)
@@ -1219,6 +1276,20 @@ def upgrade() -> None:
     )
     op.create_index(
         op.f("ix_postponements_condition_id"), "postponements", ["condition_id"], unique=False
+    )
+    op.create_table(
+        "supersessions",
+        sa.Column("letter_id", sa.Integer(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("created_by_id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["created_by_id"], ["users.id"], name=op.f("fk_supersessions_created_by_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["letter_id"], ["letters.id"], name=op.f("fk_supersessions_letter_id")
+        ),
+        sa.PrimaryKeyConstraint("letter_id", name=op.f("pk_supersessions")),
     )
     op.create_table(
         "readings",
