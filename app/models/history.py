@@ -28,6 +28,8 @@ class Event(Base):
     id: Mapped[Id]
     # None for an event of the institution, such as a change of roles.
     proposal_id: Mapped[int | None] = mapped_column(ForeignKey("proposals.id"), index=True)
+    # For an event outside any chain, such as a download: the proposal that it concerns.
+    about_number: Mapped[int | None]
     # None for what the app does by itself, or a command run on the server.
     actor_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
     tag: Mapped[str]
@@ -37,3 +39,25 @@ class Event(Base):
     created_at: Mapped[Created]
 
     actor: Mapped[User | None] = relationship()
+
+
+class Link(Base):
+    """What one transaction did to one proposal's records, sealed to the link before it."""
+
+    __tablename__ = "chain_links"
+
+    # The proposal's number. It is no foreign key, since the register is a chain too.
+    chain: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    position: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    changes: Mapped[str]
+    seal: Mapped[str]
+
+
+class Head(Base):
+    """Where a chain ends."""
+
+    __tablename__ = "chain_heads"
+
+    chain: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    position: Mapped[int]
+    proof: Mapped[str]

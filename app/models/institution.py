@@ -15,3 +15,5 @@ class Institution(Base, Versioned):
     signatory: Mapped[str] = mapped_column(default="")
     signatory_title: Mapped[str] = mapped_column(default="")
     contact_email: Mapped[str] = mapped_column(default="")
+    # Of a stored JPEG.
+    logo_digest: Mapped[str | None]

@@ -1,14 +1,18 @@
 """The funder's own details, and the checklist that meets a new installation."""
 
 from dataclasses import dataclass
-from typing import Any
+from io import BytesIO
+from typing import IO, Any
 
 from sqlalchemy import exists, func, select
 
 from app.models.accounts import Office, User
 from app.models.institution import Institution
 from app.models.rounds import Member, Round, Seat
+from app.services import files
 from app.services.database import db, operation
+from app.services.logos import printable_logo
+from app.services.pdf import data_url
 from app.workflow.access import require_office
 from app.workflow.history import record_event
 from app.workflow.versions import next_version
@@ -43,6 +47,18 @@ def update_institution(actor: User, version: int, **details: Any) -> None:
         setattr(institution, name, value)
     db.session.add(institution)
     record_event(actor, None, "institution.changed", "Changed the institution's details")
+
+
+def store_logo(actor: User, upload: IO[bytes]) -> str:
+    """Call this outside any transaction, and give `update_institution` the digest."""
+    require_office(actor, Office.ADMIN, Office.OFFICER)
+    return files.store(BytesIO(printable_logo(upload))).digest
+
+
+def logo_of(institution: Institution) -> str | None:
+    """As the address of an image, for a page or a PDF."""
+    digest = institution.logo_digest
+    return data_url(files.path_of(digest).read_bytes(), "image/jpeg") if digest else None
 
 
 def set_up_progress(actor: User) -> SetUp | None:

@@ -1,4 +1,4 @@
-"""The history of a proposal, and of the institution."""
+"""Recording what happens, and reading a proposal's history."""
 
 from datetime import timedelta
 from typing import Any
