@@ -1,15 +1,22 @@
 """Every setting of ESR Desk. Each is read from the variable `ESR_` plus its name in capitals."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, FilePath, SecretStr, field_validator
+from pydantic import Field, FilePath, SecretStr, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 DEFAULT_DATA_DIR = Path("~/.local/share/esr-desk")
 DEFAULT_DEMO_DIR = Path("~/.local/share/esr-desk-demo")
 
 Names = Annotated[tuple[str, ...], NoDecode]
+
+_COMPANIONS = (
+    ("smtp_host", "mail_from"),
+    ("smtp_user", "smtp_password"),
+    ("oidc_issuer", "oidc_client_id"),
+    ("oidc_issuer", "oidc_client_secret"),
+)
 
 
 class Settings(BaseSettings):
@@ -22,6 +29,28 @@ class Settings(BaseSettings):
     # Links are built on this address, never on a request's Host header.
     base_url: str = Field(default="http://127.0.0.1:8000", pattern=r"^https?://[^/\s]+/?$")
 
+    # The address of the reverse proxy. Forwarded headers from anywhere else are dropped.
+    trusted_proxy: str | None = None
+    log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
+
+    # Mail is on once a host is named.
+    smtp_host: str | None = None
+    smtp_port: int = Field(default=587, gt=0, lt=65536)
+    smtp_security: Literal["starttls", "tls", "none"] = "starttls"
+    smtp_user: str | None = None
+    smtp_password: SecretStr | None = None
+    mail_from: str | None = None
+
+    # People with an address at one of these may register, or get an account by single sign-on.
+    allowed_domains: Names = ()
+    oidc_issuer: str | None = None
+    oidc_client_id: str | None = None
+    oidc_client_secret: SecretStr | None = None
+    oidc_name: str = "your institution"
+
+    # Counted from the end of a proposal.
+    purge_tables_after_days: int = Field(default=365, ge=0)
+
     # A PKCS#12 file, with which letters are signed.
     signing_certificate: FilePath | None = None
     signing_passphrase: SecretStr | None = None
@@ -32,7 +61,7 @@ class Settings(BaseSettings):
     models: Names = ()
     encoder: str | None = None
 
-    @field_validator("models", mode="before")
+    @field_validator("models", "allowed_domains", mode="before")
     @classmethod
     def _split_at_commas(cls, names: object) -> object:
         if isinstance(names, str):
@@ -43,6 +72,13 @@ class Settings(BaseSettings):
     @classmethod
     def _make_absolute(cls, folder: Path) -> Path:
         return folder.expanduser().resolve()
+
+    @model_validator(mode="after")
+    def _require_what_goes_together(self) -> Self:
+        for name, companion in _COMPANIONS:
+            if getattr(self, name) and not getattr(self, companion):
+                raise ValueError(f"ESR_{name.upper()} needs ESR_{companion.upper()} too")
+        return self
 
     @property
     def database(self) -> str:
