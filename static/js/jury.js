@@ -24,7 +24,14 @@ function countMatches(form) {
       if (line.textContent !== text) line.textContent = text;
     });
   });
-  form.addEventListener("input", ({ target }) => target.matches("textarea") || count());
+  form.addEventListener("input", ({ target }) => {
+    if (target.matches("textarea")) return;
+    // The new count takes the place of a refusal of the old one.
+    const seats = target.closest(".row-card")?.querySelector('[name$="-seats"][aria-invalid]');
+    seats?.removeAttribute("aria-invalid");
+    seats?.parentElement.querySelector(".error").replaceChildren();
+    count();
+  });
 }
 
 function showOutcome(form) {

@@ -1,6 +1,6 @@
 """Texts as features: TF-IDF of words, word pairs and runs of letters, and an encoder's vectors."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any
@@ -14,9 +14,7 @@ from app.evidence.jury.arrays import Floats, Integers
 _SLOTS = 2**20
 # The rest of a longer text is not read.
 _MAX_CHARACTERS = 5_000
-_TEXTS_AT_ONCE = 5_000
-# How much an encoder's vector weighs, where the words and the letters weigh 1 each.
-_ENCODER_WEIGHT = 1.0
+_TEXTS_AT_ONCE, _COLUMNS_AT_ONCE = 5_000, 16
 
 _counting = {"n_features": _SLOTS, "alternate_sign": False, "norm": None, "dtype": np.float32}
 _WORDS = HashingVectorizer(token_pattern=r"\w+|[^\w\s]", ngram_range=(1, 2), **_counting)
@@ -28,11 +26,6 @@ class Features:
     """A matrix with a row per text. Its blocks stand side by side, each as a product of factors."""
 
     blocks: list[list[Any]]
-
-    @property
-    def own_likeness(self) -> float:
-        """The product of a row with itself, as each block's rows have length 1."""
-        return float(len(self.blocks))
 
     def times(self, weights: Floats) -> Floats:
         ends = np.cumsum([factors[-1].shape[1] for factors in self.blocks])
@@ -51,6 +44,13 @@ class Features:
                 for factors in self.blocks
             ]
         )
+
+    def from_others(self, values: Floats) -> Floats:
+        """For each text, the values of the other texts, summed by how much they resemble it."""
+        parts = np.split(values, range(_COLUMNS_AT_ONCE, values.shape[1], _COLUMNS_AT_ONCE), axis=1)
+        summed = np.hstack([self.times(self.transposed_times(part)) for part in parts])
+        # A row has length 1 in each block, which is how much a text resembles itself.
+        return np.asarray(summed - len(self.blocks) * values)
 
 
 def learn_features(texts: Sequence[str], vectors: Floats | None) -> tuple[Features, Floats]:
@@ -99,11 +99,13 @@ def _weighted(counts: list[list[Any]], rarity: Floats, vectors: Floats | None) -
         factors[0] = factors[0].multiply(1 / np.maximum(lengths, 1)[:, None]).tocsr()
         blocks.append(factors)
     if vectors is not None:
-        blocks.append([_ENCODER_WEIGHT * vectors])
+        blocks.append([vectors])
     return Features(blocks)
 
 
-def _multiplied_out(factors: list[Any]) -> Any:
+def _multiplied_out(factors: list[Any]) -> Iterator[Any]:
     first, *others = factors
     for start in range(0, first.shape[0], _TEXTS_AT_ONCE):
-        yield reduce(lambda rows, factor: rows @ factor, others, first[start:][:_TEXTS_AT_ONCE])
+        yield reduce(
+            lambda rows, factor: rows @ factor, others, first[start : start + _TEXTS_AT_ONCE]
+        )

@@ -5,6 +5,7 @@ more follow, each for a kind of text on which some groups part from others.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -15,14 +16,16 @@ from app.evidence.jury.features import Features
 from app.evidence.jury.jurors import Coefficients, Membership, fit_jurors
 
 FOLDS = 5
-_RIDGE = 1.0
+_RIDGE = 0.7
+# Solving more exactly than this predicts no better.
+_TOLERANCE, _MAX_STEPS = 0.03, 30
 # A text with this many labels weighs half as much as one whose true mean is known.
 _HALF_WEIGHT_LABELS = 3.0
 _MAX_DIVISIONS = 3
 # How many standard errors a division must clear, out of fold, to be kept.
 _DIVISION_EVIDENCE = 3.0
-# Annotators with this many labels can part from the others by themselves, as a group can.
-_PROLIFIC_LABELS, _MAX_PROLIFIC = 100, 30
+# With this many labels, and this share of all, one annotator can part from the rest as a group can.
+_PROLIFIC_LABELS, _PROLIFIC_SHARE = 100, 0.02
 
 
 @dataclass(frozen=True)
@@ -100,58 +103,80 @@ def _common_score(features: Features, examples: Examples, folds: Integers) -> Te
     for _ in range(5):
         text_effects = _shrunk_means(examples.texts, centred - biases)
         biases = _shrunk_means(examples.annotators, centred - text_effects)
-    return _text_score(features, examples, centred - biases, np.ones(len(centred)), folds)
+    return _text_score(features, examples, centred - biases, np.ones((len(centred), 1)), folds)
 
 
 def _division(
     features: Features, examples: Examples, missed: Floats, membership: Membership, folds: Integers
 ) -> TextScore | None:
     """The score of the texts on which annotators part most, if it holds for unseen texts."""
-    missed = missed - _shrunk_means(examples.texts, missed)
-    sides = _sides(features, examples, missed, membership, len(folds))[examples.annotators]
-    if not sides.any():
+    parties = _parties(examples, membership)
+    if parties.shape[1] < 2:
         return None
-    sides /= np.sqrt(np.mean(sides**2))
-    score = _text_score(features, examples, missed, sides, folds)
-    agreement = np.bincount(examples.texts, missed * sides, len(folds)) * score.out_of_fold
-    is_real = agreement.sum() > _DIVISION_EVIDENCE * np.linalg.norm(agreement)
-    return score if is_real else None
+    missed = missed - _shrunk_means(examples.texts, missed)
+    sides = _sides(features, examples, missed, parties, folds)[examples.annotators]
+    sides -= sides.mean(axis=0)
+    sides /= np.maximum(sides.std(axis=0), 1e-9)
+    # Sides that were chosen with a text in view would seem to fit it even by chance.
+    unseen_sides = sides[np.arange(len(sides)), folds[examples.texts]]
+    trial = _text_score(features, examples, missed, sides, folds)
+    agreement = np.bincount(examples.texts, missed * unseen_sides, len(folds)) * trial.out_of_fold
+    if agreement.sum() <= _DIVISION_EVIDENCE * np.linalg.norm(agreement):
+        return None
+    return _text_score(features, examples, missed, sides[:, [FOLDS]], folds)
+
+
+def _parties(examples: Examples, membership: Membership) -> Any:
+    """Annotators by those who might part from the rest, scaled so that size gives no advantage."""
+    people = membership.matrix.shape[0]
+    labelled = np.bincount(examples.annotators, minlength=people)
+    prolific = np.flatnonzero(labelled >= max(_PROLIFIC_LABELS, _PROLIFIC_SHARE * labelled.sum()))
+    alone = sparse.eye_array(people, format="csc")[:, prolific]
+    parties = sparse.hstack([membership.matrix[:, 1:], alone], format="csr")
+    return parties.multiply(1 / np.sqrt(np.maximum(labelled @ parties, 1))).tocsr()
 
 
 def _sides(
-    features: Features, examples: Examples, missed: Floats, membership: Membership, texts: int
+    features: Features, examples: Examples, missed: Floats, parties: Any, folds: Integers
 ) -> Floats:
-    """A number per annotator: those of opposite sign miss in opposite ways on similar texts."""
-    people = membership.matrix.shape[0]
-    labelled = np.bincount(examples.annotators, minlength=people)
-    busiest = np.argsort(-labelled, kind="stable")[:_MAX_PROLIFIC]
-    prolific = sparse.eye_array(people, format="csc")[
-        :, busiest[labelled[busiest] >= _PROLIFIC_LABELS]
-    ]
-    parties = sparse.hstack([membership.matrix[:, 1:], prolific], format="csr")
-    if parties.shape[1] < 2:
-        return np.zeros(people)
-    parties = parties.multiply(1 / np.sqrt(np.maximum(labelled @ parties, 1))).tocsr()
-    misses = sparse.csr_array((missed, (examples.texts, examples.annotators)), (texts, people))
+    """A number per annotator: those of opposite sign miss in opposite ways on similar texts.
+
+    There is a column of them chosen without each fold, and a last one chosen on all.
+    """
+    shape = len(folds), parties.shape[0]
+    misses = sparse.csr_array((missed, (examples.texts, examples.annotators)), shape)
     by_party = (misses @ parties).toarray()
-    by_feature = features.transposed_times(by_party)
-    # Each text is like itself, which is no sign of a pattern.
-    likeness = by_feature.T @ by_feature - features.own_likeness * (by_party.T @ by_party)
-    sides: Floats = parties @ np.linalg.eigh(likeness).eigenvectors[:, -1]
-    return sides - np.average(sides, weights=labelled)
+    # For each two folds, how alike each two parties miss on texts that resemble each other.
+    likeness = np.empty((FOLDS, FOLDS, parties.shape[1], parties.shape[1]))
+    for fold in range(FOLDS):
+        echo = features.from_others(by_party * (folds == fold)[:, None])
+        for other in range(FOLDS):
+            likeness[fold, other] = by_party[folds == other].T @ echo[folds == other]
+    kept = np.arange(FOLDS) != np.arange(FOLDS + 1)[:, None]
+    strongest = np.linalg.eigh(np.einsum("kf,ko,fopq->kpq", kept, kept, likeness)).eigenvectors
+    return np.asarray(parties @ strongest[:, :, -1].T)
 
 
 def _text_score(
     features: Features, examples: Examples, values: Floats, sides: Floats, folds: Integers
 ) -> TextScore:
-    """Ridge regression of `values` on the text times `sides`: once per fold, and once on all."""
-    count = np.bincount(examples.texts, sides**2, len(folds))
-    target = np.bincount(examples.texts, values * sides, len(folds)) / np.maximum(count, 1e-9)
-    weight = count / (count + _HALF_WEIGHT_LABELS)
-    share = (weight / weight.sum()).astype(np.float32)
-    trained_on = folds[:, None] != np.arange(FOLDS + 1)
-    roots = (np.sqrt(weight)[:, None] * trained_on).astype(np.float32)
+    """Ridge regression of `values` on the text times `sides`: without each fold, and on all.
 
+    `sides` has a row for each label, and one column, or one for each of those fits.
+    """
+    labels = np.arange(len(values))
+    by_text = sparse.csr_array(
+        (np.ones(len(labels)), (examples.texts, labels)), (len(folds), len(labels))
+    )
+    count = by_text @ sides**2
+    target = by_text @ (values[:, None] * sides) / np.maximum(count, 1e-9)
+    weight = count / (count + _HALF_WEIGHT_LABELS)
+    has_labels = by_text.sum(axis=1) > 0
+    share = (has_labels / has_labels.sum()).astype(np.float32)
+    trained_on = folds[:, None] != np.arange(FOLDS + 1)
+    roots = (np.sqrt(weight) * trained_on).astype(np.float32)
+
+    # The fits are solved side by side, in the dual, with the features centred as they are used.
     def weights_for(duals: Floats) -> Floats:
         weighted = roots * duals.reshape(roots.shape)
         return features.transposed_times(weighted - np.outer(share, weighted.sum(axis=0)))
@@ -161,11 +186,11 @@ def _text_score(
         return np.asarray((roots * (scores - share @ scores)).ravel() + _RIDGE * duals)
 
     system = LinearOperator((roots.size, roots.size), apply, dtype=np.float32)
-    wanted = (roots * (target - share @ target)[:, None]).astype(np.float32)
-    weights = weights_for(cg(system, wanted.ravel(), rtol=1e-2, maxiter=100)[0])
+    wanted = (roots * target).astype(np.float32)
+    weights = weights_for(cg(system, wanted.ravel(), rtol=_TOLERANCE, maxiter=_MAX_STEPS)[0])
     scores = features.times(weights)
     centres = share @ scores
-    out_of_fold = (scores - centres)[np.arange(len(folds)), np.where(count > 0, folds, FOLDS)]
+    out_of_fold = (scores - centres)[np.arange(len(folds)), np.where(has_labels, folds, FOLDS)]
     scale = float(np.sqrt(share @ out_of_fold**2)) or 1.0
     return TextScore(
         weights[:, FOLDS] / scale, -centres[FOLDS] / scale, (out_of_fold / scale).astype(float)

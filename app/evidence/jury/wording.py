@@ -88,10 +88,11 @@ def effect_in_words(effect: Effect, scale: Scale) -> str:
     items = counted(effect.items, "item")
     if not effect.changed:
         return f"This jury gives the same verdict as the implicit jury on all {items}."
+    moves = ((True, effect.raised), (False, effect.changed - effect.raised))
+    becomes = ", and ".join(f"{side(scale, up)} on {count:,}" for up, count in moves if count)
     return (
         f"This jury changes the verdict on {effect.changed:,} of {items} "
-        f"({effect.changed / effect.items:.1%}): {effect.raised:,} to {side(scale, True)}, and "
-        f"{effect.changed - effect.raised:,} to {side(scale, False)}."
+        f"({effect.changed / effect.items:.1%}). It becomes {becomes}."
     )
 
 
@@ -107,7 +108,9 @@ def verdict_in_words(verdict: Verdict, scale: Scale) -> list[str]:
         says = "agrees" if agrees else f"would say {side(scale, implicit.is_above)}"
         sentences.append(f"The implicit jury {says}, with {implicit.median:.2f}.")
     if (other := verdict.counterfactual) and other.expected_after is None:
-        sentences.append("No other sharing of the seats among these sheets would turn the verdict.")
+        sentences.append(
+            "No other sharing of these seats would carry the vote across the threshold."
+        )
     elif other:
         moves = "; ".join(
             f"{change.name} from {change.before} to {change.after}"
@@ -115,8 +118,8 @@ def verdict_in_words(verdict: Verdict, scale: Scale) -> list[str]:
             if change.before != change.after
         )
         sentences.append(
-            f"The smallest change of seats that would turn it is: {moves}. That takes the expected "
-            f"vote from {other.expected:.2f} to {other.expected_after:.2f}."
+            f"The smallest change of seats that would carry the expected vote across the "
+            f"threshold, from {other.expected:.2f} to {other.expected_after:.2f}, is: {moves}."
         )
     return sentences
 

@@ -1,0 +1,58 @@
+import io
+from hashlib import sha256
+
+import polars as pl
+import pytest
+
+pytestmark = pytest.mark.full
+
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+POPQUORN = (
+    *("--item", "instance_id", "--annotator", "user_id", "--label", "offensiveness"),
+    *("--group", "race", "--group", "gender", "--group", "age"),
+)
+
+
+@pytest.mark.parametrize(
+    ("encoder", "mae", "rmse"), [((), 0.80, 1.08), (("--encoder", ENCODER), 0.76, 1.035)]
+)
+def test_errors_on_popquorn_items_that_were_held_out(
+    esr, reference_data, tmp_path, encoder, mae, rmse
+):
+    labels = pl.read_csv(reference_data / "popquorn" / "labels.csv", infer_schema=False)
+    is_held = pl.Series(
+        int(sha256(item.encode()).hexdigest(), 16) % 5 == 0 for item in labels["instance_id"]
+    )
+    labels.filter(~is_held).write_csv(tmp_path / "seen.csv")
+    labels.filter(is_held).select("user_id", "text").write_csv(tmp_path / "held.csv")
+    result = esr(
+        "jury", tmp_path / "seen.csv", *POPQUORN, *encoder, "--predict", tmp_path / "held.csv"
+    )
+    predicted = pl.read_csv(io.StringIO(result.stdout))["prediction"]
+    misses = predicted - labels.filter(is_held)["offensiveness"].cast(float)
+    print(f"MAE {misses.abs().mean():.4f}, RMSE {(misses**2).mean() ** 0.5:.4f}")
+    assert misses.abs().mean() <= mae
+    assert (misses**2).mean() ** 0.5 <= rmse
+
+
+def test_the_implicit_jury_of_popquorn(report_of, reference_data):
+    implicit = report_of(reference_data / "popquorn" / "labels.csv", *POPQUORN)["implicit_jury"]
+    races = [implicit["race"][name] for name in ("White", "Black or African American", "Asian")]
+    assert races == pytest.approx([0.7527, 0.1279, 0.0733], abs=1e-4)
+    assert implicit["gender"]["Woman"] == pytest.approx(0.5003, abs=1e-4)
+
+
+def test_two_classes_from_eight_annotators(report_of, reference_data):
+    positive = [f"--positive={label}" for label in (-1, -2, -3)]
+    model = report_of(reference_data / "convabuse" / "labels.csv", *positive)["model"]
+    print(
+        {name: round(value, 4) for name, value in model.items() if name.endswith(("mae", "rmse"))}
+    )
+    assert model["beats_mean"]
+    assert model["beats_blind"]
+
+
+def test_a_folder_that_holds_no_model_is_refused(esr, forum, tmp_path):
+    result = esr("jury", forum, "--encoder", tmp_path)
+    assert result.exit_code == 2
+    assert "cannot be loaded" in result.stderr
