@@ -1,0 +1,81 @@
+"""`esr verify`."""
+
+import json
+import logging
+import sys
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from app.cli.settings import load_settings, open_installation
+from app.errors import InputError
+from app.services.digests import digest_of_file
+from app.services.templating import counted, day
+from app.workflow.letters.checking import letter_with_code, letter_with_digest
+from app.workflow.verification import proposal_faults, verify_everything
+
+# What was found, and the sentence that sums it up.
+Answer = tuple[dict[str, Any], str]
+
+
+@click.command()
+@click.argument(
+    "letter", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path)
+)
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+def verify(letter: Path | None, as_json: bool) -> None:
+    """Check all history, files and digests, or one LETTER. Exits 1 on a mismatch."""
+    settings = load_settings()
+    if (
+        not settings.database_url
+        and not Path(settings.database.removeprefix("sqlite:///")).exists()
+    ):
+        raise InputError(f"{settings.data_dir} holds no installation. Set ESR_DATA_DIR.")
+    with open_installation().app_context():
+        found, summary = _check_letter(letter) if letter else _check_everything()
+    if as_json:
+        click.echo(json.dumps({"ok": not found["faults"], **found, "notes": [summary]}))
+    else:
+        click.echo("\n".join([*found["faults"], summary]))
+    sys.exit(1 if found["faults"] else 0)
+
+
+def _check_everything() -> Answer:
+    found = verify_everything()
+    checked = f"{counted(found.proposals, 'proposal')} and {counted(found.files, 'file')}"
+    result = counted(len(found.faults), "fault") if found.faults else "all is in order"
+    return asdict(found), f"Checked {checked}: {result}."
+
+
+def _check_letter(path: Path) -> Answer:
+    letter = letter_with_digest(digest_of_file(path))
+    if letter is None:
+        original = letter_with_code(_code_in(path))
+        fault = f"{path.name} was changed, or is not a letter that was released here."
+        if original:
+            fault = f"{path.name} is a changed copy of the letter of {original.reference}."
+        unknown = dict.fromkeys(("reference", "date", "outcome", "stands"))
+        return unknown | {"faults": [fault]}, "Do not rely on it."
+    found = {
+        "reference": letter.reference,
+        "date": letter.dated_on.isoformat(),
+        "outcome": letter.outcome,
+        "stands": letter.stands,
+        "faults": proposal_faults(letter.number),
+    }
+    standing = "It still stands." if letter.stands else "It no longer stands."
+    facts = f"{letter.reference}, {day(letter.dated_on)}, {letter.outcome}"
+    return found, f"{path.name} is genuine: {facts}. {standing}"
+
+
+def _code_in(path: Path) -> str:
+    """Only to say which letter a changed file was made from, so a damaged file needs no answer."""
+    from pypdf import PdfReader
+
+    logging.getLogger("pypdf").setLevel(logging.CRITICAL)
+    with suppress(Exception):
+        return str((PdfReader(path).metadata or {})["/Keywords"])
+    return ""
