@@ -1,19 +1,30 @@
-"""Assigning by hand, for merit review and for the panel."""
+"""Assigning by hand: merit reviewers, readers and guests."""
 
-from flask import Blueprint, request
+from flask import Blueprint, request, url_for
 from flask.typing import ResponseReturnValue
 
 from app.models.assignments import Duty
-from app.web.common.forms import act
+from app.web.common.fields import LineField, needed
+from app.web.common.forms import BOTH, PageForm, act, ask
 from app.web.common.guard import actor
+from app.web.common.invitations import announce
 from app.web.common.rendering import place_url
-from app.workflow import assignments
+from app.workflow import assignments, guests
+from app.workflow.access import Right, authorize
 from app.workflow.places import Place
 
 blueprint = Blueprint("assignments", __name__)
 
 _RULE = "/proposals/<int:number>/assignments/<any(merit_reviewer, reader):duty>"
 _PLACES = {Duty.MERIT_REVIEWER: Place.MERIT, Duty.READER: Place.READERS}
+
+
+class GuestForm(PageForm):
+    email = LineField("Email address", [needed()], render_kw={"type": "email"})
+    name = LineField("Name", description="Needed only for someone who has no account yet.")
+    discipline = LineField(
+        "Discipline", [needed()], description="It counts towards the quorum's disciplines."
+    )
 
 
 @blueprint.post(_RULE)
@@ -32,3 +43,26 @@ def end(number: int, duty: str, user_id: int) -> ResponseReturnValue:
         return place_url(_PLACES[Duty(duty)], number)
 
     return act(action, done="The assignment has ended. Anything that they filed still counts.")
+
+
+@blueprint.route("/proposals/<int:number>/guest", methods=BOTH)
+def invite_guest(number: int) -> ResponseReturnValue:
+    access, form = authorize(actor(), number, Right.OVERSEE), GuestForm()
+
+    def action() -> str:
+        guest = {key: form[key].data for key in ("email", "name", "discipline")}
+        announce(guests.invite_guest(actor(), number, **guest))
+        if access.can(Right.CHAIR):
+            return place_url(Place.READERS, number)
+        return url_for("proposals.overview", number=number)
+
+    return ask(
+        access,
+        form,
+        action,
+        title="Invite a guest panelist",
+        explanation="A guest reads this proposal alone, and their verdict counts like any "
+        "reader's. Only an officer can invite someone who has no account yet.",
+        button="Invite the guest",
+        done="The guest is a reader of this proposal.",
+    )

@@ -2,19 +2,21 @@
 
 from dataclasses import dataclass
 
+import sqlalchemy as sa
+
 from app.errors import InputError, NotFound
 from app.models.accounts import User
 from app.models.assignments import Assignment, Duty
 from app.models.base import now
-from app.models.cycles import CycleState
+from app.models.cycles import Cycle, CycleState
 from app.models.history import Audience
 from app.models.proposals import Proposal, ProposalState
-from app.models.rounds import Member, Seat
+from app.models.rounds import Member, Round, Seat
 from app.services.database import operation
-from app.services.templating import words
 from app.workflow import transitions
-from app.workflow.access import Access, Right, authorize
+from app.workflow.access import Access, Clause, Right, authorize
 from app.workflow.history import record
+from app.workflow.suggested_conflicts import suggested_conflicts
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,9 @@ class Roster:
     assignments: list[Assignment]
     candidates: list[Member]
     can_change: bool
+    round_id: int
+    # Why a conflict is suspected, by the id of someone who has not yet answered.
+    suggestions: dict[int, str]
 
 
 STAFFING = {
@@ -41,6 +46,12 @@ STAFFING = {
     Duty.READER: Staffing(
         Right.CHAIR, (Seat.PANELIST, Seat.CHAIR), Right.SEE_PANEL_WORK, Audience.CHAIR
     ),
+}
+_TITLES = {
+    Duty.MERIT_REVIEWER: "merit reviewer",
+    Duty.READER: "reader",
+    Duty.CHAIR: "stand-in chair",
+    Duty.OFFICER: "stand-in officer",
 }
 _CYCLE_STATES = (CycleState.PREPARING, CycleState.IN_REVIEW, CycleState.REVISING)
 
@@ -59,22 +70,51 @@ def is_staffable(proposal: Proposal, duty: Duty) -> bool:
     if duty == Duty.MERIT_REVIEWER:
         return proposal.state == ProposalState.SUBMITTED
     cycle = proposal.cycle
-    return cycle is not None and cycle.is_open and cycle.state in _CYCLE_STATES
+    if cycle and cycle.is_open:
+        return cycle.state in _CYCLE_STATES
+    # A deferred artifact is read after the award.
+    return proposal.state == ProposalState.AWARDED
+
+
+def awaits_reviews(duty: Duty) -> Clause:
+    if duty == Duty.MERIT_REVIEWER:
+        return Proposal.state == ProposalState.SUBMITTED
+    return in_open_cycle(Cycle.state.in_(_CYCLE_STATES))
+
+
+def in_open_cycle(*conditions: Clause) -> Clause:
+    is_open = (Cycle.state != CycleState.RELEASED, ~Cycle.halted)
+    cycles = sa.select(Cycle.proposal_id, Cycle.number).where(*is_open, *conditions)
+    return sa.tuple_(Proposal.id, Proposal.cycle_number).in_(cycles.correlate(None))
+
+
+def members_for(round_: Round, duty: Duty) -> list[Member]:
+    seats = STAFFING[duty].seats
+    return [member for member in round_.members if member.seat in seats and member.user.active]
+
+
+def duties_given_by(actor: User, round_: Round) -> set[Duty]:
+    """Those that this person gives out across the round, and not only as a stand-in."""
+    is_chair = any(each.user_id == actor.id and each.seat == Seat.CHAIR for each in round_.members)
+    gives = {Duty.MERIT_REVIEWER: actor.is_officer, Duty.READER: is_chair}
+    return {duty for duty, does in gives.items() if does}
+
+
+def is_interested(proposal: Proposal, user: User) -> bool:
+    """In conflict, on the team, or invited to it."""
+    invited = (collaborator.email for collaborator in proposal.collaborators)
+    return user.id in proposal.conflicted_ids or user.email in invited
 
 
 def candidates(access: Access, duty: Duty) -> list[Member]:
     """The members of the round who could be given the duty."""
     access.require(STAFFING[duty].right)
     proposal = access.proposal
-    taken = proposal.conflicted_ids | {each.user_id for each in assignments_of(proposal, duty)}
-    named = {collaborator.email for collaborator in proposal.collaborators}
+    taken = {each.user_id for each in assignments_of(proposal, duty)}
     return [
         member
-        for member in proposal.round.members
-        if member.seat in STAFFING[duty].seats
-        and member.user.active
-        and member.user_id not in taken
-        and member.user.email not in named
+        for member in members_for(proposal.round, duty)
+        if member.user_id not in taken and not is_interested(proposal, member.user)
     ]
 
 
@@ -83,7 +123,11 @@ def roster_for(access: Access, duty: Duty) -> Roster:
     access.require(STAFFING[duty].seen_with)
     can_change = access.can(STAFFING[duty].right) and is_staffable(access.proposal, duty)
     choices = candidates(access, duty) if can_change else []
-    return Roster(duty, assignments_of(access.proposal, duty), choices, can_change)
+    proposal = access.proposal
+    held = assignments_of(proposal, duty)
+    people = [each.user for each in held] + [each.user for each in choices]
+    suggestions = suggested_conflicts(access.actor, people, Proposal.id == proposal.id)
+    return Roster(duty, held, choices, can_change, proposal.round_id, suggestions[proposal.id])
 
 
 @operation
@@ -115,9 +159,13 @@ def add_assignment(access: Access, duty: Duty, user: User, discipline: str) -> A
         )
         proposal.assignments.append(assignment)
     assignment.ended_at = None
-    summary = f"Assigned {user.name} as {words(duty).lower()}"
-    record(access, "assignment.made", summary, STAFFING[duty].audience, user_id=user.id, duty=duty)
+    record_assignment(access, duty, user)
     return assignment
+
+
+def record_assignment(access: Access, duty: Duty, user: User) -> None:
+    summary = f"Assigned {user.name} as {_TITLES[duty]}"
+    record(access, "assignment.made", summary, _audience(duty), user_id=user.id, duty=duty)
 
 
 @operation
@@ -127,9 +175,18 @@ def end_assignment(actor: User, number: int, duty: Duty, user_id: int) -> None:
     held = assignments_of(access.proposal, duty)
     if (assignment := next((each for each in held if each.user_id == user_id), None)) is None:
         raise NotFound
+    close_assignment(access, assignment)
+
+
+def close_assignment(access: Access, assignment: Assignment) -> None:
     assignment.ended_at = now()
-    summary = f"Ended the assignment of {assignment.user.name} as {words(duty).lower()}"
-    record(access, "assignment.ended", summary, STAFFING[duty].audience, user_id=user_id)
+    user, duty = assignment.user, assignment.duty
+    summary = f"Ended the assignment of {user.name} as {_TITLES[duty]}"
+    record(access, "assignment.ended", summary, _audience(duty), user_id=user.id, duty=duty)
+
+
+def _audience(duty: Duty) -> Audience:
+    return STAFFING[duty].audience if duty in STAFFING else Audience.CHAIR_AND_OFFICERS
 
 
 def _ever_assigned(proposal: Proposal, duty: Duty) -> list[Assignment]:

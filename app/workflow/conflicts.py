@@ -1,19 +1,15 @@
 """Conflicts of interest."""
 
-from sqlalchemy import exists, select
-
 from app.errors import InputError
 from app.models.accounts import User
-from app.models.assignments import Assignment, Conflict
+from app.models.assignments import Conflict
 from app.models.base import now
-from app.models.cycles import Cycle
 from app.models.history import Audience
-from app.models.merit import MeritReview
-from app.models.panel import Concern, Recommendation, Review, Ruling
 from app.models.proposals import Proposal
 from app.services.database import db, operation
 from app.workflow.access import Right, authorize
 from app.workflow.history import record_event
+from app.workflow.judgements import judgements_of
 from app.workflow.reasons import require_reason
 from app.workflow.unwinding import recheck
 
@@ -26,6 +22,8 @@ def declare_conflict(actor: User, number: int, reason: str, user_id: int | None 
     require_reason(reason)
     if user_id and db.session.get(User, user_id) is None:
         raise InputError("There is no such person.", field="user_id")
+    if user_id in access.proposal.team_ids:
+        raise InputError("That person is on the team, and so is barred already.", field="user_id")
     add_conflict(actor, access.proposal, user_id or actor.id, reason)
 
 
@@ -37,7 +35,7 @@ def add_conflict(actor: User, proposal: Proposal, user_id: int, reason: str) -> 
         user=db.session.get_one(User, user_id),
         user_id=user_id,
         reason=reason,
-        is_late=_has_judged(proposal, user_id),
+        is_late=bool(judgements_of(proposal, user_id)),
         created_by_id=actor.id,
     )
     proposal.conflicts.append(conflict)
@@ -50,18 +48,3 @@ def add_conflict(actor: User, proposal: Proposal, user_id: int, reason: str) -> 
     facts = {"user_id": user_id, "is_late": conflict.is_late}
     record_event(actor, proposal, "conflict.declared", summary, audience, **facts)
     recheck(proposal)
-
-
-def _has_judged(proposal: Proposal, user_id: int) -> bool:
-    if any(decision.created_by_id == user_id for decision in proposal.decisions):
-        return True
-    assignments = select(Assignment.id).filter_by(proposal_id=proposal.id, user_id=user_id)
-    cycles = select(Cycle.id).filter_by(proposal_id=proposal.id)
-    judgements = (
-        (MeritReview.assignment_id.in_(assignments), MeritReview.filed_at.is_not(None)),
-        (Review.assignment_id.in_(assignments), Review.filed_at.is_not(None)),
-        (Ruling.cycle_id.in_(cycles), Ruling.created_by_id == user_id),
-        (Concern.cycle_id.in_(cycles), Concern.settled_by_id == user_id),
-        (Recommendation.cycle_id.in_(cycles), Recommendation.created_by_id == user_id),
-    )
-    return any(db.session.execute(select(*(exists().where(*each) for each in judgements))).one())

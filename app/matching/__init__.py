@@ -1,0 +1,1 @@
+"""Matching reviewers to proposals. Nothing here knows of the web or the database."""

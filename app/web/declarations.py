@@ -1,0 +1,93 @@
+"""Declaring conflicts and preferences, for a whole round or on first opening a proposal."""
+
+from flask import Blueprint, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from flask_security.utils import validate_redirect_url
+from wtforms import BooleanField
+
+from app.errors import InputError, NotFound
+from app.models.declarations import Preference
+from app.web.common.arguments import number_asked
+from app.web.common.failures import fail
+from app.web.common.fields import MAX_LINE_LENGTH
+from app.web.common.forms import BOTH, PageForm, act, submit
+from app.web.common.guard import actor
+from app.web.common.rendering import render_proposal
+from app.workflow import declarations, seats
+from app.workflow.access import Right, Undeclared, authorize
+
+blueprint = Blueprint("declarations", __name__)
+
+_CONFLICT = "conflict"
+
+
+class SheetForm(PageForm):
+    """Its rows are read from what was posted, since the list may have changed in the meantime."""
+
+    rest = BooleanField("I have no conflict with any proposal that I left unanswered")
+
+    def answers(self) -> tuple[dict[int, Preference], dict[int, str]]:
+        posted = request.form
+        # Those with a suggested conflict are not among them, and need an answer of their own.
+        rest = posted.getlist("unflagged", type=int) if self.rest.data else []
+        preferences, conflicts = dict.fromkeys(rest, Preference.WILLING), {}
+        for number in posted.getlist("shown", type=int):
+            answer = posted.get(f"answer_{number}", "")
+            if answer == _CONFLICT:
+                conflicts[number] = " ".join(posted.get(f"reason_{number}", "").split())
+            elif answer in set(Preference):
+                preferences[number] = Preference(answer)
+        if any(len(each) > MAX_LINE_LENGTH or "\0" in each for each in conflicts.values()):
+            raise InputError(f"A reason is plain text, of at most {MAX_LINE_LENGTH} characters.")
+        return preferences, conflicts
+
+
+@blueprint.app_template_global()
+def has_seat() -> bool:
+    return seats.has_seat(actor())
+
+
+@blueprint.get("/reviewing")
+def rounds() -> str:
+    if not (seated := seats.seats_of(actor())):
+        raise NotFound
+    return render_template("declarations/rounds.html", seats=seated)
+
+
+@blueprint.route("/rounds/<int:round_id>/declarations", methods=BOTH)
+def index(round_id: int) -> ResponseReturnValue:
+    form, page = SheetForm(), number_asked("page") or 1
+
+    def action() -> str:
+        declarations.declare_for_round(actor(), round_id, *form.answers())
+        return url_for(".index", round_id=round_id, page=page if page > 1 else None)
+
+    if response := submit(form, action, done="Your answers are saved."):
+        return response
+    sheet = declarations.sheet_for(actor(), round_id, page)
+    has_more = sheet.total > page * declarations.PAGE_SIZE
+    return render_template(
+        "declarations/index.html", form=form, sheet=sheet, page=page, has_more=has_more
+    )
+
+
+@blueprint.app_errorhandler(Undeclared)
+def ask_first(error: Undeclared) -> ResponseReturnValue:
+    """Any page that would show the full text shows the question in its place."""
+    if request.method == "POST":
+        return fail(403, "Not saved yet", f"{error} Open it in another tab.", can_resend=True)
+    access = authorize(actor(), error.number, Right.DECLARE_NO_CONFLICT)
+    entry = declarations.entry_for(access)
+    return render_proposal(access, "declarations/ask.html", entry=entry), 403
+
+
+@blueprint.post("/proposals/<int:number>/no-conflict")
+def no_conflict(number: int) -> ResponseReturnValue:
+    def action() -> str:
+        declarations.declare_no_conflict(actor(), number)
+        wanted = request.form.get("next", "")
+        if wanted.isprintable() and validate_redirect_url(wanted):
+            return wanted
+        return url_for("proposals.overview", number=number)
+
+    return act(action)

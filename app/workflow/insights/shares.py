@@ -1,0 +1,20 @@
+"""A share, with its 95% interval."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Share:
+    count: int
+    total: int
+
+    @property
+    def value(self) -> float:
+        return self.count / self.total
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        # It brings NumPy, which the web process starts without.
+        from app.evidence.audits.intervals import wilson
+
+        return wilson(self.count, self.total)

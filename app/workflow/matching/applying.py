@@ -1,0 +1,82 @@
+"""Making the assignments that were previewed: those very ones, or none."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import sqlalchemy as sa
+
+from app.errors import Refusal
+from app.models.accounts import User
+from app.models.assignments import Assignment, Duty
+from app.models.history import Audience
+from app.models.proposals import Proposal
+from app.services.database import db, is_sqlite, operation
+from app.workflow.access import authorize_round
+from app.workflow.assignments import STAFFING, close_assignment, record_assignment
+from app.workflow.history import record_event
+from app.workflow.matching.pool import Pool, Wishes, load_pool
+
+
+@operation
+def apply_plan(
+    actor: User, round_id: int, duty: Duty, wishes: Wishes, pairs: Sequence[tuple[int, int]]
+) -> None:
+    """With a dropout, this also ends their unfinished work, and their seat in the round."""
+    authorize_round(actor, round_id, STAFFING[duty].right)
+    if not is_sqlite():
+        in_round = sa.select(Proposal.id).filter_by(round_id=round_id).order_by(Proposal.id)
+        db.session.execute(in_round.with_for_update())
+    pool = load_pool(actor, round_id, duty, wishes)
+    if not _still_holds(pool, wishes, pairs):
+        raise Refusal(
+            "Conflicts or assignments changed after this preview was made, so nothing was "
+            "assigned. Here is a new preview."
+        )
+    accesses = {each.access.proposal.id: each.access for each in pool.vacancies}
+    for holding in pool.dropped:
+        assignment = db.session.get_one(Assignment, holding.assignment_id)
+        close_assignment(accesses[holding.number], assignment)
+    if member := pool.unseated:
+        db.session.delete(member)
+        summary = f"Recorded that {member.user.name} dropped out of {pool.round.name}"
+        facts = {"round_id": round_id, "user_id": member.user_id, "duty": duty}
+        record_event(actor, None, "round.member_dropped_out", summary, Audience.OFFICERS, **facts)
+    members = {each.user_id: each for each in pool.reviewers}
+    rows = [
+        {
+            "proposal_id": number,
+            "user_id": user_id,
+            "duty": duty,
+            "cycle_number": accesses[number].proposal.cycle_number if duty == Duty.READER else None,
+            "discipline": members[user_id].discipline,
+            "created_by_id": actor.id,
+        }
+        for number, user_id in pairs
+    ]
+    if rows:
+        db.session.execute(sa.insert(Assignment), rows)
+    for number, user_id in pairs:
+        record_assignment(accesses[number], duty, members[user_id].user)
+
+
+def _still_holds(pool: Pool, wishes: Wishes, pairs: Sequence[tuple[int, int]]) -> bool:
+    vacancies = {each.access.proposal.id: each for each in pool.vacancies}
+    reviewers = {each.user_id for each in pool.reviewers}
+    filled = Counter(number for number, _ in pairs)
+    given = Counter(user_id for _, user_id in pairs)
+    is_within_limit = wishes.limit is None or all(
+        load.held + given[load.user_id] <= wishes.limit
+        for load in pool.loads
+        if given[load.user_id]
+    )
+    return (
+        is_within_limit
+        and len(set(pairs)) == len(pairs)
+        and all(
+            number in vacancies
+            and filled[number] <= vacancies[number].places
+            and user_id in reviewers
+            and user_id not in vacancies[number].obstacles
+            for number, user_id in pairs
+        )
+    )

@@ -1,0 +1,26 @@
+"""The rounds in which a person serves."""
+
+from collections import defaultdict
+
+import sqlalchemy as sa
+
+from app.models.accounts import User
+from app.models.rounds import Member, Round, Seat
+from app.services.database import db
+
+
+def has_seat(actor: User) -> bool:
+    return bool(db.session.scalar(sa.select(sa.exists().where(Member.user_id == actor.id))))
+
+
+def seats_of(actor: User) -> dict[Round, list[Seat]]:
+    """The latest round first."""
+    seats = defaultdict(list)
+    for round_, seat in db.session.execute(
+        sa.select(Round, Member.seat)
+        .join(Round.members)
+        .where(Member.user_id == actor.id)
+        .order_by(Round.opens_at.desc(), Member.id)
+    ):
+        seats[round_].append(seat)
+    return seats
