@@ -40,6 +40,11 @@ class CycleState(StrEnum):
     RELEASED = auto()
 
 
+OPEN_STATES = tuple(state for state in CycleState if state != CycleState.RELEASED)
+# The team cannot tell these apart, so whatever it can do in one it can do in each.
+WITH_PANEL = (CycleState.IN_REVIEW, CycleState.RECOMMENDED, CycleState.DECIDED)
+
+
 class RiskLevel(StrEnum):
     LOW = auto()
     MEDIUM = auto()
@@ -91,6 +96,10 @@ class Cycle(Base):
     @property
     def is_open(self) -> bool:
         return not self.halted and self.state != CycleState.RELEASED
+
+    @property
+    def is_with_panel(self) -> bool:
+        return not self.halted and self.state in WITH_PANEL
 
     @property
     def recommendation(self) -> "Recommendation | None":

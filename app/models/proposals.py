@@ -38,8 +38,12 @@ class Proposal(Base):
     __table_args__ = (
         CheckConstraint("state = 'draft' OR submitted_at IS NOT NULL", name="receipt"),
         UniqueConstraint("round_id", "external_id"),
-        # All that a list's counts read, so that they never touch the abstracts.
-        Index("ix_proposals_counts", "round_id", "state", "cycle_number", "pi_id", "submitted_at"),
+        # All that a list counts and sorts by, so that it never has to page through abstracts.
+        Index(
+            "ix_proposals_listing",
+            *("round_id", "state", "cycle_number", "pi_id", "submitted_at"),
+            *("amount", "title_key", "pi_key"),
+        ),
         # A deleted draft's number is never given to another proposal.
         {"sqlite_autoincrement": True},
     )
@@ -159,7 +163,10 @@ class Draft(Base):
 
 class Revision(Base):
     __tablename__ = "revisions"
-    __table_args__ = (UniqueConstraint("proposal_id", "number"),)
+    __table_args__ = (
+        UniqueConstraint("proposal_id", "number"),
+        Index(None, "proposal_id", "cycle_number", "number"),
+    )
 
     id: Mapped[Id]
     proposal_id: Mapped[int] = mapped_column(ForeignKey("proposals.id"))

@@ -13,7 +13,7 @@ from app.web.downloads import send_table
 from app.web.filters import filters_in
 from app.workflow import exports
 from app.workflow.access import Right
-from app.workflow.listing import list_proposals, rounds_seen_by
+from app.workflow.listing import holds_anywhere, list_proposals, rounds_seen_by
 
 blueprint = Blueprint("listing", __name__)
 
@@ -38,7 +38,7 @@ def index() -> str:
         rounds=rounds,
         query_with=query_with,
         steps=STEP_WORDS,
-        sees_verdicts=bool(rounds_seen_by(user, Right.SEE_GATE)),
+        sees_verdicts=holds_anywhere(user, Right.SEE_GATE),
     )
 
 

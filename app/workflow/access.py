@@ -59,6 +59,7 @@ class Right(StrEnum):
     SEE_MERIT_WORK = auto()
     SEE_PANEL_WORK = auto()
     SEE_PENDING_DECISION = auto()
+    SEE_AGENDA = auto()
     DECLARE_CONFLICT = auto()
     DECLARE_NO_CONFLICT = auto()
     EDIT = auto()
@@ -95,6 +96,7 @@ GRANTS: dict[Right, frozenset[Role]] = {
     Right.SEE_MERIT_WORK: frozenset({Role.OFFICER, Role.AUDITOR}),
     Right.SEE_PANEL_WORK: frozenset({Role.CHAIR, Role.AUDITOR}),
     Right.SEE_PENDING_DECISION: frozenset({Role.OFFICER, Role.AUDITOR}),
+    Right.SEE_AGENDA: _EVERYONE - TEAM - {Role.MERIT_POOL, Role.MERIT_REVIEWER, Role.FINANCE},
     Right.DECLARE_CONFLICT: _EVERYONE - TEAM,
     Right.DECLARE_NO_CONFLICT: _UNASSIGNED | _ASKED_FIRST,
     Right.EDIT: TEAM,

@@ -51,11 +51,16 @@ def points_to_answer(cycle: Cycle) -> list[Point]:
     return cycle.feedback[-1].points if cycle.state == CycleState.REVISING else []
 
 
-def sending_gaps(proposal: Proposal, content: Content) -> list[Gap]:
-    """What the team must still do. A ruling is the chair's to make, so it holds nothing up."""
+def content_gaps(proposal: Proposal, content: Content) -> list[Gap]:
+    """What the content lacks. A ruling is the chair's to make, so it holds nothing up."""
     gate = check_gate(proposal, draft=content)
-    gaps = details_gaps(content) + _amount_gaps(proposal, content)
-    gaps += [gap for rule in TEAM_RULES for gap in gate.gaps[rule] if gap.place != Place.RULINGS]
+    gaps = [gap for rule in TEAM_RULES for gap in gate.gaps[rule] if gap.place != Place.RULINGS]
+    return details_gaps(content) + _amount_gaps(proposal, content) + gaps
+
+
+def sending_gaps(proposal: Proposal, content: Content) -> list[Gap]:
+    """What the team must still do."""
+    gaps = content_gaps(proposal, content)
     gaps += [
         Gap(f"{artifact.title} is still being computed.", Place.EVIDENCE)
         for artifact in live_artifacts(proposal)
@@ -91,12 +96,16 @@ def send_to_panel(actor: User, number: int) -> Revision:
     cycle = transitions.cycle_in(access, CycleState.PREPARING, CycleState.REVISING)
     refuse_gaps("It was not sent.", sending_gaps(proposal, draft_content(proposal)))
     revision = make_revision(actor, proposal)
-    cycle.revision, cycle.revision_id = revision, revision.id
-    cycle.readers_due_at = _unless_passed(cycle.readers_due_at)
+    put_before_panel(cycle, revision)
     transitions.take(access, transitions.SEND_TO_PANEL)
     summary = f"Sent revision {revision.number} to the panel"
     record(access, "cycle.sent", summary, Audience.EVERYONE, revision_id=revision.id)
     return revision
+
+
+def put_before_panel(cycle: Cycle, revision: Revision) -> None:
+    cycle.revision, cycle.revision_id = revision, revision.id
+    cycle.readers_due_at = _unless_passed(cycle.readers_due_at)
 
 
 def _unless_passed(due_at: datetime) -> datetime:

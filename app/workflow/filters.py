@@ -15,10 +15,21 @@ from app.models.cycles import Cycle, CycleState
 from app.models.proposals import Proposal, ProposalState
 from app.models.rounds import Round
 from app.services.database import is_sqlite
-from app.workflow.access import Clause, Identity, Right, identity_of, visible_to
+from app.workflow.access import Identity, Right, identity_of, visible_to
 from app.workflow.deadlines import TEAMS_TURN
 from app.workflow.search import matching, read_search
 from app.workflow.stages import Stage
+
+_NOW = sa.bindparam("now", type_=Instant)
+_ROUNDS_DATE = sa.select(Round.proposals_due_at).where(Round.id == Proposal.round_id)
+_DUE_AT = sa.func.coalesce(
+    Proposal.extended_until, _ROUNDS_DATE.correlate(Proposal).scalar_subquery()
+)
+# What `deadlines.is_overdue` says, in SQL.
+TEAM_IS_OVERDUE = sa.or_(
+    (Proposal.state == ProposalState.DRAFT) & (_DUE_AT < _NOW),
+    Cycle.state.in_(TEAMS_TURN) & ~Cycle.halted & (Cycle.team_due_at < _NOW),
+)
 
 
 class Order(StrEnum):
@@ -84,7 +95,7 @@ def select_filtered(
     if shape.has_stage:
         query = query.where(stage_seen_by(identity) == sa.bindparam("stage"))
     if shape.overdue:
-        query = query.where(_is_overdue(), visible_to(identity, Right.SEE_HISTORY))
+        query = query.where(TEAM_IS_OVERDUE, visible_to(identity, Right.SEE_HISTORY))
     return query.where(visible_to(identity, right))
 
 
@@ -117,13 +128,3 @@ def stage_seen_by(identity: Identity) -> sa.ColumnElement[str]:
         else_=Cycle.state,
     )
     return sa.type_coerce(stage, sa.Text)
-
-
-def _is_overdue() -> Clause:
-    moment = sa.bindparam("now", type_=Instant)
-    rounds_date = sa.select(Round.proposals_due_at).where(Round.id == Proposal.round_id)
-    due_at = sa.func.coalesce(
-        Proposal.extended_until, rounds_date.correlate(Proposal).scalar_subquery()
-    )
-    unsubmitted = (Proposal.state == ProposalState.DRAFT) & (due_at < moment)
-    return unsubmitted | Cycle.state.in_(TEAMS_TURN) & ~Cycle.halted & (Cycle.team_due_at < moment)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from app.models.accounts import User
+from app.models.accounts import Office, User
 from app.models.proposals import Proposal, reference_of
 from app.models.rounds import Round
 from app.services.database import db
@@ -72,9 +72,18 @@ def numbers_matching(actor: User, filters: Filters) -> list[int]:
     return list(db.session.scalars(select_filtered(shape, Proposal.id), values))
 
 
-def rounds_seen_by(actor: User, right: Right = Right.SEE_TITLE) -> dict[int, str]:
+def rounds_seen_by(actor: User) -> dict[int, str]:
     """The names of the rounds in which the actor can see a proposal, the latest first."""
-    return {row.id: row.name for row in db.session.execute(_rounds(identity_of(actor), right))}
+    return {row.id: row.name for row in db.session.execute(_rounds(identity_of(actor)))}
+
+
+def holds_anywhere(actor: User, right: Right) -> bool:
+    return db.session.scalar(_any_holding(identity_of(actor), right)) is not None
+
+
+@lru_cache(maxsize=512)
+def _any_holding(identity: Identity, right: Right) -> sa.Select[int]:
+    return sa.select(Proposal.id).where(visible_to(identity, right)).limit(1)
 
 
 @lru_cache(maxsize=512)
@@ -87,18 +96,27 @@ def _counts(shape: Shape) -> Query:
 def _page(shape: Shape) -> Query:
     amount = if_held(shape.identity, Right.SEE_AMOUNT, Proposal.amount)
     shown = (Proposal.title, User.name, Round.name, amount, Round.currency)
+    # Only the numbers are sorted, so that no row off this page is read.
+    numbers = select_filtered(shape, Proposal.id).order_by(*ordering(shape))
+    on_page = numbers.limit(PAGE_SIZE).offset(sa.bindparam("skipped")).correlate(None)
     return (
-        select_filtered(shape, Proposal.id, stage_seen_by(shape.identity), *shown)
-        .join(Proposal.pi)
+        sa.select(Proposal.id, stage_seen_by(shape.identity), *shown)
+        .join_from(Proposal, Proposal.pi)
         .join(Proposal.round)
+        .outerjoin(Proposal.cycle)
+        .where(Proposal.id.in_(on_page))
         .order_by(*ordering(shape))
-        .limit(PAGE_SIZE)
-        .offset(sa.bindparam("skipped"))
     )
 
 
 @lru_cache(maxsize=512)
-def _rounds(identity: Identity, right: Right) -> Query:
-    seen = sa.exists().where(Proposal.round_id == Round.id, visible_to(identity, right))
+def _rounds(identity: Identity) -> Query:
+    holding = sa.select(Proposal.round_id).where(visible_to(identity, Right.SEE_TITLE))
+    # The same question, asked so that staff stop at a round's first proposal, and others start
+    # from their own few.
+    is_staff = identity.offices - {Office.ADMIN}
+    seen = (
+        holding.where(Proposal.round_id == Round.id).exists() if is_staff else Round.id.in_(holding)
+    )
     latest_first = (Round.opens_at.desc(), Round.id.desc())
     return sa.select(Round.id, Round.name).where(seen).order_by(*latest_first)

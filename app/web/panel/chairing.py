@@ -1,4 +1,4 @@
-"""The panel's page, and the chair's rulings on exceptions, concerns and further evidence."""
+"""The chair's rulings on exceptions, concerns and further evidence."""
 
 from typing import Any
 
@@ -8,23 +8,19 @@ from wtforms import DateField, IntegerField, RadioField
 from wtforms.fields import SelectChoice
 from wtforms.validators import NumberRange, Optional
 
-from app.errors import NotFound
 from app.evidence.registry import KINDS
-from app.models.assignments import Duty
 from app.models.cycles import CycleState
 from app.models.panel import Settlement
 from app.web.common.fields import CheckboxesField, HiddenNumber, TextField, needed
 from app.web.common.forms import BOTH, PageForm, act, ask, submit
 from app.web.common.guard import actor
 from app.web.common.rendering import place_url, render_proposal
-from app.web.panel.routes import blueprint, current_cycle
+from app.web.panel.routes import blueprint, name_revision_shown
 from app.workflow import transitions
 from app.workflow.access import Right, authorize
-from app.workflow.assignments import roster_for
-from app.workflow.checklists import checklist_for
-from app.workflow.gate.panel import open_concerns
-from app.workflow.panel import feedback, requirements, reviews, rulings
+from app.workflow.panel import feedback, requirements, rulings
 from app.workflow.places import Place
+from app.workflow.revisions import content_for
 
 
 class RulingForm(PageForm):
@@ -51,31 +47,10 @@ class SettleForm(PageForm):
 
 class RequirementsForm(PageForm):
     kinds = CheckboxesField("Further evidence")
+    reason = TextField("Why the panel needs that evidence", readers="the team")
     quorum_readers = IntegerField("Readers needed", [NumberRange(2, 20)])
-    reason = TextField("Reason", [needed("Give a reason.")], readers="the team, for evidence")
-
-
-@blueprint.get("/panel")
-def index(number: int) -> str:
-    access = authorize(actor(), number, Right.READ)
-    if not (access.can(Right.SEE_PANEL_WORK) or access.can(Right.REVIEW)):
-        raise NotFound
-    cycle = current_cycle(access)
-    return render_proposal(
-        access,
-        "panel/index.html",
-        cycle=cycle,
-        is_visible=reviews.sees_panel_work(access, cycle),
-        can_act=transitions.can_take(access, transitions.RECOMMEND),
-        roster=access.can(Right.SEE_PANEL_WORK) and roster_for(access, Duty.READER),
-        reviews=reviews.reviews_for(access, cycle),
-        concerns=reviews.concerns_for(access, cycle),
-        open_concerns=open_concerns(cycle),
-        subjects=reviews.subjects_in(cycle.revision.content) if cycle.revision else {},
-        parts=reviews.REVIEW_PARTS,
-        requests=rulings.requests_before_chair(cycle),
-        checklist=checklist_for(access),
-    )
+    quorum_disciplines = IntegerField("Disciplines among them", [NumberRange(2, 20)])
+    quorum_reason = TextField("Why it needs more of them", readers="the officers")
 
 
 @blueprint.route("/rulings", methods=BOTH)
@@ -85,7 +60,8 @@ def rule(number: int) -> ResponseReturnValue:
     requests = rulings.requests_before_chair(cycle)
     choices = [SelectChoice("accept", "Accept"), SelectChoice("refuse", "Refuse")]
     fields: dict[str, Any] = {
-        kind: RadioField("Your ruling", choices=choices, default="accept") for kind in requests
+        kind: RadioField("Your ruling", [needed("Choose one.")], choices=choices, default="accept")
+        for kind in requests
     }
     standing = {kind: "accept" if ok else "refuse" for kind, ok in rulings.ruled(cycle).items()}
     form = type("RulingForm", (RulingForm,), fields)(data=standing, revision_id=cycle.revision_id)
@@ -95,9 +71,11 @@ def rule(number: int) -> ResponseReturnValue:
         rulings.rule_on_exceptions(actor(), number, accepted, form.note.data, form.revision_id.data)
         return url_for(".index", number=number)
 
-    return submit(form, action, done="Your rulings are recorded.") or render_proposal(
-        access, "panel/rule.html", form=form, requests=requests, cycle=cycle
-    )
+    if response := submit(form, action, done="Your rulings are recorded."):
+        return response
+    name_revision_shown(form, cycle)
+    content, _ = content_for(access)
+    return render_proposal(access, "panel/rule.html", form=form, requests=requests, content=content)
 
 
 @blueprint.route("/concerns/<int:concern_id>", methods=BOTH)
@@ -136,8 +114,10 @@ def reopen_concern(number: int, concern_id: int) -> ResponseReturnValue:
 @blueprint.route("/requirements", methods=BOTH)
 def require_more(number: int) -> ResponseReturnValue:
     access = authorize(actor(), number, Right.CHAIR)
-    cycle = current_cycle(access)
-    form = RequirementsForm(quorum_readers=cycle.quorum_readers)
+    cycle = transitions.cycle_in(access, *requirements.BEFORE_RECOMMENDING)
+    form = RequirementsForm(
+        quorum_readers=cycle.quorum_readers, quorum_disciplines=cycle.quorum_disciplines
+    )
     form.kinds.choices = [
         SelectChoice(key, f"{kind.title}: {kind.question}")
         for key, kind in KINDS.items()
@@ -145,18 +125,16 @@ def require_more(number: int) -> ResponseReturnValue:
     ]
 
     def action() -> str:
-        for kind in form.kinds.data:
-            requirements.require_evidence(actor(), number, kind, form.reason.data)
-        requirements.require_readers(actor(), number, form.quorum_readers.data, form.reason.data)
+        requirements.require_more(
+            actor(),
+            number,
+            kinds=form.kinds.data or [],
+            reason=form.reason.data,
+            quorum=(form.quorum_readers.data, form.quorum_disciplines.data),
+            quorum_reason=form.quorum_reason.data,
+        )
         return url_for(".index", number=number)
 
-    return ask(
-        access,
-        form,
-        action,
-        title="Ask for more",
-        explanation="What you ask for joins the gate, and cannot be taken off it. If the proposal "
-        "is already with the panel, send feedback afterwards, so that the team can supply it.",
-        button="Require it",
-        done="It is now part of the gate.",
+    return submit(form, action, done="It is now part of the gate.") or render_proposal(
+        access, "panel/require_more.html", form=form, cycle=cycle
     )

@@ -11,12 +11,13 @@ from app.web.common.fields import HiddenNumber, TextField, choices_of, needed
 from app.web.common.forms import BOTH, PageForm, ReasonForm, ask, rows_of, submit
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal
-from app.web.panel.routes import blueprint, current_cycle
+from app.web.panel.routes import blueprint, current_cycle, name_revision_shown
 from app.workflow import transitions
 from app.workflow.access import Right, authorize
 from app.workflow.checklists import checklist_for
+from app.workflow.corrections import waiting_correction
+from app.workflow.packets import panel_work
 from app.workflow.panel import recommendations
-from app.workflow.panel.reviews import reviews_for
 
 
 class RecommendationForm(PageForm):
@@ -27,11 +28,16 @@ class RecommendationForm(PageForm):
         description="Name no reader.",
         readers="the officer, and the team in its letter",
     )
-    dissent = TextField("Any dissent on the panel", readers="the officer")
+    dissent = TextField(
+        "Where the panel disagreed",
+        description="Votes, and any dissent that a panelist recorded, go with it in any case.",
+        readers="the officer",
+    )
     conditions = rows_of(ConditionForm)
     percent_before_conditions = IntegerField(
-        "Percentage of the award that may be paid while such a condition is open",
+        "Share of the award that may be paid early, in per cent",
         [NumberRange(0, 100)],
+        description="The most that is paid while a condition that holds money is open.",
         default=50,
     )
     outcome = RadioField(
@@ -62,13 +68,17 @@ def recommend(number: int) -> ResponseReturnValue:
 
     if response := submit(form, action, done="Your recommendation is with the officers."):
         return response
-    transitions.require_step(access, transitions.RECOMMEND)
+    if not form.errors:
+        transitions.require_step(access, transitions.RECOMMEND)
+    name_revision_shown(form, cycle)
     return render_proposal(
         access,
         "panel/recommend.html",
         form=form,
         owed=recommendations.owed_conditions(cycle),
-        reviews=reviews_for(access, cycle),
+        work=panel_work(access, cycle),
+        unsent=recommendations.unsent_concerns(cycle),
+        correction=waiting_correction(cycle),
         checklist=checklist_for(access)[:4],
     )
 

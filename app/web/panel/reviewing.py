@@ -13,20 +13,37 @@ from app.web.common.forms import BOTH, VersionedForm, rows_of, submit
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal
 from app.web.common.signed import SignedField
-from app.web.panel.routes import blueprint, current_cycle
+from app.web.comparisons import differences_between
+from app.web.panel.routes import blueprint, current_cycle, name_revision_shown
 from app.workflow.access import Right, authorize
-from app.workflow.evidence import evidence_for
 from app.workflow.evidence_overview import evidence_overview
+from app.workflow.gate.panel import open_concerns
 from app.workflow.panel import reviews
 from app.workflow.panel.reviews import REVIEW_PARTS
+from app.workflow.themes import THEMES
 
-_READERS = "the chair, and other readers once they have filed"
+_READERS = "the chair, other readers once they have filed, and a meeting of the panel"
+_VERDICTS = {
+    Verdict.GO: "Go: it can be funded as it stands",
+    Verdict.GO_WITH_CONDITIONS: "Go with conditions: what is missing can follow the award",
+    Verdict.NOT_YET: "Not yet: the team should revise it first",
+    Verdict.NO_GO: "No-go: no revision would be enough",
+    Verdict.OUTSIDE_COMPETENCE: "Outside my competence: another reader should judge it",
+}
 
 
 class ConcernForm(Form):
     text = TextField("Your concern", readers="the chair, who puts it to the team without your name")
     # The workflow checks the subject, so that saving needs no list of them.
     subject = SelectField("It is about", default="", validate_choice=False)
+    theme = SelectField(
+        "Its theme",
+        default="",
+        choices=[
+            SelectChoice("", "That of the risk, if any"),
+            *(SelectChoice(key, theme.title) for key, theme in THEMES.items()),
+        ],
+    )
     weight = RadioField(
         "Must the team act on it?",
         choices=[
@@ -46,7 +63,9 @@ class ReviewForm(VersionedForm):
     outside_competence = CheckboxesField(choices=choices_of(REVIEW_PARTS))
     resolved_ids = CheckboxesField(coerce=int, validate_choice=False)
     new_concerns = rows_of(ConcernForm)
-    verdict = RadioField("Your verdict", [Optional()], choices=choices_of(Verdict))
+    verdict = RadioField(
+        "Your verdict", [Optional()], choices=[SelectChoice(*each) for each in _VERDICTS.items()]
+    )
 
     @classmethod
     def of(cls, draft: Assessment, version: int, revision_id: int) -> "ReviewForm":
@@ -67,6 +86,7 @@ class ReviewForm(VersionedForm):
                 NewConcern(
                     text=row["text"],
                     subject=row["subject"][:100],
+                    theme=row["theme"],
                     required=row["weight"] == "required",
                     attachment=row["attachment"],
                 )
@@ -86,6 +106,8 @@ def review(number: int) -> ResponseReturnValue:
         raise NotFound
     own = reviews.own_review(access, cycle)
     form = form or ReviewForm.of(own.draft, own.version, cycle.revision.id)
+    name_revision_shown(form, cycle)
+    earlier = reviews.revision_last_seen(access, cycle)
     subjects = reviews.subjects_in(cycle.revision.content)
     for row in form.new_concerns:
         row.form.subject.choices = [SelectChoice(*each) for each in subjects.items()]
@@ -98,8 +120,11 @@ def review(number: int) -> ResponseReturnValue:
         parts=REVIEW_PARTS,
         subjects=subjects,
         own_concerns=reviews.own_concerns(access, cycle),
+        open_concerns=open_concerns(cycle),
+        earlier=earlier,
+        differences=earlier
+        and differences_between(access, earlier.content, cycle.revision.content),
         overview=evidence_overview(access),
-        evidence=evidence_for(access),
     )
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 from pydantic import TypeAdapter
+from pydantic_core import from_json
 from sqlalchemy.orm import aliased
 
 from app.models.accounts import User
@@ -28,7 +29,7 @@ _CRITERIA = TypeAdapter(list[Criterion])
 def merit_reviews(actor: User, filters: Filters) -> Sheet:
     """A criterion whose meaning changed has a column for each meaning."""
     shape, values = filters.prepare(actor)
-    found = db.session.execute(_merit_reviews(shape), values).all()
+    found = db.session.connection().execute(_merit_reviews(shape), values).all()
     columns: dict[tuple[object, ...], str] = {}
     keys_by_column = {
         stored: {_column(columns, each): each.key for each in _CRITERIA.validate_json(stored)}
@@ -38,18 +39,13 @@ def merit_reviews(actor: User, filters: Filters) -> Sheet:
         stored: [keys.get(column) for column in columns.values()]
         for stored, keys in keys_by_column.items()
     }
-    rows = [
-        (
-            reference_of(number),
-            title,
-            reviewer,
-            stamp(filed_at, zone),
-            overall and round(overall, 3),
-            *map(filed.scores.get, keys_in_order[stored]),
-            filed.comment,
-        )
-        for number, title, reviewer, filed_at, zone, overall, filed, stored in found
-    ]
+    rows = []
+    for number, title, reviewer, filed_at, zone, overall, filed, stored in found:
+        # As plain values: thousands of models would cost a third of the whole export.
+        scoring = from_json(filed)
+        scores = map(scoring["scores"].get, keys_in_order[stored])
+        about = (reference_of(number), title, reviewer, stamp(filed_at, zone))
+        rows.append((*about, overall and round(overall, 3), *scores, scoring["comment"]))
     header = ["Reference", "Title", "Reviewer", "Filed", "Weighted score"]
     return Sheet([*header, *columns.values(), "Reasons"], rows)
 
@@ -68,7 +64,8 @@ def _merit_reviews(shape: Shape) -> sa.Select[*tuple[Any, ...]]:
     return (
         select_filtered(shape, Proposal.id, Proposal.title, right=Right.SEE_MERIT_WORK)
         .add_columns(User.name, MeritReview.filed_at, Round.time_zone, MeritReview.overall)
-        .add_columns(MeritReview.filed, sa.type_coerce(MeritReview.criteria, sa.Text))
+        .add_columns(sa.type_coerce(MeritReview.filed, sa.Text))
+        .add_columns(sa.type_coerce(MeritReview.criteria, sa.Text))
         .join(Proposal.round)
         .join(Proposal.assignments)
         .join(MeritReview, MeritReview.assignment_id == Assignment.id)

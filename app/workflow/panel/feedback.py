@@ -1,9 +1,10 @@
 """What the chair does with concerns: puts them to the team, or settles them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, time
 
-from app.errors import InputError, NotFound
+from app.errors import InputError, NotFound, Refusal
 from app.models.accounts import User
 from app.models.cycles import Cycle, CycleState
 from app.models.history import Audience
@@ -13,6 +14,8 @@ from app.workflow import transitions
 from app.workflow.access import Access, Right, authorize
 from app.workflow.gate.panel import counted_concerns, open_concerns
 from app.workflow.history import record
+from app.workflow.meetings.votes import require_no_open_vote
+from app.workflow.panel.anonymity import require_no_reader_named
 from app.workflow.reasons import require_future, require_reason
 
 
@@ -36,17 +39,33 @@ def feedback_for(access: Access) -> list[Feedback]:
 
 @operation
 def ask_for_revision(
-    actor: User, number: int, message: str, points: list[PointDraft], due_on: date
+    actor: User,
+    number: int,
+    message: str,
+    points: list[PointDraft],
+    due_on: date,
+    set_aside: Mapping[int, str] | None = None,
 ) -> Feedback:
+    """Each open concern is in one point, or in `set_aside` by its id, with the reason.
+
+    A refusal that is about one concern names the field `text_<id>` or `reason_<id>`.
+    """
     access = authorize(actor, number, Right.CHAIR)
     round_ = access.proposal.round
     cycle = transitions.cycle_in(access, CycleState.IN_REVIEW)
     if not message.strip():
         raise InputError("Write a message to the team.", field="message")
+    require_no_reader_named(access.proposal, message, field="message")
     require_future(round_, due_on)
+    require_no_open_vote(cycle)
+    for concern_id, reason in (set_aside or {}).items():
+        require_reason(reason, field=f"reason_{concern_id}")
+        settle_concern(actor, number, concern_id, Settlement.SET_ASIDE, reason)
     concerns = {concern.id: concern for concern in concerns_to_carry(cycle)}
     if sorted(each for point in points for each in point.concern_ids) != sorted(concerns):
         raise InputError("Every open concern must be put to the team once, or set aside first.")
+    for point in points:
+        _check_point(access, point)
     feedback = Feedback(revision_id=cycle.revision_id, message=message, created_by_id=actor.id)
     cycle.feedback.append(feedback)
     feedback.points = [_carry(each, [concerns[id_] for id_ in each.concern_ids]) for each in points]
@@ -58,14 +77,22 @@ def ask_for_revision(
     return feedback
 
 
+def _check_point(access: Access, point: PointDraft) -> None:
+    if not point.concern_ids:
+        raise InputError("Each point must carry a concern.")
+    field = f"text_{point.concern_ids[0]}"
+    if not point.text.strip():
+        raise InputError("Write it as the team will read it.", field=field)
+    require_no_reader_named(access.proposal, point.text, field=field)
+
+
 def _carry(draft: PointDraft, concerns: list[Concern]) -> Point:
-    if not draft.text.strip() or not concerns:
-        raise InputError("Each point needs its wording, and a concern that it carries.")
     subjects = {concern.subject for concern in concerns}
     point = Point(
         text=draft.text,
         required=any(concern.required for concern in concerns),
         subject=subjects.pop() if len(subjects) == 1 else "",
+        attachments=[concern.attachment for concern in concerns if concern.attachment],
     )
     db.session.add(point)
     for concern in concerns:
@@ -96,9 +123,13 @@ def settle_concern(
     concern = concern_of(access, concern_id)
     if settlement == Settlement.RESOLVED:
         raise InputError("Only the reader who raised a concern can resolve it.")
+    if concern.settlement == Settlement.RESOLVED:
+        raise Refusal("Its reader has resolved this concern.")
     if settlement:
         require_reason(text, field="text")
     is_condition = settlement == Settlement.CONDITION
+    if is_condition:
+        require_no_reader_named(access.proposal, text, field="text")
     concern.due_on = require_future(access.proposal.round, due_on) if is_condition else None
     concern.settlement, concern.settlement_text = settlement, text
     concern.settled_by_id = actor.id if settlement else None

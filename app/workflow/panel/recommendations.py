@@ -10,15 +10,18 @@ from app.models.content import EvidenceStatus
 from app.models.cycles import Cycle, CycleState
 from app.models.decisions import Standing
 from app.models.history import Audience
-from app.models.panel import Concern, Outcome, Recommendation, Review, Settlement, Terms
+from app.models.panel import Concern, Dissent, Outcome, Recommendation, Review, Settlement, Terms
 from app.services.database import db, operation
 from app.services.templating import words
 from app.workflow import transitions
 from app.workflow.access import Access, Right, authorize
 from app.workflow.gate import check_gate
 from app.workflow.gate.evidence import standings
-from app.workflow.gate.panel import counted_concerns, filed_reviews
+from app.workflow.gate.panel import counted_concerns, filed_reviews, open_concerns
 from app.workflow.history import record
+from app.workflow.meetings.votes import Tally, require_no_open_vote, tallies_of
+from app.workflow.panel.anonymity import require_no_reader_named
+from app.workflow.panel.dissent import counted_dissents
 from app.workflow.reasons import require_future, require_reason
 from app.workflow.versions import require_unchanged
 
@@ -31,6 +34,10 @@ class Advice:
     reviews: list[Review]
     exceptions: list[Standing]
     set_aside: list[Concern]
+    # Still open, and never put to the team: advice, or the concerns behind a no-go.
+    unsent: list[Concern]
+    tallies: list[Tally]
+    dissents: list[Dissent]
 
 
 def advice_for(access: Access) -> Advice | None:
@@ -39,7 +46,19 @@ def advice_for(access: Access) -> Advice | None:
         return None
     set_aside = [c for c in counted_concerns(cycle) if c.settlement == Settlement.SET_ASIDE]
     exceptions = [each for each in check_gate(access.proposal).standings if each.reason]
-    return Advice(cycle.recommendation, filed_reviews(cycle), exceptions, set_aside)
+    return Advice(
+        cycle.recommendation,
+        filed_reviews(cycle),
+        exceptions,
+        set_aside,
+        unsent_concerns(cycle),
+        tallies_of(cycle),
+        counted_dissents(cycle),
+    )
+
+
+def unsent_concerns(cycle: Cycle) -> list[Concern]:
+    return [concern for concern in open_concerns(cycle) if concern.point_id is None]
 
 
 def owed_conditions(cycle: Cycle) -> list[Terms]:
@@ -83,7 +102,11 @@ def recommend(
     cycle = transitions.cycle_in(access, CycleState.IN_REVIEW)
     require_unchanged(cycle.revision_id, revision_id, "proposal")
     require_reason(reasons, field="reasons")
+    require_no_reader_named(access.proposal, reasons, field="reasons")
+    require_no_open_vote(cycle)
     check_terms(cycle, conditions)
+    for terms in conditions:
+        require_no_reader_named(access.proposal, terms.text, field="conditions")
     carried = [*owed_conditions(cycle), *conditions] if outcome.is_go else []
     _check_outcome(outcome, carried, percent_before_conditions)
     recommendation = Recommendation(

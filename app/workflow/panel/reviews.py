@@ -8,11 +8,12 @@ from app.models.content import Content
 from app.models.cycles import Cycle, CycleState
 from app.models.history import Audience
 from app.models.panel import Assessment, Concern, NewConcern, Review, Settlement, Verdict
+from app.models.proposals import Revision
 from app.services.database import db, operation
 from app.workflow import transitions
 from app.workflow.access import Access, Right, authorize
 from app.workflow.assignments import own_assignment
-from app.workflow.gate.panel import counted_concerns, filed_reviews
+from app.workflow.gate.panel import open_concerns
 from app.workflow.history import record, record_writing
 from app.workflow.themes import THEMES
 from app.workflow.versions import next_version, require_unchanged
@@ -87,12 +88,10 @@ def file_review(
     _check(cycle, assessment)
     _resolve_concerns(access, cycle, assessment)
     cycle.concerns.extend(
-        Concern(assignment_id=review.assignment_id, revision_id=revision_id, **dict(concern))
-        for concern in assessment.new_concerns
-        if concern.text.strip()
+        _concern_from(cycle, review, each) for each in assessment.new_concerns if each.text.strip()
     )
     review.draft = review.filed = assessment.model_copy(update={"new_concerns": []})
-    review.verdict, review.filed_at = assessment.verdict, now()
+    review.verdict, review.filed_at, review.carried_by_id = assessment.verdict, now(), None
     review.version += 1
     db.session.flush()
     record(access, "panel.review_filed", "Filed a review", Audience.CHAIR, review_id=review.id)
@@ -118,29 +117,70 @@ def _check(cycle: Cycle, assessment: Assessment) -> None:
         raise InputError("A verdict needs your reasoning on at least one part.", field="verdict")
     assert cycle.revision is not None
     subjects = subjects_in(cycle.revision.content)
-    if any(concern.subject not in subjects for concern in assessment.new_concerns):
-        raise InputError("A concern is about something that is no longer in the proposal.")
+    for concern in assessment.new_concerns:
+        if concern.text.strip() and concern.subject not in subjects:
+            raise InputError("A concern is about something that is no longer in the proposal.")
+        if concern.theme and concern.theme not in THEMES:
+            raise InputError(f"“{concern.theme}” is not a theme.")
+
+
+def _concern_from(cycle: Cycle, review: Review, written: NewConcern) -> Concern:
+    assert cycle.revision is not None
+    themes = {f"risk:{risk.key}": risk.theme for risk in cycle.revision.content.statement.risks}
+    fields = {**dict(written), "theme": written.theme or themes.get(written.subject, "")}
+    return Concern(assignment_id=review.assignment_id, revision_id=cycle.revision_id, **fields)
 
 
 def _resolve_concerns(access: Access, cycle: Cycle, assessment: Assessment) -> None:
+    still_open = open_concerns(cycle)
     for concern in own_concerns(access, cycle):
-        if concern.settlement in (None, Settlement.RESOLVED):
+        if concern in still_open or concern.settlement == Settlement.RESOLVED:
             resolved = concern.id in assessment.resolved_ids
             concern.settlement = Settlement.RESOLVED if resolved else None
             concern.settled_by_id = access.actor.id if resolved else None
+            concern.settlement_text, concern.due_on = "", None
 
 
-def sees_panel_work(access: Access, cycle: Cycle) -> bool:
-    """A reader sees the others' work only after filing their own, on this revision."""
-    if access.can(Right.SEE_PANEL_WORK):
-        return True
-    filed = (review.assignment.user_id for review in filed_reviews(cycle))
-    return access.can(Right.REVIEW) and access.actor.id in filed
+def last_filed(access: Access) -> Review | None:
+    """The latest review that the actor filed in this cycle, of whichever revision."""
+    cycle = access.proposal.cycle
+    if cycle is None or not access.can(Right.REVIEW):
+        return None
+    assignment = own_assignment(access, Duty.READER)
+    mine = (each for each in reversed(cycle.reviews) if each.assignment_id == assignment.id)
+    return next((review for review in mine if review.filed_at), None)
 
 
-def reviews_for(access: Access, cycle: Cycle) -> list[Review]:
-    return filed_reviews(cycle) if sees_panel_work(access, cycle) else []
+def revision_last_seen(access: Access, cycle: Cycle) -> Revision | None:
+    """The earlier revision on which the actor last filed a review, to compare with this one."""
+    assignment = own_assignment(access, Duty.READER)
+    seen = [
+        review.revision_id
+        for review in cycle.reviews
+        if review.assignment_id == assignment.id
+        and review.filed_at
+        and not review.carried_by_id
+        and review.revision_id != cycle.revision_id
+    ]
+    return db.session.get(Revision, seen[-1]) if seen else None
 
 
-def concerns_for(access: Access, cycle: Cycle) -> list[Concern]:
-    return counted_concerns(cycle) if sees_panel_work(access, cycle) else []
+def has_ever_filed(access: Access) -> bool:
+    return last_filed(access) is not None
+
+
+def owes_review(access: Access) -> bool:
+    """Whether the actor is a reader who has filed nothing on the revision before the panel."""
+    cycle, review = access.proposal.cycle, last_filed(access)
+    is_filed = cycle and review and review.revision_id == cycle.revision_id
+    return access.can(Right.REVIEW) and not is_filed
+
+
+def takes_part(access: Access) -> bool:
+    """A reader joins the panel's work only by filing their own review, even at a meeting."""
+    is_present = access.can(Right.REVIEW) or access.can(Right.ATTEND)
+    return access.can(Right.CHAIR) or (is_present and not owes_review(access))
+
+
+def sees_panel_work(access: Access) -> bool:
+    return access.can(Right.SEE_PANEL_WORK) or takes_part(access)

@@ -14,6 +14,7 @@ from app.workflow import transitions
 from app.workflow.access import Right, authorize
 from app.workflow.gate.evidence import basis_of, ruling_in_force, standings
 from app.workflow.history import record
+from app.workflow.panel.anonymity import require_no_reader_named
 from app.workflow.reasons import require_reason, today_in
 from app.workflow.versions import require_unchanged
 
@@ -50,6 +51,7 @@ def rule_on_exceptions(
     assert cycle.revision is not None
     if not all(accepted.values()):
         require_reason(note, field="note")
+    require_no_reader_named(access.proposal, note, field="note")
     requests = requests_before_chair(cycle)
     for kind, accept in accepted.items():
         if (request := requests.get(kind)) is None:

@@ -85,7 +85,9 @@ def test_weighted_metrics_equal_scikit_learns(report_on, classes, scores, seed, 
 
 
 @FEW
-@given(seed=st.integers(0, 10**6), classes=st.integers(3, 5), random=st.randoms(use_true_random=True))
+@given(
+    seed=st.integers(0, 10**6), classes=st.integers(3, 5), random=st.randoms(use_true_random=True)
+)
 def test_order_of_rows_and_names_of_labels_change_nothing(report_on, seed, classes, random):
     rows = random_rows(seed, classes)
     names = random.sample(["ash", "birch", "cedar", "elm", "fir"], classes)

@@ -1,0 +1,82 @@
+"""The panel's page for a proposal, and a panelist's dissent."""
+
+from flask import url_for
+from flask.typing import ResponseReturnValue
+
+from app.errors import NotFound
+from app.models.assignments import Duty
+from app.web.common.fields import TextField
+from app.web.common.forms import BOTH, VersionedForm, ask
+from app.web.common.guard import actor
+from app.web.common.rendering import render_proposal
+from app.web.panel.routes import blueprint, current_cycle
+from app.workflow import transitions
+from app.workflow.access import Access, Right, authorize
+from app.workflow.assignments import roster_for
+from app.workflow.checklists import checklist_for
+from app.workflow.corrections import waiting_correction
+from app.workflow.meetings.lookup import items_about
+from app.workflow.packets import panel_work
+from app.workflow.panel import dissent, rulings
+from app.workflow.panel.feedback import concerns_to_carry
+from app.workflow.panel.requirements import evidence_asked
+
+
+class DissentForm(VersionedForm):
+    text = TextField(
+        "Where you disagree, and why",
+        description="Empty this to withdraw your dissent.",
+        readers="the panel, and the officer who decides. Never by the team",
+    )
+
+
+def _panel_access(number: int) -> Access:
+    access = authorize(actor(), number, Right.READ)
+    if not any(map(access.can, (Right.SEE_PANEL_WORK, Right.REVIEW, Right.ATTEND))):
+        raise NotFound
+    return access
+
+
+@blueprint.get("/panel")
+def index(number: int) -> str:
+    access = _panel_access(number)
+    cycle = current_cycle(access)
+    oversees = access.can(Right.SEE_PANEL_WORK)
+    requests = rulings.requests_before_chair(cycle)
+    return render_proposal(
+        access,
+        "panel/index.html",
+        cycle=cycle,
+        work=panel_work(access, cycle),
+        can_act=transitions.can_take(access, transitions.RECOMMEND),
+        can_dissent=dissent.can_dissent(access, cycle),
+        roster=oversees and roster_for(access, Duty.READER),
+        correction=oversees and waiting_correction(cycle),
+        requests=requests,
+        unruled=requests.keys() - rulings.ruled(cycle).keys(),
+        to_carry=concerns_to_carry(cycle),
+        asked=evidence_asked(access),
+        items=items_about(access),
+        checklist=checklist_for(access),
+    )
+
+
+@blueprint.route("/dissent", methods=BOTH, endpoint="dissent")
+def write_dissent(number: int) -> ResponseReturnValue:
+    access = _panel_access(number)
+    form = DissentForm(obj=dissent.own_dissent(access, current_cycle(access)))
+
+    def action() -> str:
+        dissent.record_dissent(actor(), number, form.text.data, form.version.data)
+        return url_for(".index", number=number, _anchor="dissent")
+
+    return ask(
+        access,
+        form,
+        action,
+        title="Record a dissent",
+        explanation="It goes to the officer beside the recommendation, under your name and in "
+        "your words. The chair cannot edit it or hold it back.",
+        button="Save it",
+        done="That is on record.",
+    )

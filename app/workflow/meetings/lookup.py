@@ -1,0 +1,46 @@
+"""Finding the items of an agenda, under the rule of visibility."""
+
+from sqlalchemy import select
+from sqlalchemy.orm import contains_eager
+
+from app.errors import NotFound, Refusal
+from app.models.accounts import User
+from app.models.cycles import Cycle
+from app.models.meetings import AgendaItem, Meeting
+from app.services.database import db
+from app.workflow.access import Access, Right, visible
+
+
+def items_of(actor: User, meeting: Meeting, right: Right) -> list[AgendaItem]:
+    """In order, the items for whose proposals the actor holds a right."""
+    return list(
+        db.session.scalars(
+            select(AgendaItem)
+            .join(AgendaItem.cycle)
+            .join(Cycle.proposal)
+            .where(AgendaItem.meeting_id == meeting.id, visible(actor, right))
+            .options(contains_eager(AgendaItem.cycle).contains_eager(Cycle.proposal))
+            .order_by(AgendaItem.position)
+        )
+    )
+
+
+def items_about(access: Access) -> list[AgendaItem]:
+    """Every time that a meeting took up this proposal."""
+    access.require(Right.SEE_AGENDA)
+    items = select(AgendaItem).join(AgendaItem.cycle).filter_by(proposal_id=access.proposal.id)
+    return list(db.session.scalars(items.order_by(AgendaItem.id)))
+
+
+def item_of(access: Access, meeting_id: int) -> AgendaItem:
+    for item in items_about(access):
+        if item.meeting_id == meeting_id:
+            return item
+    raise NotFound
+
+
+def item_in_session(access: Access, meeting_id: int) -> AgendaItem:
+    item = item_of(access, meeting_id)
+    if item.closed_at:
+        raise Refusal("This item is closed.")
+    return item

@@ -1,0 +1,53 @@
+"""Dissent, which any panelist who has seen the reviews may put before the officer."""
+
+from app.errors import Forbidden
+from app.models.accounts import User
+from app.models.cycles import WITH_PANEL, Cycle, CycleState
+from app.models.history import Audience
+from app.models.panel import Dissent
+from app.services.database import operation
+from app.workflow import transitions
+from app.workflow.access import Access, Right, authorize
+from app.workflow.history import record
+from app.workflow.panel.reviews import takes_part
+from app.workflow.versions import next_version
+
+# A dissent is most often a reply to the recommendation, so it is taken until the release.
+_STATES = (*WITH_PANEL, CycleState.REVISING)
+
+
+def counted_dissents(cycle: Cycle) -> list[Dissent]:
+    conflicted = cycle.proposal.conflicted_ids
+    return [each for each in cycle.dissents if each.text and each.user_id not in conflicted]
+
+
+def can_dissent(access: Access, cycle: Cycle) -> bool:
+    return cycle.is_open and cycle.state in _STATES and takes_part(access)
+
+
+def own_dissent(access: Access, cycle: Cycle) -> Dissent:
+    mine = (each for each in cycle.dissents if each.user_id == access.actor.id)
+    return next(mine, None) or Dissent(user_id=access.actor.id, text="", version=1)
+
+
+@operation
+def record_dissent(actor: User, number: int, text: str, version: int) -> None:
+    """Record or reword the actor's dissent, or with no text withdraw it."""
+    access = authorize(actor, number, Right.SEE_FEEDBACK)
+    cycle = transitions.cycle_in(access, *_STATES)
+    if not takes_part(access):
+        raise Forbidden("Only a reader who has filed, or a panelist at a meeting, can dissent.")
+    dissent = own_dissent(access, cycle)
+    if text == dissent.text:
+        return
+    dissent.version = next_version(dissent.version, version, dissent.text, text)
+    assert cycle.revision_id is not None
+    dissent.text, dissent.revision_id = text, cycle.revision_id
+    if dissent.id is None:
+        cycle.dissents.append(dissent)
+    # The officers learn of the panel's work with its recommendation.
+    audience = Audience.CHAIR_AND_OFFICERS if cycle.recommendation else Audience.CHAIR
+    if text:
+        record(access, "panel.dissent_recorded", f"Recorded a dissent: {text}", audience)
+    else:
+        record(access, "panel.dissent_withdrawn", "Withdrew a dissent", audience)
