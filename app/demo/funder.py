@@ -18,6 +18,7 @@ from app.models.rounds import Criterion, Policy, Round, Seat
 from app.services.database import transaction
 from app.workflow import accounts, assignments, cycles, decisions, drafts, merit, proposals, rounds
 from app.workflow.access import Right, authorize
+from app.workflow.declarations import declare_no_conflict
 from app.workflow.panel import feedback, recommendations, reviews, rulings
 
 A_RISK = Risk(
@@ -108,6 +109,7 @@ class Funder:
     ) -> None:
         if reviewer.id not in _holders(proposal, Duty.MERIT_REVIEWER):
             assignments.assign(self.officer, proposal.id, Duty.MERIT_REVIEWER, reviewer.id)
+        declare_no_conflict(reviewer, proposal.id)
         scores = {criterion.key: score for criterion in self.round.policy.criteria}
         review = merit.own_merit_review(authorize(reviewer, proposal.id, Right.SCORE))
         assert proposal.revision is not None
@@ -143,6 +145,7 @@ class Funder:
     ) -> None:
         if reader.id not in _holders(proposal, Duty.READER):
             assignments.assign(self.chair, proposal.id, Duty.READER, reader.id)
+        declare_no_conflict(reader, proposal.id)
         access = authorize(reader, proposal.id, Right.REVIEW)
         assert proposal.cycle is not None
         earlier = reviews.own_concerns(access, proposal.cycle) if resolve else []

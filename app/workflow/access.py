@@ -81,6 +81,7 @@ _UNASSIGNED = frozenset({Role.MERIT_POOL, Role.PANELIST})
 # These roles reach the full text only after the person has said that they have no conflict.
 _ASKED_FIRST = frozenset({Role.MERIT_REVIEWER, Role.READER, Role.ATTENDEE})
 _FULL_TEXT = frozenset({Right.READ, Right.SEE_FEEDBACK})
+# Until then these are owed, and so stand among the person's tasks, but cannot be used.
 _JUDGING = frozenset({Right.SCORE, Right.REVIEW, Right.ATTEND})
 
 GRANTS: dict[Right, frozenset[Role]] = {
@@ -159,9 +160,19 @@ class Access:
     has_declared: bool = False
 
     def can(self, right: Right) -> bool:
-        return not self.roles.isdisjoint(GRANTS[right])
+        granted = not self.roles.isdisjoint(GRANTS[right])
+        return granted and not (right in _FULL_TEXT and self.must_declare_for(right))
+
+    def must_declare_for(self, right: Right) -> bool:
+        """Whether all that stands between the person and the right is their word on conflicts."""
+        if self.has_declared or right not in _FULL_TEXT | _JUDGING:
+            return False
+        giving = self.roles & GRANTS[right]
+        return bool(giving) and giving <= _ASKED_FIRST
 
     def require(self, right: Right) -> None:
+        if self.must_declare_for(right):
+            raise Undeclared(self.proposal.id)
         if self.can(right):
             return
         if right.startswith("see_") or right == Right.READ:
@@ -230,7 +241,11 @@ def visible(actor: User, right: Right = Right.SEE_TITLE) -> Clause:
 
 
 def visible_to(identity: Identity, right: Right) -> Clause:
-    return _holds_any(identity, GRANTS[right])
+    roles = GRANTS[right]
+    if right not in _FULL_TEXT:
+        return _holds_any(identity, roles)
+    once_declared = _holds_any(identity, roles & _ASKED_FIRST) & has_declared(identity.user_id)
+    return _holds_any(identity, roles - _ASKED_FIRST) | once_declared
 
 
 def has_declared(user_id: int) -> Clause:
