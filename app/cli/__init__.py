@@ -14,6 +14,10 @@ _COMMANDS = {
     "worker": ("server:worker", "Run jobs only."),
     "users": ("users:users", "Invite people, grant roles and print password links."),
     "verify": ("verify:verify", "Check all history, files and digests, or one letter."),
+    "backup": ("backups:backup", "Save the database, files and keys as one archive."),
+    "restore": ("backups:restore", "Restore a backup into an empty installation, and verify it."),
+    "doctor": ("doctor:doctor", "Check settings, database, mail, fonts and disk."),
+    "move": ("move:move", "Move the installation from SQLite to PostgreSQL."),
     "deconvolve": ("deconvolve:deconvolve", "Score a model against what individual people think."),
     "jury": ("jury:jury", "Model each annotator, and see what a chosen jury changes."),
     "card": ("card:card", "Read or convert a model card or datasheet."),
@@ -44,6 +48,12 @@ class LazyGroup(click.Group):
             return super().invoke(ctx)
         except (Refusal, Forbidden) as error:
             raise BadInput(str(error)) from error
+        except Exception as error:
+            from app.services.outages import outage_behind
+
+            if outage := outage_behind(error):
+                raise BadInput(f"{outage.message} Mend that, and run this again.") from error
+            raise
 
 
 @click.group(cls=LazyGroup, name="esr")

@@ -1,5 +1,7 @@
 """The Flask app without its pages: what commands, the worker and the web process all stand on."""
 
+from typing import Any
+
 from flask import Flask, current_app
 
 from app.services import database
@@ -8,9 +10,15 @@ from app.services.resources import STATIC, TEMPLATES
 from config import Settings
 
 
+class Application(Flask):
+    def log_exception(self, exc_info: Any) -> None:
+        """Flask's own line has the request's path, which may hold a one-time link."""
+        self.logger.error("The request failed.", exc_info=exc_info)
+
+
 def create_core(settings: Settings) -> Flask:
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    app = Flask("app", template_folder=TEMPLATES, static_folder=STATIC)
+    app = Application("app", template_folder=TEMPLATES, static_folder=STATIC)
     app.config.update(SETTINGS=settings, SECRET_KEY=read_key(settings, "session"))
     database.init_app(app, settings.database)
     return app

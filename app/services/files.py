@@ -1,15 +1,27 @@
-"""Stored files, in a folder, each named by its SHA-256."""
+"""Stored files, in a folder, each named by its SHA-256.
 
+Proposals share a file that has the same bytes, and a file is stored before the row that names it.
+So whoever stores or copies files holds a shared lock, and files are removed only while nobody does.
+"""
+
+import fcntl
 import hashlib
 import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import IO
 
+from flask import appcontext_tearing_down, g
+
 from app.services.application import current_settings
 
 _CHUNK_BYTES = 1 << 20
+_UNFINISHED = "incoming-"
+_DIGEST = re.compile(r"[0-9a-f]{64}")
 
 
 @dataclass(frozen=True)
@@ -19,15 +31,25 @@ class StoredFile:
 
 
 def path_of(digest: str) -> Path:
-    return current_settings().data_dir / "files" / digest[:2] / digest
+    return _folder() / digest[:2] / digest
+
+
+def stored_paths() -> list[Path]:
+    return sorted(path for path in _folder().glob("??/*") if _DIGEST.fullmatch(path.name))
+
+
+def unfinished_paths() -> list[Path]:
+    """What is being stored now, or was when a process was killed."""
+    return list(_folder().glob(f"{_UNFINISHED}*"))
 
 
 def store(stream: IO[bytes]) -> StoredFile:
     """Write a file durably. Do this before the transaction that names it."""
-    folder = current_settings().data_dir / "files"
+    hold()
+    folder = _folder()
     folder.mkdir(exist_ok=True)
     sha256 = hashlib.sha256()
-    with NamedTemporaryFile(dir=folder, prefix="incoming-", delete=False) as incoming:
+    with NamedTemporaryFile(dir=folder, prefix=_UNFINISHED, delete=False) as incoming:
         try:
             while chunk := stream.read(_CHUNK_BYTES):
                 sha256.update(chunk)
@@ -40,12 +62,51 @@ def store(stream: IO[bytes]) -> StoredFile:
             Path(incoming.name).replace(target)
         finally:
             Path(incoming.name).unlink(missing_ok=True)
-    _sync_folder(target.parent)
+    sync(target.parent)
     return stored
 
 
-def _sync_folder(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
+def hold() -> None:
+    """Keep every file from being removed until this request, job or command ends."""
+    if "files_lock" not in g:
+        g.files_lock = _open_lock()
+        fcntl.flock(g.files_lock, fcntl.LOCK_SH)
+
+
+@appcontext_tearing_down.connect
+def _let_go(_app: object = None, **_details: object) -> None:
+    if lock := g.pop("files_lock", None):
+        lock.close()
+
+
+@contextmanager
+def alone() -> Iterator[bool]:
+    """Whether nobody else holds the files. If so, nobody can start to until the block ends.
+
+    Call this outside any transaction, with what you stored already named: it ends your own hold.
+    """
+    _let_go()
+    with _open_lock() as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            is_alone = False
+        else:
+            is_alone = True
+        yield is_alone
+
+
+def _open_lock() -> IO[bytes]:
+    return (current_settings().data_dir / "files.lock").open("a+b")
+
+
+def _folder() -> Path:
+    return current_settings().data_dir / "files"
+
+
+def sync(path: Path) -> None:
+    """Have the disk keep a file's content, or a folder's list of names."""
+    descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
     finally:

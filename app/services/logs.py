@@ -1,0 +1,106 @@
+"""The server's log. It says what ran and where it failed, and never what anyone wrote.
+
+An exception's message may quote a proposal or a password, and so may a library's own. So an
+exception is logged as its type and its frames, and a library's message without what it fills in.
+"""
+
+import errno
+import logging
+import re
+import threading
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from datetime import UTC, datetime
+
+# The request or job that is being worked on.
+label: ContextVar[str] = ContextVar("label", default="-")
+
+_WITHHELD = "…"
+_FRAME = re.compile(r'^  File "[^"\n]+", line \d+, in \S+$|^[\w.]+Error(?=:|$)', re.MULTILINE)
+
+
+def start(level: str) -> None:
+    """Log to standard error. Libraries are heard only from warnings up."""
+    handler = logging.StreamHandler()
+    handler.setFormatter(DiscreetFormatter())
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    logging.captureWarnings(True)
+    logging.getLogger("app").setLevel(level)
+    # With no handler, DBOS would add one of its own, which prints everything.
+    logging.getLogger("dbos").handlers = [logging.NullHandler()]
+    logging.getLogger("dbos").propagate = True
+    threading.excepthook = _log_end_of_thread
+
+
+@contextmanager
+def labelled(name: str) -> Iterator[None]:
+    token = label.set(name)
+    try:
+        yield
+    finally:
+        label.reset(token)
+
+
+class DiscreetFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
+        is_ours = record.name.partition(".")[0] == "app"
+        message = _our_message(record) if is_ours else _library_message(record)
+        lines = [f"{time} {record.levelname} [{label.get()}] {message}"]
+        if record.exc_info and record.exc_info[1]:
+            lines += _trace(record.exc_info[1])
+        return "\n".join(lines)
+
+
+def _our_message(record: logging.LogRecord) -> str:
+    if not (record.args and isinstance(record.args, tuple)):
+        return record.getMessage()
+    return str(record.msg) % tuple(map(_fit_to_log, record.args))
+
+
+def _fit_to_log(argument: object) -> object:
+    if isinstance(argument, BaseException):
+        return _name_of(argument)
+    if isinstance(argument, bytes):
+        # What a child process wrote as it failed.
+        return "".join(f"\n{line}" for line in _FRAME.findall(argument.decode(errors="replace")))
+    return argument
+
+
+def _library_message(record: logging.LogRecord) -> str:
+    source = f"{record.name} ({record.filename}, line {record.lineno})"
+    # With no arguments, the values may have been written into the message already.
+    if not (record.args and isinstance(record.args, tuple)):
+        return source
+    kept = tuple(each if isinstance(each, int | float) else _WITHHELD for each in record.args)
+    return f"{source}: {str(record.msg) % kept}"
+
+
+def _trace(error: BaseException) -> list[str]:
+    chain = [error]
+    while (cause := chain[-1].__cause__ or chain[-1].__context__) and cause not in chain:
+        chain.append(cause)
+    lines = []
+    for each in reversed(chain):
+        lines += [
+            f'  File "{frame.f_code.co_filename}", line {line}, in {frame.f_code.co_name}'
+            for frame, line in traceback.walk_tb(each.__traceback__)
+        ]
+        lines.append(_name_of(each))
+    return lines
+
+
+def _name_of(error: BaseException) -> str:
+    """Its type, with the code that the system or the database gave."""
+    code = (
+        errno.errorcode.get(error.errno or 0)
+        if isinstance(error, OSError)
+        else getattr(error, "sqlite_errorname", None) or getattr(error, "sqlstate", None)
+    )
+    return f"{type(error).__name__} ({code})" if code else type(error).__name__
+
+
+def _log_end_of_thread(failure: threading.ExceptHookArgs) -> None:
+    logging.getLogger(__name__).error("A thread failed.", exc_info=failure.exc_value)
