@@ -23,6 +23,7 @@ from app.workflow.accounts import first_account_link
 from config import Settings
 
 _WORKER_RESTART_SECONDS = 3
+_GOODBYE_SECONDS = 5
 
 port_option = click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True)
 
@@ -43,19 +44,35 @@ def serve(host: str, port: int) -> None:
 @click.option("--with-parent", is_flag=True, hidden=True)
 def worker(with_parent: bool) -> None:
     """Run jobs only."""
-    from app.jobs.worker import launch_worker
+    from app.jobs.worker import work
 
     _log_to_terminal()
     app = create_core(load_settings())
     if not with_parent:
         migrate(app)
-    launch_worker(app)
-    try:
+    stop = threading.Event()
+
+    def wind_up(*_signal: object) -> None:
+        stop.set()
+        # Saying goodbye needs the database, which may be away.
+        signal.alarm(_GOODBYE_SECONDS)
+
+    def follow_parent() -> None:
         # The pipe from the parent closes however the parent ends, even by `kill -9`.
-        sys.stdin.read() if with_parent else threading.Event().wait()
-    finally:
-        # Jobs are made to survive being cut off, so there is nothing to wait for.
-        os._exit(0)
+        sys.stdin.read()
+        wind_up()
+
+    signal.signal(signal.SIGTERM, wind_up)
+    signal.signal(signal.SIGINT, wind_up)
+    if with_parent:
+        threading.Thread(target=follow_parent, daemon=True).start()
+    # Jobs are made to survive being cut off, so the process waits for none of their threads.
+    try:
+        work(app, stop)
+    except Exception:
+        logging.getLogger(__name__).exception("The worker cannot go on.")
+        os._exit(1)
+    os._exit(0)
 
 
 def address_of(host: str, port: int) -> str:

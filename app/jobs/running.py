@@ -1,47 +1,103 @@
-"""Running one job, with retries, and recording how it went."""
+"""Running one turn of a job, and recording how it went."""
 
 import logging
-import time
-from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 
 from sqlalchemy import select
 
+from app.errors import Refusal
 from app.models.base import now
 from app.models.jobs import Job, JobState
-from app.services.database import db, transaction
+from app.services import queue
+from app.services.database import db, operation
 
 logger = logging.getLogger(__name__)
 
 RETRY_SECONDS = (1.0, 5.0)
+MOST_CRASHES = 4
 
 
-def run_job(job_id: int, retry_seconds: Sequence[float] = RETRY_SECONDS) -> None:
-    job = db.session.get_one(Job, job_id)
-    if job.state != JobState.WAITING:
+class Hopeless(Refusal):
+    """Raised by a job that another attempt would not help."""
+
+
+def run_job(job_id: int, turn: int | None = None, worker_id: str | None = None) -> None:
+    """Make one attempt. If it fails, the next is queued, or the job is given up."""
+    if (job := _begin(job_id, turn, worker_id)) is None:
         return
-    module, subject_id = import_module(f"app.jobs.{job.name}"), job.subject_id
-    error = ""
-    for pause in (0.0, *retry_seconds):
-        time.sleep(pause)
-        try:
-            module.run(subject_id)
-        except Exception as failure:
-            logger.exception("Job %s failed.", job_id)
-            db.session.rollback()
-            error = f"It failed with {type(failure).__name__}. The server's log has the details."
-        else:
-            error = ""
-            break
-    with transaction():
-        job.state = JobState.FAILED if error else JobState.DONE
-        job.error, job.finished_at = error, now()
-        if error and hasattr(module, "fail"):
-            module.fail(subject_id, error)
+    turn = job.turn
+    try:
+        subject = () if job.subject_id is None else (job.subject_id,)
+        _module_of(job).run(*subject)
+    except Exception as failure:
+        logger.exception("Job %s failed.", job_id)
+        db.session.rollback()
+        _record_failure(job_id, turn, failure)
+    else:
+        _record_success(job_id, turn)
 
 
 def run_waiting_jobs() -> None:
-    """Do the worker's work here and now, as the demo does while it is being built."""
+    """Do the worker's work here and now, with no pauses, as the demo does while it is built."""
     waiting = select(Job.id).filter_by(state=JobState.WAITING).order_by(Job.id)
     while job_id := db.session.scalar(waiting.limit(1)):
-        run_job(job_id, retry_seconds=())
+        run_job(job_id)
+
+
+@operation
+def _begin(job_id: int, turn: int | None, worker_id: str | None) -> Job | None:
+    if (job := _waiting(job_id, turn)) is None:
+        return None
+    if job.worker_id in (None, worker_id):
+        job.worker_id = worker_id
+        return job
+    job.crashes += 1
+    if job.crashes < MOST_CRASHES:
+        queue.give_turn(job)
+    else:
+        logger.error("Job %s keeps crashing its worker, and is given up.", job_id)
+        _give_up(job, f"The worker crashed {job.crashes} times while it ran this, so it gave up.")
+    return None
+
+
+@operation
+def _record_success(job_id: int, turn: int) -> None:
+    if job := _waiting(job_id, turn):
+        _end(job, JobState.DONE, error="")
+
+
+@operation
+def _record_failure(job_id: int, turn: int, failure: Exception) -> None:
+    if (job := _waiting(job_id, turn)) is None:
+        return
+    job.failures += 1
+    job.error = (
+        str(failure)
+        if isinstance(failure, Refusal)
+        else f"It failed with {type(failure).__name__}. The server's log has the details."
+    )
+    pauses = getattr(_module_of(job), "RETRY_SECONDS", RETRY_SECONDS)
+    if job.failures > len(pauses) or isinstance(failure, Hopeless):
+        _give_up(job, job.error)
+    else:
+        queue.give_turn(job, pauses[job.failures - 1])
+
+
+def _give_up(job: Job, message: str) -> None:
+    _end(job, JobState.FAILED, message)
+    if fail := getattr(_module_of(job), "fail", None):
+        fail(job.subject_id, message)
+
+
+def _end(job: Job, state: JobState, error: str) -> None:
+    job.state, job.error, job.finished_at, job.worker_id = state, error, now(), None
+
+
+def _waiting(job_id: int, turn: int | None) -> Job | None:
+    job = db.session.get(Job, job_id, with_for_update=True)
+    return job if job and job.state == JobState.WAITING and turn in (None, job.turn) else None
+
+
+def _module_of(job: Job) -> ModuleType:
+    return import_module(f"app.jobs.{job.name}")

@@ -1,42 +1,94 @@
-"""The worker: DBOS takes jobs from its queues, and resumes them after a crash."""
+"""The worker: DBOS hands it jobs from the queues, and starts the periodic ones."""
 
-import socket
+import logging
+import sys
+import threading
+from datetime import datetime
 
 from dbos import DBOS
 from flask import Flask
 
+from app.jobs.periodic import schedules
 from app.jobs.running import run_job
+from app.jobs.watch import BEAT_SECONDS, Watch
+from app.models.jobs import Lane
 from app.services import queue
-from app.services.database import db
+from app.services.database import OUTAGES, reason_for
 
-_CONCURRENCY = {queue.Lane.QUICK: 2, queue.Lane.COMPUTATIONS: 1}
+logger = logging.getLogger(__name__)
+
+_CONCURRENCY = {Lane.QUICK: 2, Lane.MAIL: 1, Lane.COMPUTATIONS: 1, Lane.SUSPECTS: 1}
+_POLLING_SECONDS = 0.25
+
+# A step waits for a database that is away, for as long as that takes.
+_step = DBOS.step(
+    retries_allowed=True,
+    should_retry=lambda error: isinstance(error, OUTAGES),
+    max_attempts=sys.maxsize,
+    backoff_rate=1.0,
+    interval_seconds=2.0,
+)
 
 
-def launch_worker(app: Flask, polling_seconds: float = 0.25) -> None:
-    """Start working in background threads. `DBOS.destroy` stops them."""
+def work(app: Flask, stop: threading.Event, beat_seconds: float = BEAT_SECONDS) -> None:
+    """Run jobs until told to stop. Those under way go on until the process ends."""
+    watch = Watch()
     with app.app_context():
-        DBOS(
-            config={
-                "name": queue.APPLICATION_NAME,
-                "system_database_url": db.engine.url.render_as_string(hide_password=False),
-                "application_version": queue.APPLICATION_VERSION,
-                # A restarted worker finds its interrupted jobs under the same id.
-                "executor_id": socket.gethostname(),
-                "log_level": "WARNING",
-            }
-        )
-
-    @DBOS.step()
-    def run_in_app(job_id: int) -> None:
+        watch.report()
+        _launch(app, watch.worker_id)
+    while not stop.wait(beat_seconds):
         with app.app_context():
-            run_job(job_id)
+            try:
+                watch.beat()
+            except OUTAGES as error:
+                logger.warning("The worker is waiting for the database: %s", reason_for(error))
+    with app.app_context():
+        watch.leave()
+
+
+def _launch(app: Flask, worker_id: str) -> None:
+    DBOS(
+        config={
+            "name": queue.APPLICATION_NAME,
+            "system_database_url": queue.database_url(),
+            "application_version": queue.APPLICATION_VERSION,
+            "executor_id": worker_id,
+            "run_migrations": False,
+            "sys_db_pool_size": 5,
+            "log_level": "WARNING",
+        }
+    )
 
     @DBOS.workflow(name=queue.WORKFLOW_NAME)
-    def run_queued_job(job_id: int) -> None:
-        run_in_app(job_id)
+    def take_turn(job_id: int, turn: int) -> None:
+        run(job_id, turn)
+
+    @_step
+    def run(job_id: int, turn: int) -> None:
+        with app.app_context():
+            run_job(job_id, turn, worker_id)
+
+    @DBOS.workflow(name="start_periodic_job")
+    def on_schedule(_moment: datetime, name: str) -> None:
+        start(name)
+
+    @_step
+    def start(name: str) -> None:
+        with app.app_context():
+            queue.enqueue_periodic(name)
 
     DBOS.launch()
     for lane, concurrency in _CONCURRENCY.items():
         DBOS.register_queue(
-            lane.value, worker_concurrency=concurrency, polling_interval_sec=polling_seconds
+            lane.value, worker_concurrency=concurrency, polling_interval_sec=_POLLING_SECONDS
         )
+    wanted = schedules()
+    for schedule in DBOS.list_schedules():
+        if schedule["schedule_name"] not in wanted:
+            DBOS.delete_schedule(schedule["schedule_name"])
+    DBOS.apply_schedules(
+        [
+            {"schedule_name": name, "workflow_fn": on_schedule, "schedule": cron, "context": name}
+            for name, cron in wanted.items()
+        ]
+    )

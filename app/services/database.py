@@ -17,6 +17,9 @@ T = TypeVar("T")
 # What is loaded stays usable after a commit. The next transaction refreshes it.
 db = SQLAlchemy(session_options={"expire_on_commit": False})
 
+# What is raised while the database is away, or too busy. Trying again later may succeed.
+OUTAGES = (sa.exc.OperationalError, sa.exc.TimeoutError)
+
 
 def init_app(app: Flask, url: str) -> None:
     app.config["SQLALCHEMY_ENGINES"] = {"default": {"url": url, "pool_size": 10}}
@@ -37,6 +40,11 @@ def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
 
 def is_sqlite() -> bool:
     return db.engine.dialect.name == "sqlite"
+
+
+def reason_for(outage: Exception) -> str:
+    """The driver's own first line, which holds neither the statement nor its values."""
+    return str(getattr(outage, "orig", outage)).partition("\n")[0]
 
 
 def lock_name(name: str) -> None:

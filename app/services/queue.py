@@ -1,16 +1,19 @@
-"""Handing jobs to the worker. The web process only ever enqueues, by name."""
+"""Handing jobs to the workers. The web process only ever enqueues, by name."""
 
-from enum import StrEnum, auto
+from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from flask import current_app
+from sqlalchemy import select
 
-from app.models.jobs import Job
-from app.services.application import current_settings
-from app.services.database import db
+from app.errors import Refusal
+from app.models.base import now
+from app.models.jobs import Job, JobState
+from app.models.jobs import Lane as Lane
+from app.services.database import db, lock_name, operation
 
 if TYPE_CHECKING:
-    from dbos import DBOSClient
+    from dbos import DBOSClient, EnqueueOptions
 
 APPLICATION_NAME = "esr-desk"
 # DBOS resumes only jobs of its own version. A job is one step, so any release can run any job.
@@ -18,28 +21,60 @@ APPLICATION_VERSION = "1"
 WORKFLOW_NAME = "run_job"
 
 
-class Lane(StrEnum):
-    """Separate queues, so that a long computation never delays a letter."""
-
-    QUICK = auto()
-    COMPUTATIONS = auto()
-
-
-def enqueue(name: str, subject_id: int, lane: Lane = Lane.QUICK) -> Job:
+def enqueue(
+    name: str, subject_id: int | None, lane: Lane = Lane.QUICK, *, delay_seconds: float = 0
+) -> Job:
     """Queue a job in the current transaction, so that it exists only if the change does."""
-    job = Job(name=name, subject_id=subject_id)
+    job = Job(name=name, subject_id=subject_id, lane=lane, turn=0)
     db.session.add(job)
-    db.session.flush()
-    client().enqueue_in_transaction(
-        db.session,
-        {
-            "workflow_name": WORKFLOW_NAME,
-            "queue_name": lane.value,
-            "app_version": APPLICATION_VERSION,
-        },
-        job.id,
-    )
+    give_turn(job, delay_seconds)
     return job
+
+
+@operation
+def enqueue_periodic(name: str) -> None:
+    """A periodic job has one row, which shows its last run. It never overlaps itself."""
+    lock_name(f"job {name}")
+    job = db.session.scalar(select(Job).filter_by(name=name))
+    if job is None:
+        enqueue(name, None)
+    elif job.state != JobState.WAITING:
+        _start_afresh(job)
+
+
+def retry(job: Job) -> None:
+    """Give a failed job all its attempts again, in the current transaction."""
+    db.session.refresh(job, with_for_update=True)
+    if job.state != JobState.FAILED:
+        raise Refusal("Only a job that has failed can be tried again.")
+    _start_afresh(job)
+
+
+def _start_afresh(job: Job) -> None:
+    job.state, job.error, job.finished_at = JobState.WAITING, "", None
+    job.failures = job.crashes = 0
+    give_turn(job)
+
+
+def give_turn(job: Job, delay_seconds: float = 0) -> None:
+    """Have a worker run the job once more. Until the delay is over, it is only a row."""
+    job.turn += 1
+    job.worker_id, job.due_at = None, now() + timedelta(seconds=delay_seconds)
+    db.session.flush()
+    options: EnqueueOptions = {
+        "workflow_name": WORKFLOW_NAME,
+        "queue_name": (Lane.SUSPECTS if job.crashes > 1 else job.lane).value,
+        "app_version": APPLICATION_VERSION,
+    }
+    if delay_seconds > 0:
+        options["delay_seconds"] = delay_seconds
+    client().enqueue_in_transaction(db.session, options, job.id, job.turn)
+
+
+def requeue_waiting() -> None:
+    """For a database that was given our rows, but not those of DBOS."""
+    for job in db.session.scalars(select(Job).filter_by(state=JobState.WAITING)).all():
+        give_turn(job, (job.due_at - now()).total_seconds())
 
 
 def client() -> "DBOSClient":
@@ -53,7 +88,11 @@ def client() -> "DBOSClient":
     return connected
 
 
+def database_url() -> str:
+    return db.engine.url.render_as_string(hide_password=False)
+
+
 def migrate() -> None:
     from dbos import DBOS
 
-    DBOS.migrate(current_settings().database)
+    DBOS.migrate(database_url())

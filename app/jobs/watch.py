@@ -1,0 +1,66 @@
+"""Workers keep watch on each other, and take over the jobs of one that has died."""
+
+import logging
+import secrets
+import socket
+from collections import Counter
+from datetime import datetime
+
+from dbos import DBOS
+from sqlalchemy import delete, select, update
+
+from app.models.base import now
+from app.models.jobs import Job, Worker
+from app.services.database import db, operation
+
+logger = logging.getLogger(__name__)
+
+BEAT_SECONDS = 3.0
+# Silence is counted in the watcher's own beats. So clocks need not agree, and nobody is taken
+# for dead merely because the database was away.
+_SILENT_BEATS = 5
+
+
+class Watch:
+    """One worker's place among the others."""
+
+    def __init__(self) -> None:
+        self.worker_id = secrets.token_hex(8)
+        self._silences: Counter[tuple[str, datetime]] = Counter()
+
+    @operation
+    def report(self) -> None:
+        db.session.merge(Worker(id=self.worker_id, host=socket.gethostname(), seen_at=now()))
+
+    def beat(self) -> None:
+        self.report()
+        # Read before the workers are, so that one who has only just joined is not missed.
+        running = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False)
+        living = self._count_the_living()
+        orphans = [each.workflow_id for each in running if each.executor_id not in living]
+        # Were all to take over, a job could be resumed while it is running again.
+        if orphans and min(living, default=None) == self.worker_id:
+            logger.warning("Resuming the jobs of a worker that has stopped: %s.", len(orphans))
+            DBOS.resume_workflows(orphans)
+
+    @operation
+    def leave(self) -> None:
+        """Let the others take over at once, and not count it as a crash."""
+        db.session.execute(update(Job).filter_by(worker_id=self.worker_id).values(worker_id=None))
+        _remove(self.worker_id)
+
+    def _count_the_living(self) -> set[str]:
+        sightings = db.session.execute(select(Worker.id, Worker.seen_at)).tuples()
+        self._silences = Counter({each: self._silences[each] + 1 for each in sightings})
+        living = set()
+        for (worker_id, _), beats in self._silences.items():
+            if beats > _SILENT_BEATS:
+                _remove(worker_id)
+            else:
+                living.add(worker_id)
+        return living
+
+
+@operation
+def _remove(worker_id: str) -> None:
+    db.session.execute(delete(Worker).filter_by(id=worker_id))
