@@ -7,6 +7,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
+MAX_LINE_LENGTH = 300
 MAX_TEXT_LENGTH = 20_000
 Text = Annotated[str, Field(max_length=MAX_TEXT_LENGTH)]
 

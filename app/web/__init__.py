@@ -5,6 +5,7 @@ from pkgutil import iter_modules
 
 from flask import Flask
 
+from app import api
 from app.services.application import create_core
 from app.web.common import failures, guard, rendering, sign_in
 from config import Settings
@@ -17,4 +18,6 @@ def create_app(settings: Settings) -> Flask:
     for module in iter_modules(__path__):
         if blueprint := getattr(import_module(f"{__name__}.{module.name}"), "blueprint", None):
             app.register_blueprint(blueprint)
+    # A token is never sent by a browser unasked, so no other site can forge a call.
+    app.register_blueprint(guard.csrf.exempt(api.blueprint))
     return app

@@ -17,11 +17,10 @@ from wtforms.validators import InputRequired
 from wtforms.widgets import CheckboxInput, HiddenInput, ListWidget, TextInput
 
 from app.errors import InputError
-from app.models.content import MAX_TEXT_LENGTH
+from app.models.content import MAX_LINE_LENGTH, MAX_TEXT_LENGTH
 from app.services.templating import words
 from app.workflow.amounts import read_amount
 
-MAX_LINE_LENGTH = 300
 
 
 def needed(message: str = "This is needed.") -> InputRequired:

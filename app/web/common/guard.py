@@ -9,6 +9,7 @@ from flask_security import current_user
 from flask_wtf import CSRFProtect
 from werkzeug.routing import IntegerConverter
 
+from app import api
 from app.models.accounts import User
 from app.services.application import current_settings
 from app.tables.source import MAX_TABLE_BYTES
@@ -57,6 +58,10 @@ def is_static() -> bool:
     return (request.endpoint or "").rpartition(".")[2] == "static"
 
 
+def is_api() -> bool:
+    return request.path.startswith(api.PREFIX)
+
+
 def actor() -> User:
     user: User = current_user._get_current_object()
     return user
@@ -64,10 +69,10 @@ def actor() -> User:
 
 def _require_account() -> ResponseReturnValue | None:
     view = current_app.view_functions.get(request.endpoint or "")
-    # Flask-Security guards its own routes.
-    if is_static() or request.blueprint == "security" or getattr(view, "is_public", False):
+    # Flask-Security and the API guard their own routes.
+    if is_static() or is_api() or request.blueprint == "security":
         return None
-    if current_user.is_authenticated:
+    if getattr(view, "is_public", False) or current_user.is_authenticated:
         return None
     if request.method == "POST":
         return keep_writing()

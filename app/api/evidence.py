@@ -1,0 +1,186 @@
+"""For a lab's pipeline: uploading files, importing cards and starting computations."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import ConfigDict, Field, WithJsonSchema
+from werkzeug.datastructures import FileStorage
+
+from app.api.routes import actor, call
+from app.api.shapes import Answer, Id, Line, Request, Text
+from app.evidence.cards.importing import OnClash
+from app.evidence.registry import KINDS
+from app.evidence.report import Provenance
+from app.models.evidence import ComputationState
+from app.models.proposals import Purpose
+from app.models.tokens import Scope
+from app.tables.source import Layout
+from app.workflow import computations, evidence, pipelines, uploads
+from app.workflow.access import Right, authorize
+from app.workflow.revisions import content_for
+
+_ARTIFACTS = "/proposals/<int:number>/artifacts"
+_ARTIFACT = f"{_ARTIFACTS}/<int:artifact_id>"
+
+OptionValue = Text | int | float
+
+
+class Parameter(Answer):
+    name: str
+    help: str
+    required: bool
+    repeatable: bool = False
+    default: Any = None
+
+
+class KindAnswer(Answer):
+    key: str
+    title: str
+    question: str
+    inputs: list[Parameter] = []
+    """Empty for a card, which is imported and not computed."""
+    options: list[Parameter] = []
+
+
+class Kinds(Answer):
+    items: list[KindAnswer]
+
+
+class UploadRequest(Request):
+    model_config = ConfigDict(arbitrary_types_allowed=True)
+
+    file: Annotated[FileStorage, WithJsonSchema({"type": "string", "format": "binary"})]
+    purpose: Literal["table", "card"] = "table"
+    """Whatever a computation reads is a table, and stays the team's alone."""
+
+
+class UploadAnswer(Answer):
+    id: int
+    name: str
+    digest: str
+    size: int
+
+
+class ArtifactRequest(Request):
+    kind: Annotated[Line, Field(json_schema_extra={"enum": list(KINDS)})]
+    title: Line = ""
+
+
+class ImportRequest(Request):
+    upload_id: Id
+    on_clash: OnClash | None = None
+    """What to do where the card has another answer. Without it, a clash refuses the import."""
+
+
+class InputRequest(Request):
+    upload_id: Id
+    sheet: Line | None = None
+    header_row: Annotated[int, Field(ge=0, le=1_000_000)] | None = None
+    layout: Layout = Layout.LONG
+
+
+class ComputationRequest(Request):
+    inputs: dict[Line, InputRequest]
+    options: dict[Line, OptionValue | list[OptionValue] | None] = {}
+
+
+class Progress(Answer):
+    state: ComputationState
+    progress: float
+    message: str
+    """What it is doing, or why it failed."""
+
+
+class ArtifactSummary(Answer):
+    id: int = Field(validation_alias="artifact_id")
+    kind: str
+    title: str
+    supplied: bool
+    summary: str
+
+
+class Artifacts(Answer):
+    items: list[ArtifactSummary]
+
+
+class ArtifactAnswer(ArtifactSummary):
+    content: dict[str, Any]
+    """What the team wrote, such as a card's answers."""
+    result: dict[str, Any] | None
+    """What the kind's command prints with `--json`."""
+    provenance: Provenance | None
+    """Null for a result that was claimed, and not measured here."""
+    computation: Progress | None
+    """For the team only."""
+
+
+def _describe(number: int, artifact_id: int) -> ArtifactAnswer:
+    access = authorize(actor(), number, Right.READ)
+    shown = evidence.show_evidence(access, artifact_id)
+    computation = evidence.artifact_of(access, artifact_id).computation if access.on_team else None
+    found = shown.evidence
+    result = found.result | (shown.team_result or {}) if found.result else None
+    return ArtifactAnswer.model_validate(
+        {**dict(shown.entry), **dict(found), "result": result, "computation": computation}
+    )
+
+
+@call("GET /kinds", answer=Kinds)
+def list_kinds() -> Kinds:
+    """The kinds of artifact and audit, with the inputs and options of each."""
+    return Kinds(items=[KindAnswer.model_validate(kind) for kind in KINDS.values()])
+
+
+@call("POST /proposals/<int:number>/uploads", Scope.EVIDENCE, answer=UploadAnswer, status=201)
+def upload_file(number: int, form: UploadRequest) -> UploadAnswer:
+    """Upload a table or a card. The same file under the same name gives the same id."""
+    name, stream = form.file.filename or "", form.file.stream
+    upload = uploads.upload_file(actor(), number, Purpose(form.purpose), name, stream)
+    return UploadAnswer.model_validate(upload)
+
+
+@call(f"GET {_ARTIFACTS}", Scope.READ, Scope.EVIDENCE, answer=Artifacts)
+def list_artifacts(number: int) -> Artifacts:
+    """The team's working copies, or for anyone else what the latest revision holds."""
+    content, _ = content_for(authorize(actor(), number, Right.READ))
+    return Artifacts(items=[ArtifactSummary.model_validate(each) for each in content.evidence])
+
+
+@call(f"POST {_ARTIFACTS}", Scope.EVIDENCE, answer=ArtifactAnswer, status=201)
+def add_artifact(number: int, json: ArtifactRequest) -> ArtifactAnswer:
+    """Add an empty artifact or audit."""
+    return _describe(number, evidence.add_artifact(actor(), number, json.kind, json.title).id)
+
+
+@call(f"GET {_ARTIFACT}", Scope.READ, Scope.EVIDENCE, answer=ArtifactAnswer)
+def get_artifact(number: int, artifact_id: int) -> ArtifactAnswer:
+    """One artifact, with its result or how far its computation has got."""
+    return _describe(number, artifact_id)
+
+
+@call(f"DELETE {_ARTIFACT}", Scope.EVIDENCE, status=204)
+def remove_artifact(number: int, artifact_id: int) -> str:
+    """Remove an artifact from the draft. Revisions that hold it keep it."""
+    evidence.remove_artifact(actor(), number, artifact_id)
+    return ""
+
+
+@call(f"POST {_ARTIFACT}/imports", Scope.EVIDENCE, answer=ArtifactAnswer)
+def import_card(number: int, artifact_id: int, json: ImportRequest) -> ArtifactAnswer:
+    """Bring an uploaded file into a model card or datasheet."""
+    pipelines.import_card(actor(), number, artifact_id, json.upload_id, json.on_clash)
+    return _describe(number, artifact_id)
+
+
+@call(f"PUT {_ARTIFACT}/computation", Scope.EVIDENCE, answer=ArtifactAnswer, status=202)
+def start_computation(number: int, artifact_id: int, json: ComputationRequest) -> ArtifactAnswer:
+    """Compute the artifact, in place of whatever it held. Poll it for the result."""
+    inputs = {name: computations.Chosen(**dict(each)) for name, each in json.inputs.items()}
+    pipelines.compute(actor(), number, artifact_id, inputs, json.options)
+    return _describe(number, artifact_id)
+
+
+@call(f"DELETE {_ARTIFACT}/computation", Scope.EVIDENCE, status=204)
+def cancel_computation(number: int, artifact_id: int) -> str:
+    """Stop a computation that is queued or running."""
+    computations.cancel_computation(actor(), number, artifact_id)
+    return ""

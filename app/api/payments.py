@@ -1,0 +1,94 @@
+"""For a finance system: what is cleared, and recording its release."""
+
+from datetime import date, datetime
+from decimal import Decimal
+
+from app.api.routes import actor, call
+from app.api.shapes import Answer, Id, Line, Request
+from app.models.proposals import Proposal
+from app.models.tokens import Scope
+from app.workflow.access import Right, authorize
+from app.workflow.awards import payments
+from app.workflow.awards.clearance import Clearance, PaymentStatus
+from app.workflow.awards.record import award_of
+
+
+class PaymentQuery(Request):
+    released: bool = False
+    page: Id = 1
+
+
+class ReleaseRequest(Request):
+    reference: Line
+    """The entry in your ledger. Sending the same one again changes nothing."""
+
+
+class ReleaseAnswer(Answer):
+    reference: str
+    amount: Decimal
+    created_at: datetime
+
+
+class PaymentAnswer(Answer):
+    id: int
+    proposal: int
+    pi: str
+    amount: Decimal
+    currency: str
+    due_on: date
+    status: PaymentStatus
+    holds: list[str]
+    """Why it cannot be paid now."""
+    release: ReleaseAnswer | None
+
+
+class Payments(Answer):
+    items: list[PaymentAnswer]
+
+
+class PaymentPage(Payments):
+    next_page: int | None
+
+
+def _describe(proposal: Proposal, clearance: Clearance) -> PaymentAnswer:
+    payment = clearance.payment
+    return PaymentAnswer(
+        id=payment.id,
+        proposal=proposal.id,
+        pi=proposal.pi.name,
+        amount=payment.amount,
+        currency=proposal.round.currency,
+        due_on=payment.due_on,
+        status=clearance.status,
+        holds=clearance.holds,
+        release=ReleaseAnswer.model_validate(payment.release) if payment.release else None,
+    )
+
+
+@call("GET /payments", Scope.PAYMENTS, answer=PaymentPage)
+def list_payments(query: PaymentQuery) -> PaymentPage:
+    """Page through the payments not yet released, earliest due first, or through the others."""
+    rows = payments.list_payments(actor(), released=query.released, page=query.page)
+    return PaymentPage(
+        items=[_describe(*row) for row in rows[: payments.PAGE_SIZE]],
+        next_page=query.page + 1 if len(rows) > payments.PAGE_SIZE else None,
+    )
+
+
+@call("GET /proposals/<int:number>/payments", Scope.PAYMENTS, answer=Payments)
+def get_payments(number: int) -> Payments:
+    """The payments of one award."""
+    access = authorize(actor(), number, Right.SEE_PAYMENTS)
+    clearances = payments.clearances_for(access, award_of(access.proposal))
+    return Payments(items=[_describe(access.proposal, each) for each in clearances])
+
+
+@call(
+    "PUT /proposals/<int:number>/payments/<int:payment_id>/release",
+    Scope.RELEASES,
+    answer=ReleaseAnswer,
+)
+def release_payment(number: int, payment_id: int, json: ReleaseRequest) -> ReleaseAnswer:
+    """Record a release. The holds are checked now, so move the money only after a 200."""
+    entry = payments.release_payment(actor(), number, payment_id, json.reference)
+    return ReleaseAnswer.model_validate(entry)

@@ -1,0 +1,62 @@
+"""A person's API tokens."""
+
+from datetime import timedelta
+
+from flask import Blueprint, render_template, url_for
+from flask.typing import ResponseReturnValue
+from wtforms import RadioField, SelectChoice
+
+from app.errors import Refusal
+from app.models.tokens import Scope
+from app.web.common.fields import CheckboxesField, LineField, needed
+from app.web.common.forms import BOTH, PageForm, act
+from app.web.common.guard import actor
+from app.workflow import tokens
+
+blueprint = Blueprint("tokens", __name__, url_prefix="/account/tokens")
+
+_SCOPES = {
+    Scope.READ: "Read proposals, decisions, events and letters",
+    Scope.EVIDENCE: "Upload files and work on your teams' evidence",
+    Scope.PAYMENTS: "See which payments are cleared",
+    Scope.RELEASES: "Record the release of payments",
+}
+_LIVES = {"30": "30 days", "365": "A year", "1095": "Three years"}
+
+
+class TokenForm(PageForm):
+    name = LineField("Name", [needed()], description="The program that will use it.")
+    scopes = CheckboxesField(
+        "It may",
+        choices=[SelectChoice(scope.value, label) for scope, label in _SCOPES.items()],
+        description="It can never do what you could not do yourself.",
+    )
+    days = RadioField(
+        "It lasts", choices=[SelectChoice(*life) for life in _LIVES.items()], default="365"
+    )
+
+
+@blueprint.route("", methods=BOTH)
+def index() -> ResponseReturnValue:
+    # Not `submit`: its redirect would have to carry the secret in a cookie or a stored answer.
+    form, secret = TokenForm(), None
+    if form.validate_on_submit():
+        scopes, life = set(map(Scope, form.scopes.data)), timedelta(days=int(form.days.data))
+        try:
+            secret = tokens.create_token(actor(), form.name.data, scopes, life)
+            form = TokenForm(formdata=None)
+        except Refusal as refusal:
+            form.blame(refusal)
+    page = render_template(
+        "tokens/index.html", form=form, secret=secret, tokens=tokens.tokens_of(actor())
+    )
+    return page, 422 if form.errors else 200
+
+
+@blueprint.post("/<int:token_id>/revoke")
+def revoke(token_id: int) -> ResponseReturnValue:
+    def action() -> str:
+        tokens.revoke_token(actor(), token_id)
+        return url_for(".index")
+
+    return act(action, "The token is revoked.")
