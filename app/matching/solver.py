@@ -57,7 +57,7 @@ class _Exchange:
             # An empty place is worse than any load, and better than a load past someone's room.
             has_room = count <= self.problem.room
             levels = np.where(has_room, self.problem.load + count, self.empty_level + 1)
-            return np.append(levels, self.empty_level) * self.step_cost
+            return np.append(levels * self.step_cost, self.empty_level * self.step_cost)
 
         return cost_of_last(self.given), cost_of_last(self.given + 1)
 

@@ -6,10 +6,11 @@ from flask_security.utils import validate_redirect_url
 from wtforms import BooleanField
 
 from app.errors import InputError, NotFound
+from app.models.content import MAX_LINE_LENGTH
 from app.models.declarations import Preference
+from app.models.rounds import Round, Seat
 from app.web.common.arguments import number_asked
 from app.web.common.failures import fail
-from app.web.common.fields import MAX_LINE_LENGTH
 from app.web.common.forms import BOTH, PageForm, act, submit
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal
@@ -47,6 +48,11 @@ def has_seat() -> bool:
     return seats.has_seat(actor())
 
 
+@blueprint.app_template_global()
+def seats_in(round_: Round) -> set[Seat]:
+    return seats.seats_in(actor(), round_)
+
+
 @blueprint.get("/reviewing")
 def rounds() -> str:
     if not (seated := seats.seats_of(actor())):
@@ -67,7 +73,12 @@ def index(round_id: int) -> ResponseReturnValue:
     sheet = declarations.sheet_for(actor(), round_id, page)
     has_more = sheet.total > page * declarations.PAGE_SIZE
     return render_template(
-        "declarations/index.html", form=form, sheet=sheet, page=page, has_more=has_more
+        "declarations/index.html",
+        round=sheet.round,
+        form=form,
+        sheet=sheet,
+        page=page,
+        has_more=has_more,
     )
 
 

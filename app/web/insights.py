@@ -18,6 +18,7 @@ def show(round_id: int) -> str:
     waits, end = insights.pipeline.waits, page * _WAITS_PER_PAGE
     return render_template(
         "insights/show.html",
+        round=insights.round,
         insights=insights,
         waits=waits[end - _WAITS_PER_PAGE : end],
         page=page,

@@ -47,6 +47,7 @@ def plan(round_id: int, duty: str) -> ResponseReturnValue:
     form.carry(preview.pairs)
     return render_template(
         "matching/plan.html",
+        round=preview.pool.round,
         form=form,
         plan=preview,
         duty=Duty(duty),

@@ -1,12 +1,14 @@
 """A proposal's conflicts, with what each person had opened and judged, for those who oversee it."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from sqlalchemy import select
 
 from app.models.accounts import User
 from app.models.assignments import Conflict
 from app.models.cycles import Cycle
+from app.models.history import Audience, Event
 from app.models.openings import Opening
 from app.models.proposals import Proposal
 from app.services.database import db
@@ -21,13 +23,14 @@ from app.workflow.suggested_conflicts import suggested_conflicts
 class ConflictReport:
     conflict: Conflict
     openings: list[Opening]
+    downloads: list[Event]
     judged: list[str]
 
 
 def conflict_reports(access: Access) -> list[ConflictReport]:
     access.require(Right.SEE_GATE)
     proposal = access.proposal
-    openings = openings_of(proposal)
+    openings, downloads = openings_of(proposal), _known_downloads(access)
     return [
         ConflictReport(
             conflict,
@@ -36,6 +39,7 @@ def conflict_reports(access: Access) -> list[ConflictReport]:
                 for each in openings
                 if each.user_id == conflict.user_id and _may_know_of(access, each)
             ],
+            [each for each in downloads if each.actor_id == conflict.user_id],
             [
                 judgement.description
                 for judgement in judgements_of(proposal, conflict.user_id)
@@ -51,14 +55,29 @@ def _known_conflicts(access: Access) -> list[Conflict]:
     proposal = access.proposal
     if access.can(Right.SEE_MERIT_WORK):
         return proposal.conflicts
-    first = select(Cycle.created_at).filter_by(proposal_id=proposal.id, number=1)
-    selected_at = db.session.execute(first).scalar_one()
+    selected_at = _selected_at(proposal)
     panel = {user.id for user in _reviewers(access)}
     return [
         each
         for each in proposal.conflicts
         if each.created_at >= selected_at or each.user_id in panel
     ]
+
+
+def _known_downloads(access: Access) -> list[Event]:
+    downloads = select(Event).where(
+        Event.proposal_id.is_(None),
+        Event.about_number == access.proposal.id,
+        Event.audience != Audience.TEAM,
+    )
+    if not access.can(Right.SEE_MERIT_WORK):
+        downloads = downloads.where(Event.created_at >= _selected_at(access.proposal))
+    return list(db.session.scalars(downloads.order_by(Event.id)))
+
+
+def _selected_at(proposal: Proposal) -> datetime:
+    first = select(Cycle.created_at).filter_by(proposal_id=proposal.id, number=1)
+    return db.session.execute(first).scalar_one()
 
 
 def _may_know_of(access: Access, opening: Opening) -> bool:

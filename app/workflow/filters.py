@@ -99,7 +99,7 @@ def select_filtered(
     return query.where(visible_to(identity, right))
 
 
-def ordering(shape: Shape) -> list[sa.UnaryExpression[Any]]:
+def ordering(shape: Shape) -> list[Any]:
     """What is hidden sorts last, as if it were missing."""
     positions = {stage.value: position for position, stage in enumerate(Stage)}
     keys: dict[Order, Any] = {

@@ -82,7 +82,8 @@ class Ranking:
 
     @property
     def selected_total(self) -> Decimal:
-        return sum((each.amount or 0 for each in self.placings if each.is_selected), Decimal(0))
+        amounts = (each.amount for each in self.placings if each.is_selected)
+        return sum(filter(None, amounts), Decimal(0))
 
     def split_by_budget(self) -> tuple[list[Placing], list[Placing], list[Placing]]:
         """Of those ready for a decision: who fits what is left, who ties for it, and the rest."""
@@ -154,8 +155,8 @@ def _scores(identity: Identity) -> sa.Select[*tuple[Any, ...]]:
     )
     return (
         sa.select(Proposal.id, Proposal.title, User.name, Proposal.amount, Proposal.state, pending)
-        .add_columns(sa.func.coalesce(scores.c.reviews, 0), scores.c["mean", "lowest", "highest"])
-        .add_columns(sa.func.coalesce(scores.c.old, 0))
+        .add_columns(sa.func.coalesce(scores.c.reviews, 0), scores.c.mean)
+        .add_columns(scores.c.lowest, scores.c.highest, sa.func.coalesce(scores.c.old, 0))
         .join_from(Proposal, Proposal.pi)
         .outerjoin(scores, scores.c.proposal_id == Proposal.id)
         .where(in_round, visible_to(identity, Right.SEE_MERIT_WORK))

@@ -66,15 +66,20 @@ def freeze_draft(proposal: Proposal) -> Content:
     return draft_content(proposal)
 
 
-def make_revision(actor: User, proposal: Proposal, content: Content | None = None) -> Revision:
-    """From content that was frozen earlier, or else from the draft as it is now."""
+def make_revision(
+    actor: User, proposal: Proposal, content: Content | None = None, *, as_selected: bool = False
+) -> Revision:
+    """From content that was frozen earlier, or else from the draft as it is now.
+
+    `as_selected` restates what was selected on merit, and so belongs to no cycle.
+    """
     content = content or freeze_draft(proposal)
     _ask_again_if_team_grew(proposal, content)
     text = content.model_dump_json()
     revision = Revision(
         proposal_id=proposal.id,
         number=(proposal.revision_number or 0) + 1,
-        cycle_number=proposal.cycle_number,
+        cycle_number=None if as_selected else proposal.cycle_number,
         text=text,
         digest=digest_of(text),
         created_by_id=actor.id,

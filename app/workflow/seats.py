@@ -13,6 +13,11 @@ def has_seat(actor: User) -> bool:
     return bool(db.session.scalar(sa.select(sa.exists().where(Member.user_id == actor.id))))
 
 
+def seats_in(actor: User, round_: Round) -> set[Seat]:
+    held = sa.select(Member.seat).filter_by(user_id=actor.id, round_id=round_.id)
+    return set(db.session.scalars(held))
+
+
 def seats_of(actor: User) -> dict[Round, list[Seat]]:
     """The latest round first."""
     seats = defaultdict(list)

@@ -1,9 +1,12 @@
 """The two questions that a PI is asked once the panel's decision is released."""
 
+from datetime import timedelta
+
 import sqlalchemy as sa
 
 from app.errors import Refusal
 from app.models.accounts import User
+from app.models.base import Instant, now
 from app.models.cycles import Cycle, CycleState
 from app.models.history import Audience
 from app.models.proposals import Proposal
@@ -13,24 +16,36 @@ from app.workflow.access import Access, Clause, Right, authorize
 from app.workflow.history import record
 
 SMALLEST_GROUP = 5
+_ASKED_FOR = timedelta(days=30)
 QUESTIONS = {
     "would_submit_again": "Would you submit to this review again?",
     "changed_design": "Did the review change the design of your project?",
 }
 
 
-def was_reviewed() -> Clause:
-    released = sa.select(Cycle.proposal_id).filter_by(number=1, state=CycleState.RELEASED)
-    return Proposal.id.in_(released.correlate(None))
+def was_reviewed(*conditions: Clause) -> Clause:
+    released = sa.exists().where(
+        Cycle.proposal_id == Proposal.id, Cycle.number == 1, Cycle.state == CycleState.RELEASED
+    )
+    return released.where(*conditions).correlate(Proposal)
 
 
-def awaits_answers() -> Clause:
-    return was_reviewed() & Proposal.id.not_in(sa.select(SurveyAnswer.proposal_id))
+def awaits_answers(*conditions: Clause) -> Clause:
+    answered = sa.exists().where(SurveyAnswer.proposal_id == Proposal.id).correlate(Proposal)
+    return was_reviewed(*conditions) & ~answered
+
+
+def is_newly_asked() -> Clause:
+    """Answering is voluntary, so it leaves the PI's tasks after a while."""
+    since = sa.bindparam("asked_since", callable_=lambda: now() - _ASKED_FOR, type_=Instant)
+    return awaits_answers(Cycle.state_since > since)
 
 
 def is_asked(access: Access) -> bool:
-    asked = sa.exists().where(Proposal.id == access.proposal.id, awaits_answers())
-    return access.can(Right.LEAD) and bool(db.session.scalar(sa.select(asked)))
+    if not access.can(Right.LEAD) or access.proposal.cycle is None:
+        return False
+    asked = sa.select(Proposal.id).where(Proposal.id == access.proposal.id, awaits_answers())
+    return db.session.scalar(asked) is not None
 
 
 @operation

@@ -50,7 +50,10 @@ def test_a_title_stays_text_in_a_spreadsheet(desk, client_of):
         assert (sheet["Title"].to_list(), sheet["Amount"][0]) == (FORMULAS, 40_000)
         assert b"<f>" not in ZipFile(BytesIO(workbook)).read("xl/worksheets/sheet1.xml")
     events = db.session.scalars(sa.select(Event).filter_by(tag="export.made")).all()
-    assert [(each.actor, each.facts["rows"]) for each in events] == [(desk.officer, 4)] * 3
+    assert [(each.actor, each.summary) for each in events] == [
+        (desk.officer, f"Exported {name}")
+        for name in ("proposals.csv", "proposals.xlsx", "ranking.xlsx")
+    ]
 
 
 def test_each_role_exports_what_it_may_see_and_no_more(desk, client_of):

@@ -39,8 +39,7 @@ def ranking(round_id: int) -> str:
 @blueprint.get("/<int:round_id>/ranking.<any(csv, xlsx):file_format>")
 def export_ranking(round_id: int, file_format: str) -> ResponseReturnValue:
     sheet = ranked(rank_round(actor(), get_round(actor(), round_id)))
-    written = exports.write_out(actor(), "ranking", sheet, file_format, round_id)
-    return send_table(written, "ranking", file_format)
+    return send_table(exports.write_out(sheet, file_format), "ranking", file_format)
 
 
 @blueprint.route("/<int:round_id>/release", methods=BOTH)

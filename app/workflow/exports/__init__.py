@@ -1,13 +1,10 @@
-"""Tables to take away. Each holds only what its reader may see, and each is recorded."""
+"""Tables to take away. Each holds only what its reader may see."""
 
 from app.models.accounts import User
-from app.services.database import transaction
-from app.services.templating import counted
 from app.tables.writing import write_csv, write_xlsx
 from app.workflow.exports import proposals, reviews
 from app.workflow.exports.sheet import Sheet
 from app.workflow.filters import Filters
-from app.workflow.history import record_event
 
 FORMATS = {
     "csv": "text/csv",
@@ -22,25 +19,9 @@ EXPORTS = {
 
 
 def export(actor: User, name: str, filters: Filters, file_format: str) -> bytes:
-    sheet = EXPORTS[name](actor, filters)
-    return write_out(actor, name, sheet, file_format, filters.round_id)
+    return write_out(EXPORTS[name](actor, filters), file_format)
 
 
-def write_out(
-    actor: User, name: str, sheet: Sheet, file_format: str, round_id: int | None
-) -> bytes:
+def write_out(sheet: Sheet, file_format: str) -> bytes:
     write = write_csv if file_format == "csv" else write_xlsx
-    written = write(sheet.header, sheet.rows)
-    summary = f"Exported {name.replace('-', ' ')}: {counted(len(sheet.rows), 'row')}"
-    with transaction():
-        record_event(
-            actor,
-            None,
-            "export.made",
-            summary,
-            export=name,
-            format=file_format,
-            rows=len(sheet.rows),
-            round_id=round_id,
-        )
-    return written
+    return write(sheet.header, sheet.rows)

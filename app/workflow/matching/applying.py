@@ -13,7 +13,7 @@ from app.models.proposals import Proposal
 from app.services.database import db, is_sqlite, operation
 from app.workflow.access import authorize_round
 from app.workflow.assignments import STAFFING, close_assignment, record_assignment
-from app.workflow.history import record_event
+from app.workflow.history import insert_records, record_event
 from app.workflow.matching.pool import Pool, Wishes, load_pool
 
 
@@ -54,7 +54,7 @@ def apply_plan(
         for number, user_id in pairs
     ]
     if rows:
-        db.session.execute(sa.insert(Assignment), rows)
+        insert_records(Assignment, rows)
     for number, user_id in pairs:
         record_assignment(accesses[number], duty, members[user_id].user)
 
