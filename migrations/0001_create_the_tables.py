@@ -369,6 +369,7 @@ def upgrade() -> None:
         sa.Column("created_by_id", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("finished_at", sa.DateTime(), nullable=True),
+        sa.Column("purged_at", sa.DateTime(), nullable=True),
         sa.ForeignKeyConstraint(
             ["created_by_id"], ["users.id"], name=op.f("fk_computations_created_by_id")
         ),
@@ -376,6 +377,7 @@ def upgrade() -> None:
             ["proposal_id"], ["proposals.id"], name=op.f("fk_computations_proposal_id")
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_computations")),
+        sqlite_autoincrement=True,
     )
     op.create_index(
         op.f("ix_computations_proposal_id"), "computations", ["proposal_id"], unique=False
