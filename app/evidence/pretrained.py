@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.errors import InputError
+from app.evidence.extras import INSTALL_MODELS
 
 _BATCH_SIZE = 32
 # For a model that does not say how many tokens it can take.
@@ -44,7 +45,7 @@ def _load(auto_class: str, name: str, **options: Any) -> Any:
     except ImportError as error:
         raise InputError(
             f"The model “{name}” needs the `models` extra, which is not installed. "
-            "Install it with: pip install 'esr-desk[models]'"
+            f"Run {INSTALL_MODELS}."
         ) from error
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()

@@ -6,15 +6,15 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from app.errors import InputError
-from app.evidence.choosing import Tables, wanted_in
+from app.errors import InputError, Stale
+from app.evidence.choosing import Tables, as_list, wanted_in
 from app.evidence.kinds import Computed
 from app.evidence.options import Column, Input, Values
 from app.models.accounts import User
 from app.models.evidence import Artifact
 from app.models.proposals import Purpose, Upload
 from app.services import files
-from app.services.database import transaction
+from app.services.database import operation
 from app.services.profiles import profile_for
 from app.tables.profile import Profile, ProfileOrder
 from app.tables.source import Layout, TableSource
@@ -23,13 +23,24 @@ from app.workflow.computations import Chosen, computed_kind
 from app.workflow.evidence import artifact_of
 from app.workflow.uploads import get_upload, uploads_of
 
-_KEY = "setup"
+_KEY, _SAVE_KEY = "setup", "setup_save"
 
 
 class Setup(BaseModel):
     inputs: dict[str, Chosen] = {}
     # As they were typed. `Computed.settle` checks them.
     options: dict[str, Any] = {}
+
+
+class Save(BaseModel):
+    """A version of the choices, and the token of the page that posts or posted them."""
+
+    version: int = 0
+    page: str = ""
+
+
+def last_save(artifact: Artifact) -> Save:
+    return Save.model_validate(artifact.workings.get(_SAVE_KEY, {}))
 
 
 def saved_setup(access: Access, artifact: Artifact) -> Setup:
@@ -83,16 +94,13 @@ def tables_of(access: Access, kind: Computed, setup: Setup) -> Tables:
     return Tables(kind, profiles_of(access, kind, setup), next(layouts, Layout.LONG))
 
 
-def save_setup(
-    actor: User, number: int, artifact_id: int, given: Setup, seen: Mapping[str, Chosen]
+def with_proposals(
+    access: Access, artifact: Artifact, given: Setup, seen: Mapping[str, Chosen]
 ) -> Setup:
-    """Keep the choices, with proposals for whatever a new file or sheet leaves open.
+    """The choices, with proposals for whatever a new file or sheet leaves open.
 
-    `seen` are the inputs on the page where the choices were made. Call this outside any
-    transaction. It leaves the artifact's result as it is.
+    `seen` are the inputs on the page where they were made. Call this outside any transaction.
     """
-    access = authorize(actor, number, Right.EDIT)
-    artifact = artifact_of(access, artifact_id)
     kind, before = computed_kind(artifact), saved_setup(access, artifact)
     setup = Setup(
         inputs={
@@ -106,11 +114,34 @@ def save_setup(
     }
     tables = tables_of(access, kind, setup)
     setup.options = {**before.options, **given.options}
-    setup = completed(tables, setup, changed)
-    with transaction():
-        artifact = artifact_of(authorize(actor, number, Right.EDIT), artifact_id)
-        artifact.workings = {**artifact.workings, _KEY: setup.model_dump(mode="json")}
-    return setup
+    return completed(tables, setup, changed)
+
+
+@operation
+def save_setup(actor: User, number: int, artifact_id: int, setup: Setup, save: Save) -> None:
+    """Keep the choices. The artifact's result stays as it is."""
+    access = authorize(actor, number, Right.EDIT)
+    artifact = artifact_of(access, artifact_id)
+    last, saved = last_save(artifact), saved_setup(access, artifact)
+    if _KEY in artifact.workings and setup == saved:
+        return
+    # A page may post again before the answer to its last post has redrawn it.
+    if save.version != last.version and not (save.page and save.page == last.page):
+        raise Stale(last.version, _in_words(access, computed_kind(artifact), saved))
+    artifact.workings = artifact.workings | {
+        _KEY: setup.model_dump(mode="json"),
+        _SAVE_KEY: Save(version=last.version + 1, page=save.page).model_dump(),
+    }
+
+
+def _in_words(access: Access, kind: Computed, setup: Setup) -> dict[str, str]:
+    words = {
+        wanted.label: get_upload(access, chosen.upload_id).name
+        for wanted in kind.inputs
+        if (chosen := setup.inputs.get(wanted.name))
+    }
+    shown = (option for option in kind.options if option.drawn and not option.secret)
+    return words | {each.label: ", ".join(as_list(setup.options.get(each.name))) for each in shown}
 
 
 def completed(tables: Tables, setup: Setup, changed: Collection[str] = ()) -> Setup:

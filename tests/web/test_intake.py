@@ -145,6 +145,28 @@ def test_a_double_click_starts_one_computation(open_page):
     assert db.session.scalar(select(func.count(Computation.id))) == 1
 
 
+def test_choices_are_not_saved_over_ones_that_were_not_seen(open_page):
+    first = open_page().post(labels=LABELS)
+    second = Page(first.client, first.artifact)
+    first.post({"option-group": "mood"})
+
+    second.post({"option-positive": "Rude"})
+    assert second.response.status_code == 422
+    assert re.search(r"changed in another tab.*Annotator groups mood", text_of(second.response))
+    assert second.values["option-positive"] == ["Rude"]
+    assert Page(first.client, first.artifact).values["option-group"] == ["mood"]
+
+    second.post()
+    assert Page(first.client, first.artifact).values["option-positive"] == ["Rude"]
+
+
+def test_a_page_that_posts_twice_before_it_is_redrawn_is_not_stale(open_page):
+    page = open_page().post(labels=LABELS)
+    drawn = page.response
+    page.post({"option-group": "mood"}).response = drawn
+    assert page.post({"option-positive": "Rude"}).response.status_code == 200
+
+
 def test_one_upload_serves_several_artifacts(open_page):
     upload = open_page().post(labels=LABELS).values["upload-labels"]
     assert open_page().post({"upload-labels": upload}).values["option-item"] == ["item"]

@@ -81,8 +81,9 @@ def test_seats_are_written_without_javascript(desk, client_of):
 
     membership = re.search(r'name="(sheets-0-value_\w+)"', html)[1]
     sheet = {membership: "Newcomer", "sheets-0-seats": "6", "sheets-0-words": "FAQ, obviously"}
-    assert "Give a reason." in team.submit(page, sheet | {"compute": "1"}).text
-    sheet |= {"sheets-0-reason": "Jargon is aimed at them.", "compute": "1"}
+    sheet |= {"sheets-0-reason": "", "compute": "1"}
+    assert "Give a reason." in team.submit(page, sheet).text
+    sheet["sheets-0-reason"] = "Jargon is aimed at them."
     assert "Say who chose this jury." in team.submit(page, sheet).text
     team.submit(page, sheet | {"chosen_by": "The moderators."})
     run_waiting_jobs()

@@ -1,11 +1,11 @@
 """Reading a report that a team computed at its own site."""
 
-from charset_normalizer import from_bytes
 from pydantic import ValidationError
 
 from app.errors import InputError
 from app.evidence.metrics.result import FEWEST_REPEATS, MetricReport, Noise
 from app.evidence.metrics.wording import worded
+from app.tables.formats.text import decoded
 
 MAX_CLAIM_BYTES = 1_000_000
 _MOST_NOTES = 60
@@ -17,10 +17,8 @@ def read_claim(printed: bytes) -> MetricReport:
     """The team's figures, under a headline and a reading that are ours."""
     if len(printed) > MAX_CLAIM_BYTES:
         raise _refusal(f"it is larger than {MAX_CLAIM_BYTES // 1_000_000} MB, which is the limit")
-    # Windows PowerShell redirects a command's output as UTF-16.
-    text = from_bytes(printed, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     try:
-        report = MetricReport.model_validate_json(str(text or ""), strict=True)
+        report = MetricReport.model_validate_json(decoded(printed) or "", strict=True)
     except ValidationError as error:
         raise _refusal(_first_problem(error)) from None
     if problem := _contradiction(report):

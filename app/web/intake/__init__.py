@@ -5,7 +5,7 @@ from io import BytesIO
 from flask import Blueprint, request, url_for
 from flask.typing import ResponseReturnValue
 
-from app.errors import NotFound, Refusal
+from app.errors import NotFound, Refusal, Stale
 from app.evidence.choosing import Tables
 from app.models.evidence import Artifact
 from app.models.proposals import Purpose
@@ -38,8 +38,12 @@ def edit(number: int, artifact_id: int) -> ResponseReturnValue:
     posted = posted_form(kind)
     seen = posted.seen_setup()
     given, problems = posted.chosen_setup(number, uploads_of(access, Purpose.TABLE))
-    setup = intake.save_setup(actor(), number, artifact_id, given, seen.inputs)
+    setup = intake.with_proposals(access, artifact, given, seen.inputs)
     tables = intake.tables_of(access, kind, setup)
+    try:
+        intake.save_setup(actor(), number, artifact_id, setup, posted.save())
+    except Stale as stale:
+        return _page(access, artifact, setup, tables, problems, stale), 422
     if "compute" in request.form and not problems:
         if intake.needs_another_look(tables, seen, setup):
             return act(lambda: request.path, "Check the choices below, which have changed.")
@@ -63,9 +67,17 @@ def _proceed(number: int, artifact_id: int, tables: Tables, setup: Setup) -> str
 
 
 def _page(
-    access: Access, artifact: Artifact, setup: Setup, tables: Tables, problems: dict[str, str]
+    access: Access,
+    artifact: Artifact,
+    setup: Setup,
+    tables: Tables,
+    problems: dict[str, str],
+    stale: Stale | None = None,
 ) -> str:
-    form = setup_form(tables, setup, uploads_of(access, Purpose.TABLE))
+    version = intake.last_save(artifact).version
+    form = setup_form(tables, setup, uploads_of(access, Purpose.TABLE), version)
+    if stale:
+        form.blame(stale)
     form.show(intake.unreadable(tables) | problems)
     return render_proposal(
         access, "intake/edit.html", artifact=artifact, form=form, tables=tables, setup=setup

@@ -9,6 +9,7 @@ from wtforms import Field, RadioField, SelectField
 from wtforms.fields import SelectChoice
 
 from app.evidence.choosing import Tables, as_list
+from app.evidence.extras import INSTALL_MODELS
 from app.evidence.options import Choice, Column, Model, Number, Option, Values
 from app.models.content import MAX_TEXT_LENGTH
 from app.services.templating import counted
@@ -57,8 +58,8 @@ def _for_values(option: Values, values: list[tuple[str, int]] | None) -> Field |
 def _for_model(option: Model) -> Field:
     if not (find_spec("transformers") and find_spec("torch")):
         lack = (
-            "This server cannot run pretrained models. Its admin can add that with "
-            "pip install 'esr-desk[models]', and list the models in ESR_MODELS."
+            "This server cannot run pretrained models. Its admin can run "
+            f"{INSTALL_MODELS}, and list the models in ESR_MODELS."
         )
     elif not allowed_models():
         lack = "This server offers no pretrained model yet. Its admin lists them in ESR_MODELS."

@@ -14,12 +14,12 @@ from app.models.proposals import Purpose, Upload
 from app.services.templating import day
 from app.tables.profile import Profile
 from app.tables.source import MAX_ROWS, Layout
-from app.web.common.forms import PageForm
+from app.web.common.forms import VersionedForm
 from app.web.common.signed import SignedField
 from app.web.common.uploads import UploadField
 from app.web.intake.controls import control_for, data_for, typed_for
 from app.workflow.computations import Chosen
-from app.workflow.intake import Setup, is_readable
+from app.workflow.intake import Save, Setup, is_readable
 
 _LAYOUTS = [
     SelectChoice(Layout.LONG, "One row for each label"),
@@ -28,7 +28,7 @@ _LAYOUTS = [
 ]
 
 
-class SetupForm(PageForm):
+class SetupForm(VersionedForm):
     # The files and choices that the page was drawn with, so that changes can be told from them.
     seen = SignedField()
 
@@ -46,6 +46,9 @@ class SetupForm(PageForm):
         for key, message in problems.items():
             names = (name for name in (key, f"option-{key}", f"file-{key}") if name in self)
             self.blame(InputError(message, field=next(names, None)))
+
+    def save(self) -> Save:
+        return Save(version=self.version.data or 0, page=self.token.data or "")
 
     def seen_setup(self) -> Setup:
         return Setup.model_validate(self.seen.data or {})
@@ -87,7 +90,7 @@ def posted_form(kind: Computed) -> SetupForm:
     return _form_class(kind, {})()
 
 
-def setup_form(tables: Tables, setup: Setup, uploads: list[Upload]) -> SetupForm:
+def setup_form(tables: Tables, setup: Setup, uploads: list[Upload], version: int) -> SetupForm:
     fields: dict[str, Any] = {}
     for wanted in tables.kind.inputs:
         chosen, profile = setup.inputs.get(wanted.name), tables.profiles.get(wanted.name)
@@ -96,7 +99,7 @@ def setup_form(tables: Tables, setup: Setup, uploads: list[Upload]) -> SetupForm
         if chosen and profile:
             fields |= _reading_fields(wanted, chosen, profile)
     seen = Setup(inputs=setup.inputs)
-    data: dict[str, Any] = {}
+    data: dict[str, Any] = {"version": version}
     for option in tables.kind.options if is_readable(tables, setup) else ():
         if tables.applies(option) and (control := control_for(option, tables, setup.options)):
             name, value = f"option-{option.name}", setup.options.get(option.name, option.default)

@@ -46,4 +46,4 @@ def test_without_the_extra_a_model_says_how_to_get_it(
     key, option, examples_of, refusal, monkeypatch
 ):
     monkeypatch.setitem(sys.modules, "transformers", None)
-    assert "esr-desk[models]" in refusal(*examples_of(key), option, "any/model")
+    assert 'pip install ".[models]"' in refusal(*examples_of(key), option, "any/model")

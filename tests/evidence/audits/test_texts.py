@@ -106,7 +106,7 @@ def test_without_the_extra_only_meteor_is_missing(write, audit, monkeypatch):
     monkeypatch.setitem(sys.modules, "nltk", None)
     result = audit("texts", write(HEADER, "a,one two,one three"))
     assert list(result["measures"]) == ["wer", "mean_wer", "bleu", "rouge1", "rouge2", "rougeL"]
-    assert "esr-desk[models]" in result["notes"][0]
+    assert 'pip install ".[models]"' in result["notes"][0]
 
 
 def test_texts_with_nothing_to_measure_them_by_are_refused(write, refusal):

@@ -17,6 +17,12 @@ def test_what_the_command_prints_is_read_back(forum_report, encoding):
     assert read_claim(forum_report.model_dump_json(indent=2).encode(encoding)) == forum_report
 
 
+@pytest.mark.parametrize("note", ["Māori", "Čeština", "ไทย", "€", "🙂🙂🙂", "é" * 300])
+def test_valid_utf8_is_never_taken_for_another_encoding(forum_report, note):
+    report = forum_report.model_copy(update={"notes": [note]})
+    assert read_claim(report.model_dump_json().encode()).notes == [f"From the team's file: {note}"]
+
+
 @pytest.mark.parametrize(
     ("labels", "header"),
     [

@@ -24,6 +24,7 @@ from app.evidence.audits.texts.references import against_references, has_meteor
 from app.evidence.audits.texts.scorers import from_scorer
 from app.evidence.audits.tokens import has_unspaced_script
 from app.evidence.audits.wording import amount, chance, share
+from app.evidence.extras import INSTALL_MODELS
 from app.evidence.report import Figures, Report
 from app.evidence.run import Run
 from app.tables.spelling import counted, shortened
@@ -119,7 +120,7 @@ def _measures(run: Run, table: Table, notes: list[str]) -> list[Measure]:
         if has_unspaced_script(references):
             notes.append("In scripts without spaces, such as Chinese, each character is a word.")
         if not has_meteor():
-            notes.append("METEOR needs the models extra: pip install 'esr-desk[models]'")
+            notes.append(f"METEOR needs the models extra. Run {INSTALL_MODELS}.")
     _count_blanks(table, texts, "miss every word of a reference, and are not scored", notes)
     if "lexicon" in run.sources:
         measures.append(honest(texts, run.sources["lexicon"]))

@@ -1,10 +1,7 @@
 """Reading a model card or datasheet from a file, in any format that we know."""
 
-import math
 import re
 from typing import Any
-
-from charset_normalizer import from_bytes
 
 from app.errors import InputError
 from app.evidence.cards import CARDS, DATASHEET, MODEL_CARD
@@ -26,6 +23,7 @@ from app.evidence.cards.reading.toolkit import (
     read_cyclonedx,
     read_toolkit,
 )
+from app.tables.formats.text import decoded
 
 MAX_CARD_BYTES = 5 * 1000 * 1000
 # As many as a team could look through. Any after these are kept together.
@@ -69,10 +67,7 @@ def _decode(data: bytes) -> str:
         raise InputError(f"It is over the limit of {MAX_CARD_BYTES // 1_000_000} MB.")
     if data.startswith((b"%PDF-", b"PK\x03\x04", b"{\\rtf")):
         raise InputError("It is a PDF or an office document. Save its text as Markdown.")
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    found = from_bytes(data, cp_isolation=encodings, threshold=math.inf, preemptive_behaviour=False)
-    text = str(min(found, key=lambda match: encodings.index(match.encoding), default="\0"))
-    if "\0" in text:
+    if (text := decoded(data)) is None:
         raise InputError("It is not a text file. Choose Markdown or JSON.")
     if not text.strip():
         raise InputError("It is empty.")
