@@ -5,10 +5,14 @@ from enum import StrEnum, auto
 from uuid import uuid4
 
 from flask_security import UserMixin
-from sqlalchemy import ForeignKey
-from sqlalchemy.orm import Mapped, mapped_column, relationship
+from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship, validates
 
 from app.models.base import Base, Created, Id
+from app.models.folding import folded
+
+# In place of a hash, for someone who has joined but has no password here.
+NO_PASSWORD = "none"
 
 
 class Office(StrEnum):
@@ -22,10 +26,15 @@ class Office(StrEnum):
 
 class User(Base, UserMixin):
     __tablename__ = "users"
+    __table_args__ = (UniqueConstraint("oidc_issuer", "oidc_subject"),)
 
     id: Mapped[Id]
     email: Mapped[str] = mapped_column(unique=True)
     name: Mapped[str]
+    # For searching and sorting. The default serves rows that are inserted in bulk.
+    folded_name: Mapped[str] = mapped_column(
+        index=True, default=lambda insert: folded(insert.get_current_parameters()["name"])
+    )
     department: Mapped[str] = mapped_column(default="")
     expertise: Mapped[str] = mapped_column(default="")
     # None until the person accepts their invitation.
@@ -33,11 +42,27 @@ class User(Base, UserMixin):
     active: Mapped[bool] = mapped_column(default=True)
     # Sessions name this and not the id, so changing it ends them all.
     fs_uniquifier: Mapped[str] = mapped_column(unique=True, default=lambda: uuid4().hex)
+    # Who they are to the provider of single sign-on. Unlike an address, this is never reused.
+    oidc_issuer: Mapped[str | None]
+    oidc_subject: Mapped[str | None]
+    # Their authenticator's secret, encrypted, and the time step of the last code that it gave.
+    totp_secret: Mapped[str | None]
+    totp_counter: Mapped[int | None]
+    recovery_digests: Mapped[list[str]] = mapped_column(default=list)
     is_admin: Mapped[bool] = mapped_column(default=False)
     is_officer: Mapped[bool] = mapped_column(default=False)
     is_finance: Mapped[bool] = mapped_column(default=False)
     is_auditor: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[Created]
+
+    @validates("name")
+    def _fold_name(self, _key: str, name: str) -> str:
+        self.folded_name = folded(name)
+        return name
+
+    @property
+    def uses_single_sign_on(self) -> bool:
+        return self.oidc_subject is not None
 
     @property
     def offices(self) -> frozenset[Office]:
@@ -58,6 +83,8 @@ class Invitation(Base):
     token_digest: Mapped[str] = mapped_column(unique=True)
     # None for the link that makes the first account.
     user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"), index=True)
+    # For someone who registers, and so has no account yet.
+    email: Mapped[str | None]
     expires_at: Mapped[datetime]
 
     user: Mapped[User | None] = relationship()
