@@ -7,52 +7,30 @@ revision = "0001"
 down_revision = None
 branch_labels = ("default",)
 
+TEXT = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
+INTEGER = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
 
 def upgrade() -> None:
     op.create_table(
         "chain_heads",
-        sa.Column(
-            "chain",
-            sa.BigInteger().with_variant(sa.Integer(), "sqlite"),
-            autoincrement=False,
-            nullable=False,
-        ),
-        sa.Column("position", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "proof", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("chain", INTEGER, autoincrement=False, nullable=False),
+        sa.Column("position", INTEGER, nullable=False),
+        sa.Column("proof", TEXT, nullable=False),
         sa.PrimaryKeyConstraint("chain", name=op.f("pk_chain_heads")),
     )
     op.create_table(
         "chain_links",
-        sa.Column(
-            "chain",
-            sa.BigInteger().with_variant(sa.Integer(), "sqlite"),
-            autoincrement=False,
-            nullable=False,
-        ),
-        sa.Column(
-            "position",
-            sa.BigInteger().with_variant(sa.Integer(), "sqlite"),
-            autoincrement=False,
-            nullable=False,
-        ),
-        sa.Column(
-            "changes", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column(
-            "seal", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("chain", INTEGER, autoincrement=False, nullable=False),
+        sa.Column("position", INTEGER, autoincrement=False, nullable=False),
+        sa.Column("changes", TEXT, nullable=False),
+        sa.Column("seal", TEXT, nullable=False),
         sa.PrimaryKeyConstraint("chain", "position", name=op.f("pk_chain_links")),
     )
     op.create_table(
         "failed_sign_ins",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "target_digest",
-            sa.Text().with_variant(sa.Text(collation="C"), "postgresql"),
-            nullable=False,
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("target_digest", TEXT, nullable=False),
         sa.Column("failed_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_failed_sign_ins")),
     )
@@ -64,54 +42,28 @@ def upgrade() -> None:
     )
     op.create_table(
         "handled_requests",
-        sa.Column(
-            "key", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column(
-            "answer", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("key", TEXT, nullable=False),
+        sa.Column("answer", TEXT, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("key", name=op.f("pk_handled_requests")),
     )
     op.create_table(
         "institution",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "name", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column(
-            "signatory",
-            sa.Text().with_variant(sa.Text(collation="C"), "postgresql"),
-            nullable=False,
-        ),
-        sa.Column(
-            "signatory_title",
-            sa.Text().with_variant(sa.Text(collation="C"), "postgresql"),
-            nullable=False,
-        ),
-        sa.Column(
-            "contact_email",
-            sa.Text().with_variant(sa.Text(collation="C"), "postgresql"),
-            nullable=False,
-        ),
-        sa.Column(
-            "logo_digest",
-            sa.Text().with_variant(sa.Text(collation="C"), "postgresql"),
-            nullable=True,
-        ),
-        sa.Column("version", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("signatory", TEXT, nullable=False),
+        sa.Column("signatory_title", TEXT, nullable=False),
+        sa.Column("contact_email", TEXT, nullable=False),
+        sa.Column("logo_digest", TEXT, nullable=True),
+        sa.Column("version", INTEGER, nullable=False),
         sa.CheckConstraint("id = 1", name=op.f("ck_institution_single_row")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_institution")),
     )
     op.create_table(
         "jobs",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "name", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column(
-            "subject_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("subject_id", INTEGER, nullable=True),
         sa.Column(
             "lane",
             sa.Enum(
@@ -139,15 +91,11 @@ def upgrade() -> None:
             ),
             nullable=False,
         ),
-        sa.Column("turn", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "worker_id", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=True
-        ),
-        sa.Column("failures", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column("crashes", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "error", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("turn", INTEGER, nullable=False),
+        sa.Column("worker_id", TEXT, nullable=True),
+        sa.Column("failures", INTEGER, nullable=False),
+        sa.Column("crashes", INTEGER, nullable=False),
+        sa.Column("error", TEXT, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("due_at", sa.DateTime(), nullable=False),
         sa.Column("finished_at", sa.DateTime(), nullable=True),
@@ -157,97 +105,45 @@ def upgrade() -> None:
     op.create_index(op.f("ix_jobs_state"), "jobs", ["state"], unique=False)
     op.create_table(
         "rounds",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "name", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column(
-            "description",
-            sa.Text().with_variant(sa.Text(collation="C"), "postgresql"),
-            nullable=False,
-        ),
-        sa.Column(
-            "time_zone",
-            sa.Text().with_variant(sa.Text(collation="C"), "postgresql"),
-            nullable=False,
-        ),
-        sa.Column(
-            "currency", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("description", TEXT, nullable=False),
+        sa.Column("time_zone", TEXT, nullable=False),
+        sa.Column("currency", TEXT, nullable=False),
         sa.Column("budget", sa.BigInteger(), nullable=False),
         sa.Column("opens_at", sa.DateTime(), nullable=False),
         sa.Column("proposals_due_at", sa.DateTime(), nullable=False),
         sa.Column("merit_due_at", sa.DateTime(), nullable=False),
         sa.Column("evidence_due_at", sa.DateTime(), nullable=False),
         sa.Column("reviews_due_at", sa.DateTime(), nullable=False),
-        sa.Column(
-            "merit_reviews_needed",
-            sa.BigInteger().with_variant(sa.Integer(), "sqlite"),
-            nullable=False,
-        ),
+        sa.Column("merit_reviews_needed", INTEGER, nullable=False),
         sa.Column("policy", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
-        sa.Column("version", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("version", INTEGER, nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_rounds")),
     )
     op.create_table(
         "sign_in_policy",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("id", INTEGER, nullable=False),
         sa.Column("staff_need_authenticator", sa.Boolean(), nullable=False),
         sa.CheckConstraint("id = 1", name=op.f("ck_sign_in_policy_single_row")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_sign_in_policy")),
     )
     op.create_table(
         "users",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "email", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column(
-            "name", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column(
-            "folded_name",
-            sa.Text().with_variant(sa.Text(collation="C"), "postgresql"),
-            nullable=False,
-        ),
-        sa.Column(
-            "department",
-            sa.Text().with_variant(sa.Text(collation="C"), "postgresql"),
-            nullable=False,
-        ),
-        sa.Column(
-            "expertise",
-            sa.Text().with_variant(sa.Text(collation="C"), "postgresql"),
-            nullable=False,
-        ),
-        sa.Column(
-            "password", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=True
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("email", TEXT, nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("folded_name", TEXT, nullable=False),
+        sa.Column("department", TEXT, nullable=False),
+        sa.Column("expertise", TEXT, nullable=False),
+        sa.Column("password", TEXT, nullable=True),
         sa.Column("active", sa.Boolean(), nullable=False),
-        sa.Column(
-            "fs_uniquifier",
-            sa.Text().with_variant(sa.Text(collation="C"), "postgresql"),
-            nullable=False,
-        ),
-        sa.Column(
-            "oidc_issuer",
-            sa.Text().with_variant(sa.Text(collation="C"), "postgresql"),
-            nullable=True,
-        ),
-        sa.Column(
-            "oidc_subject",
-            sa.Text().with_variant(sa.Text(collation="C"), "postgresql"),
-            nullable=True,
-        ),
-        sa.Column(
-            "totp_secret",
-            sa.Text().with_variant(sa.Text(collation="C"), "postgresql"),
-            nullable=True,
-        ),
-        sa.Column(
-            "totp_counter", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True
-        ),
+        sa.Column("fs_uniquifier", TEXT, nullable=False),
+        sa.Column("oidc_issuer", TEXT, nullable=True),
+        sa.Column("oidc_subject", TEXT, nullable=True),
+        sa.Column("totp_secret", TEXT, nullable=True),
+        sa.Column("totp_counter", INTEGER, nullable=True),
         sa.Column("recovery_digests", sa.JSON(), nullable=False),
         sa.Column("is_admin", sa.Boolean(), nullable=False),
         sa.Column("is_officer", sa.Boolean(), nullable=False),
@@ -264,27 +160,17 @@ def upgrade() -> None:
     op.create_index(op.f("ix_users_folded_name"), "users", ["folded_name"], unique=False)
     op.create_table(
         "workers",
-        sa.Column(
-            "id", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column(
-            "host", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("host", TEXT, nullable=False),
         sa.Column("seen_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_workers")),
     )
     op.create_table(
         "invitations",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "token_digest",
-            sa.Text().with_variant(sa.Text(collation="C"), "postgresql"),
-            nullable=False,
-        ),
-        sa.Column("user_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True),
-        sa.Column(
-            "email", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=True
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("token_digest", TEXT, nullable=False),
+        sa.Column("user_id", INTEGER, nullable=True),
+        sa.Column("email", TEXT, nullable=True),
         sa.Column("expires_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_invitations_user_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_invitations")),
@@ -293,21 +179,15 @@ def upgrade() -> None:
     op.create_index(op.f("ix_invitations_user_id"), "invitations", ["user_id"], unique=False)
     op.create_table(
         "meetings",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column("round_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "title", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("round_id", INTEGER, nullable=False),
+        sa.Column("title", TEXT, nullable=False),
         sa.Column("starts_at", sa.DateTime(), nullable=False),
-        sa.Column(
-            "place", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("place", TEXT, nullable=False),
         sa.Column("closed_at", sa.DateTime(), nullable=True),
-        sa.Column(
-            "created_by_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("created_by_id", INTEGER, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
-        sa.Column("version", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("version", INTEGER, nullable=False),
         sa.ForeignKeyConstraint(
             ["created_by_id"], ["users.id"], name=op.f("fk_meetings_created_by_id")
         ),
@@ -317,9 +197,9 @@ def upgrade() -> None:
     op.create_index(op.f("ix_meetings_round_id"), "meetings", ["round_id"], unique=False)
     op.create_table(
         "members",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column("round_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column("user_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("round_id", INTEGER, nullable=False),
+        sa.Column("user_id", INTEGER, nullable=False),
         sa.Column(
             "seat",
             sa.Enum(
@@ -333,11 +213,7 @@ def upgrade() -> None:
             ),
             nullable=False,
         ),
-        sa.Column(
-            "discipline",
-            sa.Text().with_variant(sa.Text(collation="C"), "postgresql"),
-            nullable=False,
-        ),
+        sa.Column("discipline", TEXT, nullable=False),
         sa.ForeignKeyConstraint(["round_id"], ["rounds.id"], name=op.f("fk_members_round_id")),
         sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_members_user_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_members")),
@@ -348,9 +224,9 @@ def upgrade() -> None:
     op.create_index(op.f("ix_members_round_id"), "members", ["round_id"], unique=False)
     op.create_table(
         "proposals",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column("round_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column("pi_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("round_id", INTEGER, nullable=False),
+        sa.Column("pi_id", INTEGER, nullable=False),
         sa.Column(
             "state",
             sa.Enum(
@@ -370,40 +246,18 @@ def upgrade() -> None:
             ),
             nullable=False,
         ),
-        sa.Column(
-            "earlier_state",
-            sa.Text().with_variant(sa.Text(collation="C"), "postgresql"),
-            nullable=True,
-        ),
-        sa.Column(
-            "title", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column(
-            "abstract", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column(
-            "title_key",
-            sa.Text().with_variant(sa.Text(collation="C"), "postgresql"),
-            nullable=False,
-        ),
-        sa.Column(
-            "pi_key", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column(
-            "external_id",
-            sa.Text().with_variant(sa.Text(collation="C"), "postgresql"),
-            nullable=True,
-        ),
+        sa.Column("earlier_state", TEXT, nullable=True),
+        sa.Column("title", TEXT, nullable=False),
+        sa.Column("abstract", TEXT, nullable=False),
+        sa.Column("title_key", TEXT, nullable=False),
+        sa.Column("pi_key", TEXT, nullable=False),
+        sa.Column("external_id", TEXT, nullable=True),
         sa.Column("amount", sa.BigInteger(), nullable=True),
         sa.Column("submitted_at", sa.DateTime(), nullable=True),
         sa.Column("extended_until", sa.DateTime(), nullable=True),
         sa.Column("warned_at", sa.DateTime(), nullable=True),
-        sa.Column(
-            "revision_number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True
-        ),
-        sa.Column(
-            "cycle_number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True
-        ),
+        sa.Column("revision_number", INTEGER, nullable=True),
+        sa.Column("cycle_number", INTEGER, nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.CheckConstraint(
             "state = 'draft' OR submitted_at IS NOT NULL", name=op.f("ck_proposals_receipt")
@@ -436,21 +290,17 @@ def upgrade() -> None:
     op.create_index(op.f("ix_proposals_state"), "proposals", ["state"], unique=False)
     op.create_table(
         "sign_outs",
-        sa.Column("user_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("user_id", INTEGER, nullable=False),
         sa.Column("began_at", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_sign_outs_user_id")),
         sa.PrimaryKeyConstraint("user_id", "began_at", name=op.f("pk_sign_outs")),
     )
     op.create_table(
         "tokens",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column("user_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "name", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column(
-            "digest", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("user_id", INTEGER, nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("digest", TEXT, nullable=False),
         sa.Column("scopes", sa.JSON(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("expires_at", sa.DateTime(), nullable=False),
@@ -463,11 +313,9 @@ def upgrade() -> None:
     op.create_index(op.f("ix_tokens_user_id"), "tokens", ["user_id"], unique=False)
     op.create_table(
         "assignments",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "proposal_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
-        sa.Column("user_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("proposal_id", INTEGER, nullable=False),
+        sa.Column("user_id", INTEGER, nullable=False),
         sa.Column(
             "duty",
             sa.Enum(
@@ -482,17 +330,9 @@ def upgrade() -> None:
             ),
             nullable=False,
         ),
-        sa.Column(
-            "cycle_number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True
-        ),
-        sa.Column(
-            "discipline",
-            sa.Text().with_variant(sa.Text(collation="C"), "postgresql"),
-            nullable=False,
-        ),
-        sa.Column(
-            "created_by_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("cycle_number", INTEGER, nullable=True),
+        sa.Column("discipline", TEXT, nullable=False),
+        sa.Column("created_by_id", INTEGER, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("ended_at", sa.DateTime(), nullable=True),
         sa.CheckConstraint(
@@ -519,17 +359,11 @@ def upgrade() -> None:
     )
     op.create_table(
         "collaborators",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "proposal_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
-        sa.Column(
-            "name", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column(
-            "email", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column("user_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("proposal_id", INTEGER, nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("email", TEXT, nullable=False),
+        sa.Column("user_id", INTEGER, nullable=True),
         sa.Column("joined_at", sa.DateTime(), nullable=True),
         sa.CheckConstraint(
             "joined_at IS NULL OR user_id IS NOT NULL", name=op.f("ck_collaborators_accepted_first")
@@ -549,13 +383,9 @@ def upgrade() -> None:
     op.create_index(op.f("ix_collaborators_user_id"), "collaborators", ["user_id"], unique=False)
     op.create_table(
         "computations",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "proposal_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
-        sa.Column(
-            "kind", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("proposal_id", INTEGER, nullable=False),
+        sa.Column("kind", TEXT, nullable=False),
         sa.Column(
             "state",
             sa.Enum(
@@ -573,15 +403,11 @@ def upgrade() -> None:
         ),
         sa.Column("provenance", sa.Text(), nullable=False),
         sa.Column("progress", sa.Double(), nullable=False),
-        sa.Column(
-            "message", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("message", TEXT, nullable=False),
         sa.Column("result", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("team_result", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("outputs", sa.JSON(none_as_null=True), nullable=False),
-        sa.Column(
-            "created_by_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("created_by_id", INTEGER, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("finished_at", sa.DateTime(), nullable=True),
         sa.Column("purged_at", sa.DateTime(), nullable=True),
@@ -599,18 +425,12 @@ def upgrade() -> None:
     )
     op.create_table(
         "conflicts",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "proposal_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
-        sa.Column("user_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "reason", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("proposal_id", INTEGER, nullable=False),
+        sa.Column("user_id", INTEGER, nullable=False),
+        sa.Column("reason", TEXT, nullable=False),
         sa.Column("is_late", sa.Boolean(), nullable=False),
-        sa.Column(
-            "created_by_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("created_by_id", INTEGER, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
             ["created_by_id"], ["users.id"], name=op.f("fk_conflicts_created_by_id")
@@ -627,10 +447,8 @@ def upgrade() -> None:
     op.create_index(op.f("ix_conflicts_proposal_id"), "conflicts", ["proposal_id"], unique=False)
     op.create_table(
         "declarations",
-        sa.Column("user_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "proposal_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("user_id", INTEGER, nullable=False),
+        sa.Column("proposal_id", INTEGER, nullable=False),
         sa.Column(
             "preference",
             sa.Enum(
@@ -656,9 +474,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "drafts",
-        sa.Column(
-            "proposal_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("proposal_id", INTEGER, nullable=False),
         sa.Column("writing", sa.Text(), nullable=False),
         sa.Column("versions", sa.JSON(none_as_null=True), nullable=False),
         sa.ForeignKeyConstraint(
@@ -668,20 +484,12 @@ def upgrade() -> None:
     )
     op.create_table(
         "events",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "proposal_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True
-        ),
-        sa.Column(
-            "about_number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True
-        ),
-        sa.Column("actor_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True),
-        sa.Column(
-            "tag", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column(
-            "summary", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("proposal_id", INTEGER, nullable=True),
+        sa.Column("about_number", INTEGER, nullable=True),
+        sa.Column("actor_id", INTEGER, nullable=True),
+        sa.Column("tag", TEXT, nullable=False),
+        sa.Column("summary", TEXT, nullable=False),
         sa.Column(
             "audience",
             sa.Enum(
@@ -708,15 +516,11 @@ def upgrade() -> None:
     op.create_index(op.f("ix_events_proposal_id"), "events", ["proposal_id"], unique=False)
     op.create_table(
         "payments",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "proposal_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("proposal_id", INTEGER, nullable=False),
         sa.Column("amount", sa.BigInteger(), nullable=False),
         sa.Column("due_on", sa.Date(), nullable=False),
-        sa.Column(
-            "created_by_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("created_by_id", INTEGER, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("replaced_at", sa.DateTime(), nullable=True),
         sa.CheckConstraint("amount > 0", name=op.f("ck_payments_positive")),
@@ -731,15 +535,13 @@ def upgrade() -> None:
     op.create_index(op.f("ix_payments_proposal_id"), "payments", ["proposal_id"], unique=False)
     op.create_table(
         "progress_reports",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "proposal_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("proposal_id", INTEGER, nullable=False),
         sa.Column("due_on", sa.Date(), nullable=False),
         sa.Column("is_closing", sa.Boolean(), nullable=False),
         sa.Column("answers", sa.Text(), nullable=False),
         sa.Column("filed_at", sa.DateTime(), nullable=True),
-        sa.Column("version", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("version", INTEGER, nullable=False),
         sa.ForeignKeyConstraint(
             ["proposal_id"], ["proposals.id"], name=op.f("fk_progress_reports_proposal_id")
         ),
@@ -750,23 +552,13 @@ def upgrade() -> None:
     )
     op.create_table(
         "revisions",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "proposal_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
-        sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "cycle_number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True
-        ),
-        sa.Column(
-            "text", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column(
-            "digest", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column(
-            "created_by_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("proposal_id", INTEGER, nullable=False),
+        sa.Column("number", INTEGER, nullable=False),
+        sa.Column("cycle_number", INTEGER, nullable=True),
+        sa.Column("text", TEXT, nullable=False),
+        sa.Column("digest", TEXT, nullable=False),
+        sa.Column("created_by_id", INTEGER, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
             ["created_by_id"], ["users.id"], name=op.f("fk_revisions_created_by_id")
@@ -785,15 +577,9 @@ def upgrade() -> None:
     )
     op.create_table(
         "snapshots",
-        sa.Column(
-            "proposal_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
-        sa.Column(
-            "digest", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column(
-            "text", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("proposal_id", INTEGER, nullable=False),
+        sa.Column("digest", TEXT, nullable=False),
+        sa.Column("text", TEXT, nullable=False),
         sa.ForeignKeyConstraint(
             ["proposal_id"], ["proposals.id"], name=op.f("fk_snapshots_proposal_id")
         ),
@@ -801,9 +587,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "survey_answers",
-        sa.Column(
-            "proposal_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("proposal_id", INTEGER, nullable=False),
         sa.Column("would_submit_again", sa.Boolean(), nullable=False),
         sa.Column("changed_design", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -813,10 +597,8 @@ def upgrade() -> None:
     )
     op.create_table(
         "uploads",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "proposal_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("proposal_id", INTEGER, nullable=False),
         sa.Column(
             "purpose",
             sa.Enum(
@@ -830,16 +612,10 @@ def upgrade() -> None:
             ),
             nullable=False,
         ),
-        sa.Column(
-            "name", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column(
-            "digest", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column("size", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "created_by_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("digest", TEXT, nullable=False),
+        sa.Column("size", INTEGER, nullable=False),
+        sa.Column("created_by_id", INTEGER, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("purged_at", sa.DateTime(), nullable=True),
         sa.ForeignKeyConstraint(
@@ -854,31 +630,19 @@ def upgrade() -> None:
     op.create_index(op.f("ix_uploads_proposal_id"), "uploads", ["proposal_id"], unique=False)
     op.create_table(
         "artifacts",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "proposal_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
-        sa.Column(
-            "kind", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column(
-            "title", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("proposal_id", INTEGER, nullable=False),
+        sa.Column("kind", TEXT, nullable=False),
+        sa.Column("title", TEXT, nullable=False),
         sa.Column("content", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("claimed_result", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("workings", sa.JSON(none_as_null=True), nullable=False),
-        sa.Column(
-            "computation_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True
-        ),
+        sa.Column("computation_id", INTEGER, nullable=True),
         sa.Column("supplied", sa.Boolean(), nullable=False),
-        sa.Column(
-            "summary", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column(
-            "digest", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("summary", TEXT, nullable=False),
+        sa.Column("digest", TEXT, nullable=False),
         sa.Column("removed_at", sa.DateTime(), nullable=True),
-        sa.Column("version", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("version", INTEGER, nullable=False),
         sa.ForeignKeyConstraint(
             ["computation_id"], ["computations.id"], name=op.f("fk_artifacts_computation_id")
         ),
@@ -893,15 +657,9 @@ def upgrade() -> None:
     op.create_index(op.f("ix_artifacts_proposal_id"), "artifacts", ["proposal_id"], unique=False)
     op.create_table(
         "conflict_findings",
-        sa.Column(
-            "conflict_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
-        sa.Column(
-            "reason", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column(
-            "created_by_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("conflict_id", INTEGER, nullable=False),
+        sa.Column("reason", TEXT, nullable=False),
+        sa.Column("created_by_id", INTEGER, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
             ["conflict_id"], ["conflicts.id"], name=op.f("fk_conflict_findings_conflict_id")
@@ -913,11 +671,9 @@ def upgrade() -> None:
     )
     op.create_table(
         "cycles",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "proposal_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
-        sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("proposal_id", INTEGER, nullable=False),
+        sa.Column("number", INTEGER, nullable=False),
         sa.Column(
             "kind",
             sa.Enum(
@@ -932,9 +688,7 @@ def upgrade() -> None:
             ),
             nullable=False,
         ),
-        sa.Column(
-            "reason", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("reason", TEXT, nullable=False),
         sa.Column(
             "state",
             sa.Enum(
@@ -953,20 +707,12 @@ def upgrade() -> None:
         ),
         sa.Column("state_since", sa.DateTime(), nullable=False),
         sa.Column("halted", sa.Boolean(), nullable=False),
-        sa.Column(
-            "revision_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True
-        ),
+        sa.Column("revision_id", INTEGER, nullable=True),
         sa.Column("team_due_at", sa.DateTime(), nullable=False),
         sa.Column("readers_due_at", sa.DateTime(), nullable=False),
         sa.Column("required_kinds", sa.JSON(), nullable=False),
-        sa.Column(
-            "quorum_readers", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
-        sa.Column(
-            "quorum_disciplines",
-            sa.BigInteger().with_variant(sa.Integer(), "sqlite"),
-            nullable=False,
-        ),
+        sa.Column("quorum_readers", INTEGER, nullable=False),
+        sa.Column("quorum_disciplines", INTEGER, nullable=False),
         sa.Column(
             "risk_level",
             sa.Enum(
@@ -996,23 +742,13 @@ def upgrade() -> None:
     op.create_index(op.f("ix_cycles_state"), "cycles", ["state"], unique=False)
     op.create_table(
         "ledger_entries",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "payment_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
-        sa.Column("position", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("payment_id", INTEGER, nullable=False),
+        sa.Column("position", INTEGER, nullable=False),
         sa.Column("amount", sa.BigInteger(), nullable=False),
-        sa.Column(
-            "reference",
-            sa.Text().with_variant(sa.Text(collation="C"), "postgresql"),
-            nullable=False,
-        ),
-        sa.Column(
-            "reason", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column(
-            "created_by_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("reference", TEXT, nullable=False),
+        sa.Column("reason", TEXT, nullable=False),
+        sa.Column("created_by_id", INTEGER, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.CheckConstraint(
             "(amount > 0) = (position % 2 = 1)", name=op.f("ck_ledger_entries_alternates")
@@ -1030,19 +766,15 @@ def upgrade() -> None:
     )
     op.create_table(
         "merit_reviews",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "assignment_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("assignment_id", INTEGER, nullable=False),
         sa.Column("draft", sa.Text(), nullable=False),
         sa.Column("filed", sa.Text(), nullable=True),
         sa.Column("criteria", sa.Text(), nullable=False),
         sa.Column("overall", sa.Double(), nullable=True),
-        sa.Column(
-            "revision_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True
-        ),
+        sa.Column("revision_id", INTEGER, nullable=True),
         sa.Column("filed_at", sa.DateTime(), nullable=True),
-        sa.Column("version", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("version", INTEGER, nullable=False),
         sa.CheckConstraint(
             "(filed_at IS NULL) = (revision_id IS NULL)",
             name=op.f("ck_merit_reviews_filed_on_revision"),
@@ -1058,10 +790,8 @@ def upgrade() -> None:
     )
     op.create_table(
         "openings",
-        sa.Column(
-            "revision_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
-        sa.Column("user_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("revision_id", INTEGER, nullable=False),
+        sa.Column("user_id", INTEGER, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
             ["revision_id"], ["revisions.id"], name=op.f("fk_openings_revision_id")
@@ -1071,18 +801,10 @@ def upgrade() -> None:
     )
     op.create_table(
         "recomputations",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "proposal_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
-        sa.Column(
-            "snapshot_digest",
-            sa.Text().with_variant(sa.Text(collation="C"), "postgresql"),
-            nullable=False,
-        ),
-        sa.Column(
-            "computation_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("proposal_id", INTEGER, nullable=False),
+        sa.Column("snapshot_digest", TEXT, nullable=False),
+        sa.Column("computation_id", INTEGER, nullable=False),
         sa.Column(
             "agreement",
             sa.Enum(
@@ -1097,9 +819,7 @@ def upgrade() -> None:
             nullable=True,
         ),
         sa.Column("findings", sa.JSON(), nullable=False),
-        sa.Column(
-            "created_by_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("created_by_id", INTEGER, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
             ["computation_id"], ["computations.id"], name=op.f("fk_recomputations_computation_id")
@@ -1117,18 +837,14 @@ def upgrade() -> None:
     )
     op.create_table(
         "agenda_items",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "meeting_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
-        sa.Column("cycle_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column("position", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "minutes", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("meeting_id", INTEGER, nullable=False),
+        sa.Column("cycle_id", INTEGER, nullable=False),
+        sa.Column("position", INTEGER, nullable=False),
+        sa.Column("minutes", TEXT, nullable=False),
         sa.Column("sealed_ballots", sa.Text(), nullable=True),
         sa.Column("closed_at", sa.DateTime(), nullable=True),
-        sa.Column("version", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("version", INTEGER, nullable=False),
         sa.ForeignKeyConstraint(["cycle_id"], ["cycles.id"], name=op.f("fk_agenda_items_cycle_id")),
         sa.ForeignKeyConstraint(
             ["meeting_id"], ["meetings.id"], name=op.f("fk_agenda_items_meeting_id")
@@ -1141,15 +857,11 @@ def upgrade() -> None:
     op.create_index(op.f("ix_agenda_items_cycle_id"), "agenda_items", ["cycle_id"], unique=False)
     op.create_table(
         "corrections",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column("cycle_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "revision_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("cycle_id", INTEGER, nullable=False),
+        sa.Column("revision_id", INTEGER, nullable=False),
         sa.Column("content", sa.Text(), nullable=False),
-        sa.Column(
-            "note", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("note", TEXT, nullable=False),
         sa.Column(
             "answer",
             sa.Enum(
@@ -1164,17 +876,9 @@ def upgrade() -> None:
             ),
             nullable=True,
         ),
-        sa.Column(
-            "answer_note",
-            sa.Text().with_variant(sa.Text(collation="C"), "postgresql"),
-            nullable=False,
-        ),
-        sa.Column(
-            "answered_by_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True
-        ),
-        sa.Column(
-            "created_by_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("answer_note", TEXT, nullable=False),
+        sa.Column("answered_by_id", INTEGER, nullable=True),
+        sa.Column("created_by_id", INTEGER, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.CheckConstraint(
             "(answer IS NULL) = (answered_by_id IS NULL)", name=op.f("ck_corrections_answered_by")
@@ -1194,17 +898,13 @@ def upgrade() -> None:
     op.create_index(op.f("ix_corrections_cycle_id"), "corrections", ["cycle_id"], unique=False)
     op.create_table(
         "dissents",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column("cycle_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "revision_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
-        sa.Column("user_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "text", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("cycle_id", INTEGER, nullable=False),
+        sa.Column("revision_id", INTEGER, nullable=False),
+        sa.Column("user_id", INTEGER, nullable=False),
+        sa.Column("text", TEXT, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
-        sa.Column("version", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("version", INTEGER, nullable=False),
         sa.ForeignKeyConstraint(["cycle_id"], ["cycles.id"], name=op.f("fk_dissents_cycle_id")),
         sa.ForeignKeyConstraint(
             ["revision_id"], ["revisions.id"], name=op.f("fk_dissents_revision_id")
@@ -1215,17 +915,11 @@ def upgrade() -> None:
     )
     op.create_table(
         "feedback",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column("cycle_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "revision_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
-        sa.Column(
-            "message", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column(
-            "created_by_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("cycle_id", INTEGER, nullable=False),
+        sa.Column("revision_id", INTEGER, nullable=False),
+        sa.Column("message", TEXT, nullable=False),
+        sa.Column("created_by_id", INTEGER, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
             ["created_by_id"], ["users.id"], name=op.f("fk_feedback_created_by_id")
@@ -1239,11 +933,9 @@ def upgrade() -> None:
     op.create_index(op.f("ix_feedback_cycle_id"), "feedback", ["cycle_id"], unique=False)
     op.create_table(
         "recommendations",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column("cycle_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "revision_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("cycle_id", INTEGER, nullable=False),
+        sa.Column("revision_id", INTEGER, nullable=False),
         sa.Column(
             "outcome",
             sa.Enum(
@@ -1260,21 +952,11 @@ def upgrade() -> None:
             ),
             nullable=False,
         ),
-        sa.Column(
-            "reasons", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column(
-            "dissent", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("reasons", TEXT, nullable=False),
+        sa.Column("dissent", TEXT, nullable=False),
         sa.Column("conditions", sa.Text(), nullable=False),
-        sa.Column(
-            "percent_before_conditions",
-            sa.BigInteger().with_variant(sa.Integer(), "sqlite"),
-            nullable=False,
-        ),
-        sa.Column(
-            "created_by_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("percent_before_conditions", INTEGER, nullable=False),
+        sa.Column("created_by_id", INTEGER, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.CheckConstraint(
             "outcome IN ('go', 'go_with_conditions', 'no_go')",
@@ -1296,20 +978,12 @@ def upgrade() -> None:
     )
     op.create_table(
         "requirements",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column("cycle_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "revision_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True
-        ),
-        sa.Column(
-            "kind", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column(
-            "reason", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column(
-            "created_by_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("cycle_id", INTEGER, nullable=False),
+        sa.Column("revision_id", INTEGER, nullable=True),
+        sa.Column("kind", TEXT, nullable=False),
+        sa.Column("reason", TEXT, nullable=False),
+        sa.Column("created_by_id", INTEGER, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
             ["created_by_id"], ["users.id"], name=op.f("fk_requirements_created_by_id")
@@ -1323,14 +997,10 @@ def upgrade() -> None:
     op.create_index(op.f("ix_requirements_cycle_id"), "requirements", ["cycle_id"], unique=False)
     op.create_table(
         "reviews",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column("cycle_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "assignment_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
-        sa.Column(
-            "revision_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("cycle_id", INTEGER, nullable=False),
+        sa.Column("assignment_id", INTEGER, nullable=False),
+        sa.Column("revision_id", INTEGER, nullable=False),
         sa.Column("draft", sa.Text(), nullable=False),
         sa.Column("filed", sa.Text(), nullable=True),
         sa.Column(
@@ -1349,10 +1019,8 @@ def upgrade() -> None:
             nullable=True,
         ),
         sa.Column("filed_at", sa.DateTime(), nullable=True),
-        sa.Column(
-            "carried_by_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True
-        ),
-        sa.Column("version", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("carried_by_id", INTEGER, nullable=True),
+        sa.Column("version", INTEGER, nullable=False),
         sa.CheckConstraint(
             "(filed_at IS NULL) = (verdict IS NULL)", name=op.f("ck_reviews_filed_with_verdict")
         ),
@@ -1374,11 +1042,9 @@ def upgrade() -> None:
     op.create_index(op.f("ix_reviews_cycle_id"), "reviews", ["cycle_id"], unique=False)
     op.create_table(
         "rulings",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column("cycle_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "kind", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("cycle_id", INTEGER, nullable=False),
+        sa.Column("kind", TEXT, nullable=False),
         sa.Column("accepted", sa.Boolean(), nullable=False),
         sa.Column(
             "status",
@@ -1394,19 +1060,11 @@ def upgrade() -> None:
             ),
             nullable=False,
         ),
-        sa.Column(
-            "reason", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("reason", TEXT, nullable=False),
         sa.Column("due_on", sa.Date(), nullable=True),
-        sa.Column(
-            "basis", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column(
-            "note", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column(
-            "created_by_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("basis", TEXT, nullable=False),
+        sa.Column("note", TEXT, nullable=False),
+        sa.Column("created_by_id", INTEGER, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
             ["created_by_id"], ["users.id"], name=op.f("fk_rulings_created_by_id")
@@ -1417,11 +1075,9 @@ def upgrade() -> None:
     op.create_index(op.f("ix_rulings_cycle_id"), "rulings", ["cycle_id"], unique=False)
     op.create_table(
         "threads",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "proposal_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
-        sa.Column("cycle_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("proposal_id", INTEGER, nullable=False),
+        sa.Column("cycle_id", INTEGER, nullable=False),
         sa.Column(
             "audience",
             sa.Enum(
@@ -1435,10 +1091,8 @@ def upgrade() -> None:
             ),
             nullable=False,
         ),
-        sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "subject", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("number", INTEGER, nullable=False),
+        sa.Column("subject", TEXT, nullable=False),
         sa.Column("conversation_on", sa.Date(), nullable=True),
         sa.ForeignKeyConstraint(["cycle_id"], ["cycles.id"], name=op.f("fk_threads_cycle_id")),
         sa.ForeignKeyConstraint(
@@ -1451,17 +1105,11 @@ def upgrade() -> None:
     )
     op.create_table(
         "decisions",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "proposal_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
-        sa.Column(
-            "revision_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
-        sa.Column("cycle_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True),
-        sa.Column(
-            "recommendation_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("proposal_id", INTEGER, nullable=False),
+        sa.Column("revision_id", INTEGER, nullable=False),
+        sa.Column("cycle_id", INTEGER, nullable=True),
+        sa.Column("recommendation_id", INTEGER, nullable=True),
         sa.Column(
             "outcome",
             sa.Enum(
@@ -1478,14 +1126,10 @@ def upgrade() -> None:
             ),
             nullable=False,
         ),
-        sa.Column(
-            "reasons", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("reasons", TEXT, nullable=False),
         sa.Column("amount", sa.BigInteger(), nullable=True),
         sa.Column("grounds", sa.Text(), nullable=False),
-        sa.Column(
-            "created_by_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("created_by_id", INTEGER, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
             ["created_by_id"], ["users.id"], name=op.f("fk_decisions_created_by_id")
@@ -1507,17 +1151,11 @@ def upgrade() -> None:
     op.create_index(op.f("ix_decisions_proposal_id"), "decisions", ["proposal_id"], unique=False)
     op.create_table(
         "points",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "feedback_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
-        sa.Column(
-            "text", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("feedback_id", INTEGER, nullable=False),
+        sa.Column("text", TEXT, nullable=False),
         sa.Column("required", sa.Boolean(), nullable=False),
-        sa.Column(
-            "subject", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("subject", TEXT, nullable=False),
         sa.Column("attachments", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(
             ["feedback_id"], ["feedback.id"], name=op.f("fk_points_feedback_id")
@@ -1527,17 +1165,11 @@ def upgrade() -> None:
     op.create_index(op.f("ix_points_feedback_id"), "points", ["feedback_id"], unique=False)
     op.create_table(
         "posts",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "thread_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
-        sa.Column(
-            "text", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("thread_id", INTEGER, nullable=False),
+        sa.Column("text", TEXT, nullable=False),
         sa.Column("is_from_team", sa.Boolean(), nullable=False),
-        sa.Column(
-            "created_by_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("created_by_id", INTEGER, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
             ["created_by_id"], ["users.id"], name=op.f("fk_posts_created_by_id")
@@ -1548,12 +1180,10 @@ def upgrade() -> None:
     op.create_index(op.f("ix_posts_thread_id"), "posts", ["thread_id"], unique=False)
     op.create_table(
         "recusals",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column("item_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column("user_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "reason", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("item_id", INTEGER, nullable=False),
+        sa.Column("user_id", INTEGER, nullable=False),
+        sa.Column("reason", TEXT, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(["item_id"], ["agenda_items.id"], name=op.f("fk_recusals_item_id")),
         sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_recusals_user_id")),
@@ -1563,20 +1193,14 @@ def upgrade() -> None:
     op.create_index(op.f("ix_recusals_item_id"), "recusals", ["item_id"], unique=False)
     op.create_table(
         "votes",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column("cycle_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "revision_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("cycle_id", INTEGER, nullable=False),
+        sa.Column("revision_id", INTEGER, nullable=False),
         sa.Column("ballots", sa.Text(), nullable=False),
         sa.Column("abstained_ids", sa.JSON(), nullable=False),
-        sa.Column("item_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True),
-        sa.Column(
-            "carried_by_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True
-        ),
-        sa.Column(
-            "created_by_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("item_id", INTEGER, nullable=True),
+        sa.Column("carried_by_id", INTEGER, nullable=True),
+        sa.Column("created_by_id", INTEGER, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
             ["carried_by_id"], ["users.id"], name=op.f("fk_votes_carried_by_id")
@@ -1594,12 +1218,8 @@ def upgrade() -> None:
     op.create_index(op.f("ix_votes_cycle_id"), "votes", ["cycle_id"], unique=False)
     op.create_table(
         "acceptances",
-        sa.Column(
-            "decision_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
-        sa.Column(
-            "created_by_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("decision_id", INTEGER, nullable=False),
+        sa.Column("created_by_id", INTEGER, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
             ["created_by_id"], ["users.id"], name=op.f("fk_acceptances_created_by_id")
@@ -1611,26 +1231,16 @@ def upgrade() -> None:
     )
     op.create_table(
         "concerns",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column("cycle_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "assignment_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
-        sa.Column(
-            "revision_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
-        sa.Column(
-            "text", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("cycle_id", INTEGER, nullable=False),
+        sa.Column("assignment_id", INTEGER, nullable=False),
+        sa.Column("revision_id", INTEGER, nullable=False),
+        sa.Column("text", TEXT, nullable=False),
         sa.Column("required", sa.Boolean(), nullable=False),
-        sa.Column(
-            "subject", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column(
-            "theme", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("subject", TEXT, nullable=False),
+        sa.Column("theme", TEXT, nullable=False),
         sa.Column("attachment", sa.JSON(none_as_null=True), nullable=True),
-        sa.Column("point_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True),
+        sa.Column("point_id", INTEGER, nullable=True),
         sa.Column(
             "settlement",
             sa.Enum(
@@ -1644,15 +1254,9 @@ def upgrade() -> None:
             ),
             nullable=True,
         ),
-        sa.Column(
-            "settlement_text",
-            sa.Text().with_variant(sa.Text(collation="C"), "postgresql"),
-            nullable=False,
-        ),
+        sa.Column("settlement_text", TEXT, nullable=False),
         sa.Column("due_on", sa.Date(), nullable=True),
-        sa.Column(
-            "settled_by_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True
-        ),
+        sa.Column("settled_by_id", INTEGER, nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.CheckConstraint(
             "(settlement IS NULL) = (settled_by_id IS NULL)", name=op.f("ck_concerns_settled_by")
@@ -1673,20 +1277,12 @@ def upgrade() -> None:
     op.create_index(op.f("ix_concerns_cycle_id"), "concerns", ["cycle_id"], unique=False)
     op.create_table(
         "conditions",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "decision_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
-        sa.Column(
-            "text", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("decision_id", INTEGER, nullable=False),
+        sa.Column("text", TEXT, nullable=False),
         sa.Column("due_on", sa.Date(), nullable=False),
         sa.Column("holds_payment", sa.Boolean(), nullable=False),
-        sa.Column(
-            "deferred_kind",
-            sa.Text().with_variant(sa.Text(collation="C"), "postgresql"),
-            nullable=True,
-        ),
+        sa.Column("deferred_kind", TEXT, nullable=True),
         sa.ForeignKeyConstraint(
             ["decision_id"], ["decisions.id"], name=op.f("fk_conditions_decision_id")
         ),
@@ -1695,13 +1291,9 @@ def upgrade() -> None:
     op.create_index(op.f("ix_conditions_decision_id"), "conditions", ["decision_id"], unique=False)
     op.create_table(
         "dispositions",
-        sa.Column(
-            "decision_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("decision_id", INTEGER, nullable=False),
         sa.Column("released", sa.Boolean(), nullable=False),
-        sa.Column(
-            "created_by_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True
-        ),
+        sa.Column("created_by_id", INTEGER, nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
             ["created_by_id"], ["users.id"], name=op.f("fk_dispositions_created_by_id")
@@ -1713,16 +1305,10 @@ def upgrade() -> None:
     )
     op.create_table(
         "letters",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "decision_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
-        sa.Column(
-            "digest", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column(
-            "code", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("decision_id", INTEGER, nullable=False),
+        sa.Column("digest", TEXT, nullable=False),
+        sa.Column("code", TEXT, nullable=False),
         sa.Column("dated_on", sa.Date(), nullable=False),
         sa.Column("is_signed", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -1736,18 +1322,12 @@ def upgrade() -> None:
     op.create_index(op.f("ix_letters_digest"), "letters", ["digest"], unique=False)
     op.create_table(
         "fulfilments",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "condition_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
-        sa.Column(
-            "text", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column("upload_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("condition_id", INTEGER, nullable=False),
+        sa.Column("text", TEXT, nullable=False),
+        sa.Column("upload_id", INTEGER, nullable=True),
         sa.Column("evidence", sa.Text(), nullable=False),
-        sa.Column(
-            "created_by_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("created_by_id", INTEGER, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
             ["condition_id"], ["conditions.id"], name=op.f("fk_fulfilments_condition_id")
@@ -1765,17 +1345,11 @@ def upgrade() -> None:
     )
     op.create_table(
         "postponements",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "condition_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("condition_id", INTEGER, nullable=False),
         sa.Column("due_on", sa.Date(), nullable=False),
-        sa.Column(
-            "reason", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column(
-            "created_by_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("reason", TEXT, nullable=False),
+        sa.Column("created_by_id", INTEGER, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
             ["condition_id"], ["conditions.id"], name=op.f("fk_postponements_condition_id")
@@ -1790,15 +1364,9 @@ def upgrade() -> None:
     )
     op.create_table(
         "supersessions",
-        sa.Column(
-            "letter_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
-        sa.Column(
-            "reason", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column(
-            "created_by_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("letter_id", INTEGER, nullable=False),
+        sa.Column("reason", TEXT, nullable=False),
+        sa.Column("created_by_id", INTEGER, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
             ["created_by_id"], ["users.id"], name=op.f("fk_supersessions_created_by_id")
@@ -1810,17 +1378,11 @@ def upgrade() -> None:
     )
     op.create_table(
         "readings",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "fulfilment_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
-        sa.Column(
-            "note", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("fulfilment_id", INTEGER, nullable=False),
+        sa.Column("note", TEXT, nullable=False),
         sa.Column("asks_for_reopening", sa.Boolean(), nullable=False),
-        sa.Column(
-            "created_by_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("created_by_id", INTEGER, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
             ["created_by_id"], ["users.id"], name=op.f("fk_readings_created_by_id")
@@ -1835,17 +1397,11 @@ def upgrade() -> None:
     )
     op.create_table(
         "sign_offs",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column(
-            "fulfilment_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("fulfilment_id", INTEGER, nullable=False),
         sa.Column("accepted", sa.Boolean(), nullable=False),
-        sa.Column(
-            "note", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
-        ),
-        sa.Column(
-            "created_by_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
-        ),
+        sa.Column("note", TEXT, nullable=False),
+        sa.Column("created_by_id", INTEGER, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
             ["created_by_id"], ["users.id"], name=op.f("fk_sign_offs_created_by_id")
