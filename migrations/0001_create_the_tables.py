@@ -178,6 +178,36 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_invitations_user_id"), "invitations", ["user_id"], unique=False)
     op.create_table(
+        "mail",
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column(
+            "purpose",
+            sa.Enum(
+                "notices",
+                "invitation",
+                "team_invitation",
+                "registration",
+                "password_reset",
+                name="mailpurpose",
+                native_enum=False,
+                create_constraint=True,
+                length=32,
+            ),
+            nullable=False,
+        ),
+        sa.Column("address", TEXT, nullable=False),
+        sa.Column("user_id", INTEGER, nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("due_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_mail_user_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_mail")),
+    )
+    op.create_index(
+        op.f("ix_mail_address_created_at"), "mail", ["address", "created_at"], unique=False
+    )
+    op.create_index(op.f("ix_mail_created_at"), "mail", ["created_at"], unique=False)
+    op.create_index(op.f("ix_mail_user_id"), "mail", ["user_id"], unique=False)
+    op.create_table(
         "meetings",
         sa.Column("id", INTEGER, nullable=False),
         sa.Column("round_id", INTEGER, nullable=False),
@@ -514,6 +544,41 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_events")),
     )
     op.create_index(op.f("ix_events_proposal_id"), "events", ["proposal_id"], unique=False)
+    op.create_table(
+        "notices",
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("key", TEXT, nullable=False),
+        sa.Column("user_id", INTEGER, nullable=False),
+        sa.Column("proposal_id", INTEGER, nullable=True),
+        sa.Column("round_id", INTEGER, nullable=True),
+        sa.Column("standing", TEXT, nullable=False),
+        sa.Column("words", TEXT, nullable=False),
+        sa.Column("detail", TEXT, nullable=False),
+        sa.Column("instant", sa.DateTime(), nullable=True),
+        sa.Column("place", TEXT, nullable=False),
+        sa.Column("arguments", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("occasion", TEXT, nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("read_at", sa.DateTime(), nullable=True),
+        sa.Column("is_for_mail", sa.Boolean(), nullable=False),
+        sa.Column("mail_id", INTEGER, nullable=True),
+        sa.ForeignKeyConstraint(["mail_id"], ["mail.id"], name=op.f("fk_notices_mail_id")),
+        sa.ForeignKeyConstraint(
+            ["proposal_id"],
+            ["proposals.id"],
+            name=op.f("fk_notices_proposal_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(["round_id"], ["rounds.id"], name=op.f("fk_notices_round_id")),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_notices_user_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_notices")),
+        sa.UniqueConstraint("key", name=op.f("uq_notices_key")),
+        sa.UniqueConstraint("user_id", "occasion", name=op.f("uq_notices_user_id_occasion")),
+    )
+    op.create_index(op.f("ix_notices_proposal_id"), "notices", ["proposal_id"], unique=False)
+    op.create_index(
+        op.f("ix_notices_user_id_read_at"), "notices", ["user_id", "read_at"], unique=False
+    )
     op.create_table(
         "payments",
         sa.Column("id", INTEGER, nullable=False),
