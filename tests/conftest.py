@@ -1,6 +1,7 @@
 import os
 import shutil
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,7 @@ from app.web import create_app
 from config import Settings
 from tests.support.client import Client
 from tests.support.desk import PASSWORD, build_desk
+from tests.support.postgresql import cluster, programs
 
 # Each test has an app of its own, and need not compile the templates again.
 TEMPLATE_CACHE = FileSystemBytecodeCache()
@@ -28,6 +30,7 @@ hypothesis_settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="Count a skipped test as a failure.")
+    parser.addoption("--postgresql", action="store_true", help="Run the app on PostgreSQL.")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -56,21 +59,43 @@ def esr():
 
 
 @pytest.fixture(scope="session")
-def blank_installation(tmp_path_factory):
-    """A data folder with a migrated database, and a password hash that fits its keys."""
-    app = create_app(Settings(data_dir=tmp_path_factory.mktemp("blank"), database_url=None))
+def postgresql():
+    """A throwaway PostgreSQL server. Mark a test that needs it `full`."""
+    if not programs():
+        pytest.skip("PostgreSQL is not installed.")
+    with cluster(durable=False) as started:
+        yield started
+
+
+@pytest.fixture
+def postgresql_url(postgresql):
+    """An empty database."""
+    with postgresql.database() as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def blank_installation(tmp_path_factory, request):
+    """A data folder, a password hash that fits its keys, and the address of its database."""
+    url = None
+    if request.config.getoption("--postgresql"):
+        url = request.getfixturevalue("postgresql").create_database()
+    app = create_app(Settings(data_dir=tmp_path_factory.mktemp("blank"), database_url=url))
     migrate(app)
     with app.app_context():
         password_hash = hash_password(PASSWORD)
         db.engine.dispose()
-    return app.config["SETTINGS"].data_dir, password_hash
+    return app.config["SETTINGS"].data_dir, password_hash, url
 
 
 @pytest.fixture
-def settings(blank_installation, tmp_path):
+def settings(blank_installation, tmp_path, request):
     """Override this, with `settings.model_copy(update=...)`, to run the app with other settings."""
-    shutil.copytree(blank_installation[0], tmp_path / "data")
-    return Settings(data_dir=tmp_path / "data", database_url=None)
+    folder, _, blank_url = blank_installation
+    shutil.copytree(folder, tmp_path / "data")
+    copy = request.getfixturevalue("postgresql").database(blank_url) if blank_url else nullcontext()
+    with copy as url:
+        yield Settings(data_dir=tmp_path / "data", database_url=url)
 
 
 @pytest.fixture

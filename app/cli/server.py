@@ -16,7 +16,7 @@ from waitress.server import create_server
 
 from app.cli.settings import load_settings
 from app.errors import InputError
-from app.services import queue
+from app.services import logs, queue
 from app.services.application import create_core
 from app.services.schema import migrate
 from app.workflow.accounts import first_account_link
@@ -24,6 +24,7 @@ from config import Settings
 
 _WORKER_RESTART_SECONDS = 3
 _GOODBYE_SECONDS = 5
+_MOST_CONNECTIONS = 800
 
 port_option = click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True)
 
@@ -46,8 +47,9 @@ def worker(with_parent: bool) -> None:
     """Run jobs only."""
     from app.jobs.worker import work
 
-    _log_to_terminal()
-    app = create_core(load_settings())
+    settings = load_settings()
+    logs.start(settings.log_level)
+    app = create_core(settings)
     if not with_parent:
         migrate(app)
     stop = threading.Event()
@@ -83,7 +85,7 @@ def address_of(host: str, port: int) -> str:
 def prepare(settings: Settings) -> Flask:
     from app.web import create_app
 
-    _log_to_terminal()
+    logs.start(settings.log_level)
     app = create_app(settings)
     migrate(app)
     return app
@@ -101,8 +103,19 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def run_server(app: Flask, listener: socket.socket, on_ready: Callable[[], None]) -> None:
+    from app.web.common.address import forwarding
+
     settings: Settings = app.config["SETTINGS"]
-    server: Any = create_server(app, sockets=[listener], threads=8, ident="ESR Desk")
+    server: Any = create_server(
+        app,
+        sockets=[listener],
+        threads=8,
+        ident="ESR Desk",
+        # At a deadline, hundreds of browsers each keep a connection open.
+        connection_limit=_MOST_CONNECTIONS,
+        asyncore_use_poll=True,
+        **forwarding(settings),
+    )
     threading.Thread(target=_keep_worker_running, args=(settings,), daemon=True).start()
     with app.app_context():
         # Connecting takes a moment, which should not be spent under the write lock.
@@ -132,7 +145,3 @@ def _keep_worker_running(settings: Settings) -> None:
             process.wait()
         logging.getLogger(__name__).error("The worker stopped, and will be started again.")
         threading.Event().wait(_WORKER_RESTART_SECONDS)
-
-
-def _log_to_terminal() -> None:
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")

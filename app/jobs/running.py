@@ -95,7 +95,7 @@ def _end(job: Job, state: JobState, error: str) -> None:
 
 
 def _waiting(job_id: int, turn: int | None) -> Job | None:
-    job = db.session.get(Job, job_id, with_for_update=True)
+    job = db.session.get(Job, job_id)
     return job if job and job.state == JobState.WAITING and turn in (None, job.turn) else None
 
 

@@ -12,7 +12,7 @@ from app.jobs.periodic import schedules
 from app.jobs.running import run_job
 from app.jobs.watch import BEAT_SECONDS, Watch
 from app.models.jobs import Lane
-from app.services import queue
+from app.services import logs, queue
 from app.services.database import OUTAGES, reason_for
 
 logger = logging.getLogger(__name__)
@@ -65,7 +65,7 @@ def _launch(app: Flask, worker_id: str) -> None:
 
     @_step
     def run(job_id: int, turn: int) -> None:
-        with app.app_context():
+        with app.app_context(), logs.labelled(f"job-{job_id}"):
             run_job(job_id, turn, worker_id)
 
     @DBOS.workflow(name="start_periodic_job")

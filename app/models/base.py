@@ -16,6 +16,16 @@ def now() -> datetime:
     return datetime.now(UTC)
 
 
+class Words(sa.TypeDecorator[str]):
+    """Text that both databases hold and order alike. PostgreSQL cannot hold a NUL."""
+
+    impl = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: sa.Dialect) -> str | None:
+        return value.replace("\0", "\N{REPLACEMENT CHARACTER}") if isinstance(value, str) else value
+
+
 class Instant(sa.TypeDecorator[datetime]):
     """A moment in time, stored in UTC, since SQLite keeps no zone."""
 
@@ -79,7 +89,9 @@ class Base(DeclarativeBase):
         }
     )
     type_annotation_map: ClassVar[dict[Any, Any]] = {
-        str: sa.Text,
+        str: Words,
+        # SQLite's INTEGER has 64 bits too, and only a key of that type counts up by itself.
+        int: sa.BigInteger().with_variant(sa.Integer(), "sqlite"),
         datetime: Instant,
         Decimal: Money,
         dict[str, Any]: sa.JSON(none_as_null=True),

@@ -2,14 +2,17 @@
 
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import wraps
 from inspect import iscoroutinefunction
+from pathlib import Path
 from typing import ParamSpec, TypeVar
 
 import sqlalchemy as sa
 from flask import Flask
 from flask_sqlalchemy_lite import SQLAlchemy
+
+from app.errors import InputError
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -20,21 +23,55 @@ db = SQLAlchemy(session_options={"expire_on_commit": False})
 # What is raised while the database is away, or too busy. Trying again later may succeed.
 OUTAGES = (sa.exc.OperationalError, sa.exc.TimeoutError)
 
+_SQLITE_PRAGMAS = (
+    "busy_timeout=30000",
+    "journal_mode=WAL",
+    "synchronous=FULL",
+    "foreign_keys=ON",
+    "secure_delete=ON",
+)
+_POSTGRESQL_OPTIONS = {
+    "pool_pre_ping": True,
+    "isolation_level": "READ COMMITTED",
+    "connect_args": {"connect_timeout": 5},
+}
+# The lock's number spells "ESR". A host that freezes while holding it is cut off after a minute.
+_POSTGRESQL_WRITE_LOCK = """
+    SELECT set_config('lock_timeout', '30s', true),
+           set_config('idle_in_transaction_session_timeout', '60s', true),
+           pg_advisory_xact_lock(4543314)
+"""
 
-def init_app(app: Flask, url: str) -> None:
-    app.config["SQLALCHEMY_ENGINES"] = {"default": {"url": url, "pool_size": 10}}
+
+def init_app(app: Flask, address: str) -> None:
+    url = _parse(address)
+    on_sqlite = url.get_backend_name() == "sqlite"
+    options = {"url": url, "pool_size": 10, "hide_parameters": True}
+    app.config["SQLALCHEMY_ENGINES"] = {
+        "default": options if on_sqlite else options | _POSTGRESQL_OPTIONS
+    }
     db.init_app(app)
     # Nothing here is async, and closing async sessions starts an event loop on every request.
     app.teardown_appcontext_funcs = [
         close for close in app.teardown_appcontext_funcs if not iscoroutinefunction(close)
     ]
-    with app.app_context():
-        if is_sqlite():
+    if on_sqlite:
+        with app.app_context():
             sa.event.listen(db.engine, "connect", _prepare_sqlite)
 
 
+def _parse(address: str) -> sa.URL:
+    with suppress(sa.exc.ArgumentError, ValueError):
+        url = sa.make_url(address)
+        if url.get_backend_name() in ("postgresql", "postgres"):
+            return url.set(drivername="postgresql+psycopg")
+        if url.drivername == "sqlite" and Path(url.database or "").is_absolute():
+            return url
+    raise InputError("ESR_DATABASE_URL should look like postgresql://user:password@host/database.")
+
+
 def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
-    for pragma in ("busy_timeout=30000", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+    for pragma in _SQLITE_PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")
 
 
@@ -48,9 +85,30 @@ def reason_for(outage: Exception) -> str:
 
 
 def lock_name(name: str) -> None:
-    """Make transactions that lock the same name take turns. On SQLite, all writers already do."""
-    if not is_sqlite():
-        db.session.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtext(name))))
+    """Not needed any more: all writers take turns. This goes with its last caller."""
+
+
+def take_write_lock(connection: sa.Connection) -> None:
+    """Writers take turns, on every host, so what a rule has just checked stays true.
+
+    A write takes milliseconds, and one lock leaves no order of locks to get wrong. Readers never
+    wait for it.
+    """
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if is_sqlite() else _POSTGRESQL_WRITE_LOCK)
+
+
+@contextmanager
+def snapshot() -> Iterator[sa.Connection]:
+    """Read everything as it stood at one moment, whatever is written meanwhile."""
+    db.session.rollback()
+    if is_sqlite():
+        db.session.connection().exec_driver_sql("BEGIN")
+    else:
+        db.session.connection(execution_options={"isolation_level": "REPEATABLE READ"})
+    try:
+        yield db.session.connection()
+    finally:
+        db.session.rollback()
 
 
 def is_writing() -> bool:
@@ -64,13 +122,11 @@ def transaction() -> Iterator[None]:
     if is_writing():
         yield
         return
-    if is_sqlite():
-        # Take the write lock first: a read that SQLite must later upgrade fails under load.
-        session.connection().exec_driver_sql("BEGIN IMMEDIATE")
-    # Rules are checked on what is true under the lock, not on what was read before it.
-    session.expire_all()
     session.info["writing"] = True
     try:
+        take_write_lock(session.connection())
+        # Rules are checked on what is true under the lock, not on what was read before it.
+        session.expire_all()
         yield
         session.commit()
     except BaseException:

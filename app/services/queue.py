@@ -10,7 +10,7 @@ from app.errors import Refusal
 from app.models.base import now
 from app.models.jobs import Job, JobState
 from app.models.jobs import Lane as Lane
-from app.services.database import db, lock_name, operation
+from app.services.database import db, operation
 
 if TYPE_CHECKING:
     from dbos import DBOSClient, EnqueueOptions
@@ -34,7 +34,6 @@ def enqueue(
 @operation
 def enqueue_periodic(name: str) -> None:
     """A periodic job has one row, which shows its last run. It never overlaps itself."""
-    lock_name(f"job {name}")
     job = db.session.scalar(select(Job).filter_by(name=name))
     if job is None:
         enqueue(name, None)
@@ -44,7 +43,6 @@ def enqueue_periodic(name: str) -> None:
 
 def retry(job: Job) -> None:
     """Give a failed job all its attempts again, in the current transaction."""
-    db.session.refresh(job, with_for_update=True)
     if job.state != JobState.FAILED:
         raise Refusal("Only a job that has failed can be tried again.")
     _start_afresh(job)
