@@ -6,6 +6,7 @@ in ten is with the panel, and one in twenty has `RARE_WORD` in its abstract.
 
 import os
 import random
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import Context
@@ -68,7 +69,7 @@ def grow_to(funder: Funder, proposals: int) -> None:
 def client_of(app: Flask, user: User) -> FlaskClient:
     client = app.test_client()
     with client.session_transaction() as session:
-        session.update(_user_id=user.fs_uniquifier, _fresh=True)
+        session.update(_user_id=user.fs_uniquifier, _fresh=True, fs_paa=time.time())
     return client
 
 

@@ -1,11 +1,12 @@
 """Every failure under the API's address is answered as a `Problem`."""
 
 from flask import Response, jsonify, request
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import HTTPException, InternalServerError
 
 from app.api.routes import PREFIX, blueprint
 from app.api.shapes import Problem
 from app.errors import Forbidden, InputError, NotFound, Refusal
+from app.services.outages import outage_behind
 
 
 def _problem(status: int, message: str, field: str | None = None) -> Response:
@@ -29,9 +30,15 @@ def _refused(error: Refusal) -> Response:
     return _problem(422 if isinstance(error, InputError) else 409, str(error), error.field)
 
 
-# A handler for one status beats any other, and the pages have these.
-@blueprint.errorhandler(413)
 @blueprint.errorhandler(500)
+def _failed(error: InternalServerError) -> Response:
+    if outage := outage_behind(error.original_exception):
+        return _problem(503, f"{outage.message} Try again in a moment.")
+    return _problem(500, "The fault is ours. Quote the header X-Request-ID to the admin.")
+
+
+# A handler for one status beats any other, and the pages have one for this.
+@blueprint.errorhandler(413)
 @blueprint.errorhandler(HTTPException)
 def _http_error(error: HTTPException) -> Response:
     response = _problem(error.code or 500, error.description or error.name)

@@ -60,15 +60,13 @@ def call(
             tags=[view.__module__.rpartition(".")[2]],
             security=[{"token": [scope.value]} for scope in scopes] or {"token": []},
             operation_id=view.__name__,
-        )(view)
+        )(wraps(view)(lambda **arguments: (view(**arguments), status)))
 
         @wraps(validated)
         def guarded(**arguments: int) -> Any:
             g.token = _authenticate(scopes)
             _check_body(view)
-            response = validated(**arguments)
-            response.status_code = status
-            return response
+            return validated(**arguments)
 
         blueprint.add_url_rule(path, view_func=guarded, methods=[method])
         return guarded

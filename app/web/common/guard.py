@@ -69,10 +69,10 @@ def actor() -> User:
 
 def _require_account() -> ResponseReturnValue | None:
     view = current_app.view_functions.get(request.endpoint or "")
-    # Flask-Security and the API guard their own routes.
-    if is_static() or is_api() or request.blueprint == "security":
+    # The API asks for a token instead.
+    if is_static() or is_api() or getattr(view, "is_public", False):
         return None
-    if getattr(view, "is_public", False) or current_user.is_authenticated:
+    if current_user.is_authenticated:
         return None
     if request.method == "POST":
         return keep_writing()
