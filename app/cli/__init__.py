@@ -53,6 +53,8 @@ class LazyGroup(click.Group):
 
             if outage := outage_behind(error):
                 raise BadInput(f"{outage.message} Mend that, and run this again.") from error
+            if isinstance(error, PermissionError):
+                raise BadInput(f"This user may not use {error.filename}.") from error
             raise
 
 

@@ -23,6 +23,18 @@ def load_settings(**defaults: Any) -> Settings:
         raise InputError(f"{name} is not valid: {first['msg']}") from error
 
 
+def is_installed(settings: Settings) -> bool:
+    return bool(settings.database_url) or any(settings.data_dir.glob("esr*.sqlite3"))
+
+
+def existing_settings() -> Settings:
+    """For a command that must not mistake a wrong folder for an empty installation."""
+    settings = load_settings()
+    if not is_installed(settings):
+        raise InputError(f"{settings.data_dir} holds no installation. Set ESR_DATA_DIR.")
+    return settings
+
+
 def open_installation() -> Flask:
     app = create_core(load_settings())
     migrate(app)

@@ -22,6 +22,8 @@ class ComputationState(StrEnum):
 
 class Computation(Base):
     __tablename__ = "computations"
+    # What still runs for a deleted draft must never find another's row under its id.
+    __table_args__ = ({"sqlite_autoincrement": True},)
 
     id: Mapped[Id]
     proposal_id: Mapped[ProposalId]
@@ -37,6 +39,8 @@ class Computation(Base):
     created_by_id: Mapped[UserId]
     created_at: Mapped[Created]
     finished_at: Mapped[datetime | None]
+    # The team's result and the output files are gone from then on. Their digests remain.
+    purged_at: Mapped[datetime | None]
 
     @property
     def is_underway(self) -> bool:

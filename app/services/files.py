@@ -11,6 +11,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import IO
@@ -57,6 +58,7 @@ def store(stream: IO[bytes]) -> StoredFile:
             incoming.flush()
             os.fsync(incoming.fileno())
             stored = StoredFile(sha256.hexdigest(), incoming.tell())
+            doubt(stored.digest)
             target = path_of(stored.digest)
             target.parent.mkdir(exist_ok=True)
             Path(incoming.name).replace(target)
@@ -64,6 +66,29 @@ def store(stream: IO[bytes]) -> StoredFile:
             Path(incoming.name).unlink(missing_ok=True)
     sync(target.parent)
     return stored
+
+
+def doubt(digest: str) -> None:
+    """Note that perhaps no row names this file, so that a sweep will look."""
+    _doubts().mkdir(exist_ok=True)
+    (_doubts() / digest).touch()
+
+
+def in_doubt() -> dict[str, datetime]:
+    """Each digest, with when it was last doubted."""
+    return {
+        note.name: datetime.fromtimestamp(note.stat().st_mtime, UTC) for note in _doubts().glob("*")
+    }
+
+
+def settle(digest: str) -> None:
+    (_doubts() / digest).unlink(missing_ok=True)
+
+
+def remove(digest: str) -> None:
+    """Only while `alone`."""
+    path_of(digest).unlink(missing_ok=True)
+    settle(digest)
 
 
 def hold() -> None:
@@ -102,6 +127,10 @@ def _open_lock() -> IO[bytes]:
 
 def _folder() -> Path:
     return current_settings().data_dir / "files"
+
+
+def _doubts() -> Path:
+    return current_settings().data_dir / "files.unsettled"
 
 
 def sync(path: Path) -> None:

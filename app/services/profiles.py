@@ -19,6 +19,7 @@ _kept: dict[ProfileOrder, Profile] = {}
 
 def profile_for(order: ProfileOrder) -> Profile:
     """Stored files never change, so a profile is kept. Call this outside any transaction."""
+    _forget_removed_files()
     if kept := _kept.get(order):
         return kept
     try:
@@ -36,6 +37,13 @@ def profile_for(order: ProfileOrder) -> Profile:
         while len(_kept) > _KEPT:
             del _kept[next(iter(_kept))]
     return profile
+
+
+def _forget_removed_files() -> None:
+    """A profile holds a table's first rows, which must go when the table is purged or deleted."""
+    with _lock:
+        for order in [order for order in _kept if not order.source.path.exists()]:
+            del _kept[order]
 
 
 def _in_process(order: ProfileOrder) -> Profile:

@@ -1,18 +1,26 @@
 """What a person is shown when a request cannot be carried out. What they typed is never lost."""
 
-from flask import Flask, jsonify, render_template, request
+import logging
+
+from flask import Flask, current_app, g, jsonify, render_template, request
 from flask.typing import ResponseReturnValue
 from flask_security import current_user
 from flask_wtf.csrf import CSRFError, generate_csrf
+from sqlalchemy.exc import SQLAlchemyError
 from werkzeug.exceptions import HTTPException, InternalServerError, RequestEntityTooLarge
 
 from app.errors import Forbidden, NotFound, Refusal
 from app.services.application import current_settings
 from app.services.database import db
+from app.services.outages import outage_behind
 from app.tables.source import MAX_TABLE_BYTES
+from app.web.common import request_log
+
+logger = logging.getLogger(__name__)
 
 
 def init_app(app: Flask) -> None:
+    request_log.init_app(app)
     app.register_error_handler(NotFound, lambda error: _not_found())
     app.register_error_handler(404, lambda error: _not_found())
     app.register_error_handler(Forbidden, lambda error: fail(403, "Not allowed", str(error)))
@@ -21,6 +29,8 @@ def init_app(app: Flask) -> None:
     app.register_error_handler(RequestEntityTooLarge, lambda error: _too_large())
     app.register_error_handler(InternalServerError, lambda error: _our_fault())
     app.register_error_handler(HTTPException, _other)
+    app.register_error_handler(SQLAlchemyError, _outage)
+    app.register_error_handler(OSError, _outage)
 
 
 def is_autosave() -> bool:
@@ -33,7 +43,7 @@ def fail(status: int, title: str, message: str, *, can_resend: bool = False) -> 
     # A form that another site made up is neither shown nor offered for sending.
     typed = _typed() if status != 413 and _is_from_here() else []
     context = {"title": title, "message": message, "typed": typed, "can_resend": can_resend}
-    return render_template("errors/failure.html", **context), status
+    return render_template("errors/failure.html", status=status, **context), status
 
 
 def keep_writing() -> ResponseReturnValue:
@@ -60,6 +70,21 @@ def _our_fault() -> ResponseReturnValue:
     db.session.rollback()
     message = "The fault is ours, and nothing was changed. Try again in a moment."
     return fail(500, "Something went wrong", message, can_resend=True)
+
+
+def _outage(error: Exception) -> ResponseReturnValue:
+    if (outage := outage_behind(error)) is None:
+        raise error
+    logger.error("%s %s", outage.message, error)
+    db.session.close()
+    # The page's frame must not ask the database who is signed in.
+    g._login_user = current_app.extensions["security"].login_manager.anonymous_user()
+    if is_autosave():
+        advice = "Your text is kept in this browser, and will be saved when that is mended."
+    else:
+        advice = "Try again in a few minutes, and tell the admin if it lasts."
+    title = "Not saved yet" if request.method == "POST" else "Not available just now"
+    return fail(503, title, f"{outage.message} {advice}", can_resend=True)
 
 
 def _other(error: HTTPException) -> ResponseReturnValue:

@@ -1,0 +1,12 @@
+"""Remove leftovers: files that nothing needs, and the answers to old requests."""
+
+from app.workflow.repeats import forget_old_requests
+from app.workflow.stored_files import sweep_files
+
+SCHEDULE = "43 * * * *"
+
+
+def run() -> None:
+    # Files go first: on a full disk, that makes the room that the database needs.
+    sweep_files()
+    forget_old_requests()

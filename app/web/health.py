@@ -1,0 +1,55 @@
+"""The admin's page on the system, and the answer to a load balancer."""
+
+from zoneinfo import ZoneInfo
+
+from flask import Blueprint, jsonify, render_template, url_for
+from flask.typing import ResponseReturnValue
+
+from app.web.common.forms import act
+from app.web.common.guard import actor, public
+from app.workflow import mail
+from app.workflow.health import jobs, reports
+
+blueprint = Blueprint("health", __name__)
+
+
+@blueprint.get("/healthz")
+@public
+def healthz() -> ResponseReturnValue:
+    """Anyone may ask, so it gives grades and no details."""
+    findings = reports.vital_signs()
+    is_sound = reports.is_sound(findings)
+    grades = {name: each.grade for name, each in findings.items()}
+    return jsonify(ok=is_sound, **grades), 200 if is_sound else 503
+
+
+@blueprint.get("/system")
+def index() -> str:
+    return render_template(
+        "health/index.html",
+        findings=reports.overview_for(actor()),
+        jobs=jobs.failed_jobs(actor()),
+        mails=mail.undelivered_mail(actor()),
+        is_mail_on=mail.is_mail_on(),
+        zone=ZoneInfo("UTC"),
+    )
+
+
+@blueprint.post("/system/jobs/retry")
+@blueprint.post("/system/jobs/<int:job_id>/retry")
+def retry_jobs(job_id: int | None = None) -> ResponseReturnValue:
+    def action() -> str:
+        jobs.retry_jobs(actor(), job_id)
+        return url_for(".index")
+
+    return act(action, "Queued again. Whatever fails again comes back to this page.")
+
+
+@blueprint.post("/system/mail/retry")
+@blueprint.post("/system/mail/<int:mail_id>/retry")
+def retry_mail(mail_id: int | None = None) -> ResponseReturnValue:
+    def action() -> str:
+        mail.retry_mail(actor(), mail_id)
+        return url_for(".index")
+
+    return act(action, "Queued again. Mail leaves this page once it is delivered.")

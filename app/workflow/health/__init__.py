@@ -1,0 +1,1 @@
+"""How the installation is doing, for its admin. Nothing here names a proposal."""

@@ -1,0 +1,37 @@
+"""Explaining why something that needs a purged table can no longer be done."""
+
+from sqlalchemy import select
+
+from app.errors import Refusal
+from app.evidence.report import Evidence
+from app.models.evidence import Computation
+from app.models.proposals import Proposal, Upload
+from app.services.database import db
+from app.services.templating import day
+
+
+def purge_notice(proposal: Proposal, evidence: Evidence) -> str | None:
+    """None while this proposal keeps all that the evidence was computed from, and all it left."""
+    if evidence.provenance is None:
+        return None
+    uploads = select(Upload.digest, Upload.purged_at).filter_by(proposal_id=proposal.id)
+    held = [(digest, purged_at) for digest, purged_at in db.session.execute(uploads)]
+    if not any(purged_at for _, purged_at in held):
+        return None
+    computed = select(Computation.outputs, Computation.purged_at).filter_by(proposal_id=proposal.id)
+    for outputs, purged_at in db.session.execute(computed):
+        held += [(digest, purged_at) for digest in outputs.values()]
+    inputs = {each.digest for each in evidence.provenance.inputs.values()}
+    gone = inputs.union(evidence.outputs.values()) - {digest for digest, at in held if at is None}
+    if not (dates := [at for digest, at in held if digest in gone]):
+        return None
+    return (
+        f"The tables behind this were purged on {day(max(dates), proposal.round.zone)}, "
+        "with all that was derived from them for single annotators. The results and digests "
+        "remain, but nothing more can be computed from them."
+    )
+
+
+def require_unpurged(proposal: Proposal, evidence: Evidence) -> None:
+    if notice := purge_notice(proposal, evidence):
+        raise Refusal(notice)
