@@ -22,7 +22,7 @@ from app.models.declarations import Declaration
 from app.models.meetings import AgendaItem, Recusal
 from app.models.proposals import Collaborator, Proposal, ProposalState
 from app.models.rounds import Member, Round, Seat
-from app.services.database import db, is_sqlite, is_writing
+from app.services.database import db, is_sqlite
 
 Clause = sa.ColumnElement[bool]
 _LARGEST_ID = 2**31 - 1
@@ -186,11 +186,9 @@ class Access:
 
 
 def authorize(actor: User, number: int, right: Right) -> Access:
-    """Load a proposal for someone who holds a right to it. In a transaction, lock it too."""
+    """Load a proposal for someone who holds a right to it."""
     if number > _LARGEST_ID:
         raise NotFound
-    if is_writing():
-        lock_proposal(number)
     row = db.session.execute(_lookup(identity_of(actor)), {"number": number}).first()
     if row is None or not (access := _access_in(row, actor)).roles:
         raise NotFound

@@ -126,7 +126,6 @@ def preview_batch(actor: User, step: str, numbers: Collection[int]) -> list[Cand
 @operation
 def take_on_all(actor: User, step: str, numbers: Collection[int], given: Instruction) -> None:
     _check_size(numbers)
-    # In one order, so that two batches never wait for each other's locks.
     for number in sorted(set(numbers)):
         with naming(number):
             STEPS[step].take(actor, number, given)

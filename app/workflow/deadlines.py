@@ -15,7 +15,7 @@ from app.models.proposals import Proposal, ProposalState
 from app.models.rounds import Round
 from app.services.database import db, operation
 from app.services.templating import moment
-from app.workflow.access import Right, authorize, lock_proposal
+from app.workflow.access import Right, authorize
 from app.workflow.accounts import normal_email
 from app.workflow.history import record_event
 from app.workflow.reasons import require_reason, today_in
@@ -86,7 +86,6 @@ def extend_for_draft(
     actor: User, round_: Round, number: int, pi_email: str, until: datetime, reason: str
 ) -> None:
     """No officer sees a draft, so its PI must have told them its reference."""
-    lock_proposal(number)
     proposal = db.session.scalar(
         select(Proposal)
         .join(Proposal.pi)
@@ -122,7 +121,6 @@ def follow_round(actor: User, round_: Round, postponed: set[str], reason: str) -
         .where(Proposal.round_id == round_.id)
         .options(contains_eager(Proposal.cycle), selectinload(Proposal.decisions))
         .order_by(Proposal.id)
-        .with_for_update(of=Proposal)
     )
     in_first_cycle = in_round.where(Cycle.kind == CycleKind.FIRST, ~Cycle.halted)
     if "proposals_due_at" in postponed:

@@ -6,7 +6,7 @@ from sqlalchemy.orm import contains_eager
 from app.models.accounts import User
 from app.models.openings import Opening
 from app.models.proposals import Proposal, Revision
-from app.services.database import db, lock_name, operation
+from app.services.database import db, operation
 
 
 def is_opened_by(user: User) -> sa.Label[bool]:
@@ -17,7 +17,6 @@ def is_opened_by(user: User) -> sa.Label[bool]:
 
 @operation
 def record_opening(user: User, revision: Revision) -> None:
-    lock_name(f"openings of {user.id}")
     db.session.merge(Opening(revision_id=revision.id, user_id=user.id))
 
 

@@ -11,13 +11,12 @@ from app.models.assignments import Assignment, Conflict, Duty
 from app.models.cycles import CycleKind
 from app.models.proposals import Collaborator, Proposal, ProposalState, reference_of
 from app.models.rounds import Member, Seat
-from app.services.database import db, is_writing, operation
+from app.services.database import db, operation
 from app.workflow.access import (
     Access,
     Clause,
     Right,
     identity_of,
-    lock_proposal,
     require_office,
     visible,
 )
@@ -75,8 +74,6 @@ def needs_for(actor: User) -> list[Need]:
 
 def proposal_to_cover(actor: User, number: int) -> Proposal:
     """For the admin this is no right to the proposal: show them its reference and nothing else."""
-    if is_writing():
-        lock_proposal(number)
     proposal = db.session.scalar(sa.select(Proposal).filter_by(id=number).where(_may_name(actor)))
     if proposal is None:
         raise NotFound

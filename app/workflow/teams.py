@@ -9,7 +9,7 @@ from app.models.base import now
 from app.models.history import Audience
 from app.models.proposals import Collaborator, Proposal
 from app.services.database import db, operation
-from app.workflow.access import Access, Right, authorize, lock_proposal
+from app.workflow.access import Access, Right, authorize
 from app.workflow.accounts import Invited, invite, normal_email
 from app.workflow.conflicts import add_conflict
 from app.workflow.history import record, record_event
@@ -73,9 +73,7 @@ def answer_invitation(actor: User, collaborator_id: int, *, accept: bool) -> Col
     collaborator = next((c for c in invitations_for(actor) if c.id == collaborator_id), None)
     if collaborator is None:
         raise NotFound
-    lock_proposal(collaborator.proposal_id)
     proposal = collaborator.proposal
-    db.session.refresh(proposal)
     if not accept:
         proposal.collaborators.remove(collaborator)
         record_event(actor, proposal, "team.declined", "Declined to join the team", Audience.TEAM)

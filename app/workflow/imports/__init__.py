@@ -43,8 +43,6 @@ def plan_import(actor: User, round_id: int, subject: str, rows: Rows) -> Plan:
 
 def run_import(actor: User, round_id: int, subject: str, rows: Rows) -> Plan:
     with transaction():
-        # Two imports of one file take turns, and the second then finds its rows there.
-        lock_name(f"import into round {round_id}")
         plan = plan_import(actor, round_id, subject, rows)
         if faulty := plan.faulty:
             raise InputError(f"Nothing was imported. Row {faulty[0].row}: {faulty[0].detail}")

@@ -3,16 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 
-import sqlalchemy as sa
-
 from app.errors import Refusal
 from app.models.accounts import User
 from app.models.assignments import Assignment, Duty
 from app.models.history import Audience
-from app.models.proposals import Proposal
-from app.services.database import db, is_sqlite, operation
-from app.workflow.access import authorize_round
-from app.workflow.assignments import STAFFING, close_assignment, record_assignment
+from app.services.database import db, operation
+from app.workflow.assignments import close_assignment, record_assignment
 from app.workflow.history import insert_records, record_event
 from app.workflow.matching.pool import Pool, Wishes, load_pool
 
@@ -22,10 +18,6 @@ def apply_plan(
     actor: User, round_id: int, duty: Duty, wishes: Wishes, pairs: Sequence[tuple[int, int]]
 ) -> None:
     """With a dropout, this also ends their unfinished work, and their seat in the round."""
-    authorize_round(actor, round_id, STAFFING[duty].right)
-    if not is_sqlite():
-        in_round = sa.select(Proposal.id).filter_by(round_id=round_id).order_by(Proposal.id)
-        db.session.execute(in_round.with_for_update())
     pool = load_pool(actor, round_id, duty, wishes)
     if not _still_holds(pool, wishes, pairs):
         raise Refusal(
