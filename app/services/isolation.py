@@ -1,6 +1,7 @@
 """Running a computation in a process of its own, so that it can be limited and stopped."""
 
 import logging
+import os
 import subprocess
 import sys
 import time
@@ -38,8 +39,11 @@ def compute_in_process(
     """`on_progress` is called about once a second, and stops the work by returning False."""
     with _order_for(kind, provenance) as order:
         # The order goes by standard input, because its options may hold a secret.
-        command = [sys.executable, "-P", "-m", "app.evidence.child"]
-        with psutil.Popen(command, stdin=subprocess.PIPE, text=True) as process:
+        command = [sys.executable, "-P", "-m", "app.evidence.child", str(os.getpid())]
+        with (
+            _complaints(order).open("wb") as stderr,
+            psutil.Popen(command, stdin=subprocess.PIPE, stderr=stderr, text=True) as process,
+        ):
             process.stdin.write(order.model_dump_json())
             process.stdin.close()
             try:
@@ -91,9 +95,15 @@ def _watch(
     return None
 
 
+def _complaints(order: Order) -> Path:
+    return order.folder / "stderr"
+
+
 def _collect(order: Order) -> Finished:
     if not order.answer.exists():
-        logger.error("A computation of kind %s ended without an answer.", order.kind)
+        # Of bytes the log keeps only the traceback's frames, and so no cell of a table.
+        complaints = _complaints(order).read_bytes()
+        logger.error("A computation of kind %s ended without an answer.%s", order.kind, complaints)
         return Finished(
             error="It stopped because of a fault in ESR Desk, not in your files. "
             "Try again, and tell the admin if it happens twice."
