@@ -65,6 +65,16 @@ class User(Base, UserMixin):
         return self.oidc_subject is not None
 
     @property
+    def way_in(self) -> str:
+        if not self.active:
+            return "deactivated"
+        if self.uses_single_sign_on:
+            return "single sign-on"
+        if self.password in (None, NO_PASSWORD):
+            return "no password yet"
+        return "password and authenticator" if self.totp_secret else "password"
+
+    @property
     def offices(self) -> frozenset[Office]:
         return frozenset(office for office in Office if getattr(self, f"is_{office}"))
 

@@ -1,15 +1,20 @@
 """Accounts, for admins and officers."""
 
-from flask import Blueprint, render_template, url_for
+from collections.abc import Callable
+
+from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from app.errors import InputError
-from app.models.accounts import Office
+from app.errors import InputError, NotFound
+from app.models.accounts import Office, User
+from app.web.common.arguments import number_asked
 from app.web.common.fields import CheckboxesField, LineField, choices_of, needed
 from app.web.common.forms import BOTH, PageForm, act, submit
 from app.web.common.guard import actor
 from app.web.common.invitations import announce
-from app.workflow import accounts
+from app.workflow import accounts, authenticators, people
+from app.workflow.handover import handover_from
+from app.workflow.offices import set_offices
 
 blueprint = Blueprint("people", __name__, url_prefix="/people")
 
@@ -32,7 +37,11 @@ class InviteForm(OfficesForm):
 
 @blueprint.route("", methods=BOTH)
 def index() -> ResponseReturnValue:
-    people = accounts.list_people(actor())
+    words, group = request.args.get("q", "").strip(), request.args.get("group", "everyone")
+    if group not in people.GROUPS:
+        raise NotFound
+    page = number_asked("page") or 1
+    found, has_more = people.find_people(actor(), words, group, page)
     form = InviteForm()
 
     def action() -> str:
@@ -41,7 +50,30 @@ def index() -> ResponseReturnValue:
         announce(accounts.invite(actor(), form.email.data, form.name.data, form.chosen()))
         return url_for(".index")
 
-    return submit(form, action) or render_template("people/index.html", form=form, people=people)
+    return submit(form, action) or render_template(
+        "people/index.html",
+        form=form,
+        people=found,
+        words=words,
+        group=group,
+        groups=people.GROUPS,
+        page=page,
+        has_more=has_more,
+    )
+
+
+@blueprint.route("/sign-in", methods=BOTH)
+def sign_in_policy() -> ResponseReturnValue:
+    staff = people.staff_for(actor())
+
+    def action() -> str:
+        authenticators.require_of_staff(actor(), required=request.form["required"] == "yes")
+        return url_for(".sign_in_policy")
+
+    if request.method == "POST":
+        return act(action)
+    is_required = authenticators.is_required_of_staff()
+    return render_template("people/sign_in.html", staff=staff, is_required=is_required)
 
 
 @blueprint.route("/<int:user_id>", methods=BOTH)
@@ -50,11 +82,14 @@ def person(user_id: int) -> ResponseReturnValue:
     form = OfficesForm(data={"offices": sorted(user.offices)})
 
     def action() -> str:
-        accounts.set_offices(actor(), user_id, form.chosen())
-        return url_for(".index")
+        set_offices(actor(), user_id, form.chosen())
+        return _after_change(user_id)
 
     return submit(form, action, done="The roles are saved.") or render_template(
-        "people/person.html", form=form, user=user
+        "people/person.html",
+        form=form,
+        user=user,
+        handover=handover_from(actor(), user) if actor().is_officer else None,
     )
 
 
@@ -67,3 +102,36 @@ def invite_again(user_id: int) -> ResponseReturnValue:
         return url_for(".person", user_id=user_id)
 
     return act(action)
+
+
+@blueprint.post("/<int:user_id>/deactivate")
+def deactivate(user_id: int) -> ResponseReturnValue:
+    done = "The account is deactivated, and its sessions and tokens have ended."
+    return _change(people.deactivate, user_id, done)
+
+
+@blueprint.post("/<int:user_id>/reactivate")
+def reactivate(user_id: int) -> ResponseReturnValue:
+    return _change(people.reactivate, user_id, "The account is open again.")
+
+
+@blueprint.post("/<int:user_id>/reset-authenticator")
+def reset_authenticator(user_id: int) -> ResponseReturnValue:
+    return _change(authenticators.reset, user_id, "Their authenticator is reset.")
+
+
+def _change(operation: Callable[[User, int], None], user_id: int, done: str) -> ResponseReturnValue:
+    accounts.get_person(actor(), user_id)
+
+    def action() -> str:
+        operation(actor(), user_id)
+        return _after_change(user_id)
+
+    return act(action, done)
+
+
+def _after_change(user_id: int) -> str:
+    """An admin may just have given up the right to see this page."""
+    if actor().is_admin or actor().is_officer:
+        return url_for(".person", user_id=user_id)
+    return url_for("home.index")

@@ -4,7 +4,7 @@ from sqlalchemy import delete, select
 
 from app.errors import Forbidden, Refusal
 from app.models.accounts import Invitation, Office, User
-from app.services.database import db, lock_name, operation
+from app.services.database import db, operation
 from app.workflow.access import identity_of
 from app.workflow.history import record_event
 
@@ -32,14 +32,9 @@ def set_offices(actor: User | None, user_id: int, offices: frozenset[Office]) ->
 
 
 def account_to_manage(actor: User | None, user_id: int, deed: str) -> User:
-    """Such changes take turns, or two admins could each remove the other."""
-    lock_name("accounts")
-    db.session.flush()
-    if actor:
-        db.session.refresh(actor)
-        if Office.ADMIN not in identity_of(actor).offices:
-            raise Forbidden(f"Only an admin can {deed}.")
-    return db.session.get_one(User, user_id, populate_existing=True)
+    if actor and Office.ADMIN not in identity_of(actor).offices:
+        raise Forbidden(f"Only an admin can {deed}.")
+    return db.session.get_one(User, user_id)
 
 
 def keep_an_admin_besides(user: User) -> None:
@@ -49,6 +44,5 @@ def keep_an_admin_besides(user: User) -> None:
     if user.password:
         others = others.where(User.password.is_not(None))
     if not db.session.scalar(others):
-        raise Refusal(
-            f"{user.name} is the only admin. Make someone else an admin first, and let them sign in."
-        )
+        advice = "Make someone else an admin first, and let them sign in."
+        raise Refusal(f"{user.name} is the only admin. {advice}")

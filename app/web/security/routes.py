@@ -1,0 +1,52 @@
+"""What the sign-in pages share."""
+
+import logging
+from collections.abc import Callable
+from typing import Any
+
+from flask import Blueprint, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from app.errors import Refusal
+from app.web.common.address import local_path
+from app.web.common.forms import PageForm
+from app.web.common.sign_in import current_standing
+from app.workflow.attempts import TooManyAttempts
+from app.workflow.sessions import Step
+
+blueprint = Blueprint("security", __name__)
+
+_PAGES = {
+    Step.ENTER_CODE: "security.enter_code",
+    Step.SET_UP_AUTHENTICATOR: "security.set_up_authenticator",
+}
+
+
+def destination() -> str | None:
+    return local_path(request.args.get("next"))
+
+
+def onward() -> ResponseReturnValue:
+    """To the next step of signing in, or else to where the person was going."""
+    standing = current_standing()
+    if standing is None:
+        return redirect(url_for("security.login", next=destination()))
+    if standing.owes:
+        return redirect(url_for(_PAGES[standing.owes], next=destination()))
+    return redirect(destination() or url_for("home.index"))
+
+
+def check(
+    form: PageForm, action: Callable[[], ResponseReturnValue], template: str, **context: Any
+) -> ResponseReturnValue:
+    """A page that asks for a secret. Unlike `submit`, it opens no transaction around the action."""
+    status, headers = 422 if request.method == "POST" else 200, {}
+    if form.validate_on_submit():
+        try:
+            return action()
+        except Refusal as refusal:
+            logging.getLogger(__name__).warning("Refused a sign-in from %s", request.remote_addr)
+            form.blame(refusal)
+            if isinstance(refusal, TooManyAttempts):
+                status, headers = 429, {"Retry-After": str(refusal.wait.seconds + 1)}
+    return render_template(template, form=form, next=destination(), **context), status, headers
