@@ -77,5 +77,6 @@ def _code_in(path: Path) -> str:
 
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)
     with suppress(Exception):
-        return str((PdfReader(path).metadata or {})["/Keywords"])
+        if metadata := PdfReader(path).metadata:
+            return str(metadata["/Keywords"])
     return ""

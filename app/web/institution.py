@@ -3,7 +3,7 @@
 from flask import Blueprint, render_template, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf.file import FileField
-from wtforms import BooleanField, HiddenField
+from wtforms import BooleanField
 
 from app.errors import InputError
 from app.models.accounts import Office
@@ -11,6 +11,7 @@ from app.services.logos import MAX_LOGO_BYTES
 from app.web.common.fields import LineField, needed
 from app.web.common.forms import BOTH, VersionedForm, submit
 from app.web.common.guard import actor
+from app.web.common.signed import SignedField
 from app.workflow.access import require_office
 from app.workflow.institution import get_institution, logo_of, store_logo, update_institution
 
@@ -28,13 +29,14 @@ class InstitutionForm(VersionedForm):
         render_kw={"accept": ".png,.jpg,.jpeg,.webp,.gif", "data-max-bytes": MAX_LOGO_BYTES},
     )
     remove_logo = BooleanField("Remove the logo")
-    # A logo that was taken in while the rest of the form was refused.
-    new_logo = HiddenField()
+    # A logo that was taken in while the rest of the form was refused. Were it not signed, any
+    # stored file could be named here and read back as the logo.
+    new_logo = SignedField()
 
     def take_in_logo(self) -> None:
         if self.logo.data:
             try:
-                self.new_logo.data = store_logo(actor(), self.logo.data.stream)
+                self.new_logo.data = {"logo_digest": store_logo(actor(), self.logo.data.stream)}
             except InputError as error:
                 self.logo.errors = [str(error)]
 
@@ -46,9 +48,12 @@ def edit() -> ResponseReturnValue:
     form.take_in_logo()
 
     def action() -> str:
-        details = {field.name: field.data for field in form if isinstance(field, LineField)}
-        if form.new_logo.data or form.remove_logo.data:
-            details["logo_digest"] = form.new_logo.data or None
+        lines = (field for field in form if isinstance(field, LineField))
+        details: dict[str, str | None] = {field.name: field.data for field in lines}
+        if form.new_logo.data:
+            details["logo_digest"] = form.new_logo.data.get("logo_digest")
+        elif form.remove_logo.data:
+            details["logo_digest"] = None
         update_institution(actor(), form.version.data, **details)
         return url_for("home.index")
 

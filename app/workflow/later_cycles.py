@@ -21,6 +21,7 @@ from app.workflow.awards.payments import standing_award
 from app.workflow.cycles import open_cycle
 from app.workflow.gate.panel import judges_of
 from app.workflow.history import record
+from app.workflow.panel.anonymity import require_no_reader_named
 from app.workflow.reasons import require_reason, today_in
 from app.workflow.revisions import make_revision
 from app.workflow.unwinding import void_pending_decision
@@ -113,6 +114,7 @@ def reopen(actor: User, number: int, reason: str) -> Cycle:
     proposal = access.proposal
     if not can_reopen(access):
         raise transitions.not_now(access)
+    require_no_reader_named(proposal, reason, field="reason")
     awarded = standing_award(access).goes[-1].revision
     if proposal.cycle and proposal.cycle.is_open:
         void_pending_decision(proposal, "the review was reopened")

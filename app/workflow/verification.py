@@ -1,9 +1,8 @@
 """Checking every chain, stored file and digest, and the clearance of every payment."""
 
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import sqlalchemy as sa
 
@@ -14,7 +13,7 @@ from app.models.history import Event
 from app.models.letters import Letter
 from app.models.proposals import Proposal, Revision, Upload, reference_of
 from app.services import files
-from app.services.database import db, is_sqlite
+from app.services.database import db, snapshot
 from app.services.digests import digest_of, digest_of_file
 from app.workflow.awards.clearance import uncleared_releases
 from app.workflow.awards.record import awards_of
@@ -38,23 +37,27 @@ class Verification:
 
 def verify_everything() -> Verification:
     """Safe while the server runs. Call it outside any transaction."""
-    with _one_moment():
+    files.hold()
+    with snapshot():
         submitted, faults = read_register()
         file_fault = cache(stored_file_fault)
         for numbers in batches(submitted, _PROPOSALS_AT_ONCE):
-            faults += _record_faults(numbers)
+            faults += record_faults(numbers)
         # A draft has no chain, but its files are kept like any others.
         for numbers in batches(db.session.scalars(sa.select(Proposal.id)).all()):
-            faults += _checked(lambda some: _file_faults(some, file_fault), numbers)
+            faults += _checked(partial(_file_faults, fault_of=file_fault), numbers)
         if (logo := get_institution().logo_digest) and (fault := file_fault(logo)):
             faults.append(f"The institution's logo {fault} (files, {logo}).")
         return Verification(len(submitted), file_fault.cache_info().currsize, faults)
 
 
-def proposal_faults(number: int) -> list[str]:
-    """One proposal's records and payments. Its files, which may be large, are left out."""
-    with _one_moment():
-        return _record_faults([number])
+def proposal_faults(number: int, *, with_files: bool = False) -> list[str]:
+    """One proposal's records and payments, and on request its files, which may be large."""
+    with snapshot():
+        faults = record_faults([number])
+        if with_files:
+            faults += _checked(partial(_file_faults, fault_of=stored_file_fault), [number])
+        return faults
 
 
 def stored_file_fault(digest: str) -> str | None:
@@ -64,21 +67,7 @@ def stored_file_fault(digest: str) -> str | None:
     return None if digest_of_file(path) == digest else "was changed"
 
 
-@contextmanager
-def _one_moment() -> Iterator[None]:
-    """Read from one snapshot, or a change made meanwhile would look like tampering."""
-    db.session.rollback()
-    if is_sqlite():
-        db.session.connection().exec_driver_sql("BEGIN")
-    else:
-        db.session.connection(execution_options={"isolation_level": "REPEATABLE READ"})
-    try:
-        yield
-    finally:
-        db.session.rollback()
-
-
-def _record_faults(numbers: Collection[int]) -> list[str]:
+def record_faults(numbers: Collection[int]) -> list[str]:
     checks = (chain_faults, _digest_faults, _payment_faults)
     return list(dict.fromkeys(fault for check in checks for fault in _checked(check, numbers)))
 
@@ -131,7 +120,8 @@ def _file_faults(numbers: Collection[int], fault_of: Callable[[str], str | None]
 def _files_of(numbers: Collection[int]) -> Iterator[tuple[int, str, str, bool]]:
     """Each file's proposal, description and digest, and whether a purge could have taken it."""
     for upload in db.session.scalars(sa.select(Upload).where(Upload.proposal_id.in_(numbers))):
-        what = f"the stored file “{upload.name}”"
+        # Its name may be part of the draft, and an auditor reads this.
+        what = f"the stored {upload.purpose} of upload {upload.id}"
         yield upload.proposal_id, what, upload.digest, upload.purged_at is not None
     letters = sa.select(Decision.proposal_id, Letter.code, Letter.digest).join(Decision.letters)
     for number, code, digest in db.session.execute(

@@ -16,6 +16,7 @@ from app.workflow.access import Access, Right, authorize
 from app.workflow.awards.payments import standing_award
 from app.workflow.awards.record import Award, Obligation, award_of
 from app.workflow.history import record
+from app.workflow.panel.anonymity import require_no_reader_named
 from app.workflow.reasons import require_future, require_reason
 from app.workflow.revisions import freeze_draft, frozen_evidence
 from app.workflow.uploads import get_upload
@@ -143,6 +144,7 @@ def sign_off(
         raise Refusal("A reader besides the chair must read deferred evidence first.")
     if not accept or any(reading.asks_for_reopening for reading in readings):
         require_reason(note, field="note")
+    require_no_reader_named(access.proposal, note, field="note")
     answer = SignOff(accepted=accept, note=note, created_by_id=actor.id)
     fulfilment.sign_offs.append(answer)
     db.session.flush()
@@ -158,6 +160,7 @@ def postpone_condition(
     access = authorize(actor, number, Right.DECIDE)
     obligation = _open_obligation(access, condition_id)
     require_reason(reason)
+    require_no_reader_named(access.proposal, reason, field="reason")
     if require_future(access.proposal.round, due_on) <= obligation.due_on:
         raise InputError(f"Give a date after {day(obligation.due_on)}.", field="due_on")
     postponement = Postponement(

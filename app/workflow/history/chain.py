@@ -15,10 +15,11 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Mapper, Session, SessionTransaction
 from sqlalchemy.orm.attributes import instance_state
 
+from app.errors import InputError
 from app.models.base import Base
 from app.models.history import Head, Link
 from app.services.application import current_settings
-from app.services.database import db, is_writing, lock_name
+from app.services.database import db, is_writing
 from app.services.keys import read_key
 from app.workflow.history.records import (
     EVENTS,
@@ -49,7 +50,15 @@ class Sealer:
     """The keyed arithmetic of a chain."""
 
     def __init__(self) -> None:
-        self._key = read_key(current_settings(), "history").encode()
+        settings = current_settings()
+        is_kept = (settings.data_dir / "keys" / "history").exists()
+        if not is_kept and db.session.connection().scalar(sa.select(sa.exists(Link))):
+            # A new key would be made on first use, and would then disown every earlier link.
+            raise InputError(
+                "The history key is missing. The admin must put keys/history back in the data "
+                "folder, from a backup."
+            )
+        self._key = read_key(settings, "history").encode()
 
     def seal(self, chain: int, position: int, changes: str, earlier_proof: str) -> str:
         return self._sign(f"link\n{chain}\n{position}\n{earlier_proof}\n{changes}")
@@ -109,8 +118,6 @@ def _start_chains(connection: sa.Connection, chains: dict[int, Changes]) -> None
 
 
 def _append(connection: sa.Connection, chains: dict[int, Changes]) -> None:
-    for chain in sorted(chains):
-        lock_name(f"chain {chain}")
     heads = {
         chain: (position, proof)
         for batch in batches(chains)

@@ -21,13 +21,14 @@ _RECORDED_SITTING = select(Event.id).where(
     Event.created_at > bindparam("since"),
 )
 
-_AUDIENCES = {
+AUDIENCES = {
     Role.PI: {Audience.TEAM, Audience.EVERYONE},
     Role.COLLABORATOR: {Audience.TEAM, Audience.EVERYONE},
     Role.CHAIR: {Audience.EVERYONE, Audience.CHAIR, Audience.CHAIR_AND_OFFICERS},
     Role.OFFICER: {Audience.EVERYONE, Audience.OFFICERS, Audience.CHAIR_AND_OFFICERS},
     Role.AUDITOR: set(Audience) - {Audience.TEAM},
 }
+_AUDIENCES = AUDIENCES
 
 
 def record(access: Access, tag: str, summary: str, audience: Audience, **facts: Any) -> Event:
@@ -70,7 +71,7 @@ def record_writing(access: Access, tag: str, summary: str, audience: Audience) -
 def history_of(access: Access) -> list[tuple[Event, str]]:
     """The events that this person may know of, newest first, each with who they may say did it."""
     access.require(Right.SEE_HISTORY)
-    audiences = set().union(*(_AUDIENCES.get(role, ()) for role in access.roles))
+    audiences = set().union(*(AUDIENCES.get(role, ()) for role in access.roles))
     events = db.session.scalars(
         select(Event)
         .where(Event.proposal_id == access.proposal.id, Event.audience.in_(audiences))

@@ -104,7 +104,8 @@ class Record:
     def _query(self) -> sa.Select[*Key]:
         source: sa.FromClause = self.table
         child = self.table
-        for model in () if self.model is Proposal else (*self.through, Proposal):
+        path: tuple[type[Base], ...] = () if self.model is Proposal else (*self.through, Proposal)
+        for model in path:
             parent = Base.metadata.tables[model.__tablename__]
             source, child = source.join(parent, child.join(parent).onclause), parent
         query: sa.Select[*Key] = (
@@ -133,7 +134,10 @@ def batches(items: Collection[Any], size: int = _AT_ONCE) -> Iterator[list[Any]]
 PROPOSALS = Record(
     Proposal,
     "the proposal",
-    only=("id", "round_id", "pi_id", "state", "amount", "submitted_at", "revision_number"),
+    only=(
+        *("id", "round_id", "pi_id", "state", "title", "abstract", "amount"),
+        *("submitted_at", "revision_number", "cycle_number"),
+    ),
 )
 EVENTS = Record(Event, "an event")
 UPLOADS = Record(Upload, "an upload")

@@ -14,7 +14,7 @@ from app.services.application import current_settings
 from app.services.database import db, operation, transaction
 from app.services.pdf import qr_code, render_pdf
 from app.services.signing import sign_pdf
-from app.workflow.access import Right, authorize, lock_proposal
+from app.workflow.access import Right, authorize
 from app.workflow.history import record, record_event
 from app.workflow.history.chain import latest_link
 from app.workflow.institution import get_institution, logo_of
@@ -45,7 +45,6 @@ def write_letter(decision_id: int) -> None:
         occasion = _Occasion.of(decision)
         letter = _stored_letter(decision, occasion.replaced)
         with transaction():
-            lock_proposal(decision.proposal_id)
             if _Occasion.of(decision) == occasion:
                 decision.letters.append(letter)
                 _record_letter(decision, letter, occasion.replaced)
@@ -93,6 +92,14 @@ def _record_letter(decision: Decision, letter: Letter, replaced: Letter | None) 
         tag, summary, audience = "letter.replaced", "Issued a corrected letter", Audience.EVERYONE
     facts = {"decision_id": decision.id, "digest": letter.digest}
     record_event(None, decision.proposal, tag, summary, audience, **facts)
+
+
+@operation
+def record_failure(decision_id: int) -> None:
+    """For the worker, once its last attempt has failed."""
+    proposal = db.session.get_one(Decision, decision_id).proposal
+    summary = "Could not write the letter"
+    record_event(None, proposal, "letter.failed", summary, decision_id=decision_id)
 
 
 @operation

@@ -1,0 +1,12 @@
+"""Compute a frozen result again, for an auditor."""
+
+from app.models.recomputations import Agreement
+from app.workflow.auditing.recomputing import conclude, recompute
+
+
+def run(recomputation_id: int) -> None:
+    recompute(recomputation_id)
+
+
+def fail(recomputation_id: int, message: str) -> None:
+    conclude(recomputation_id, Agreement.FAILED, [message])
