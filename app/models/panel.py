@@ -137,7 +137,7 @@ class Requirement(Base):
 
     id: Mapped[Id]
     cycle_id: Mapped[CycleId]
-    # The revision that was before the panel then, if any was.
+    # The latest revision before the panel that lacked it, with no exception asked for.
     revision_id: Mapped[int | None] = mapped_column(ForeignKey("revisions.id"))
     kind: Mapped[str]
     reason: Mapped[str]

@@ -24,7 +24,12 @@ def index(round_id: int) -> ResponseReturnValue:
         return url_for(".index", round_id=round_id)
 
     return submit(form, action, done="Your ratings are saved.") or render_template(
-        "triage/index.html", form=form, triage=triage, page=page, levels=list(RiskLevel)
+        "triage/index.html",
+        form=form,
+        round=triage.round,
+        triage=triage,
+        page=page,
+        levels=list(RiskLevel),
     )
 
 

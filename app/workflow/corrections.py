@@ -16,6 +16,7 @@ from app.workflow.history import record
 from app.workflow.meetings.votes import require_no_open_vote
 from app.workflow.panel.anonymity import require_no_reader_named
 from app.workflow.panel.carrying import carry_over
+from app.workflow.panel.requirements import mark_what_is_lacking
 from app.workflow.reasons import require_reason
 from app.workflow.revisions import draft_content, freeze_draft, make_revision
 
@@ -144,6 +145,7 @@ def _accept(chair: User, cycle: Cycle, correction: Correction, *, is_editorial: 
         cycle.revision, cycle.revision_id = revision, revision.id
     else:
         put_before_panel(cycle, revision)
+    mark_what_is_lacking(cycle)
     return revision.number
 
 

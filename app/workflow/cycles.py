@@ -16,6 +16,7 @@ from app.services.database import db, operation
 from app.services.templating import counted, money
 from app.workflow import transitions
 from app.workflow.access import Right, authorize
+from app.workflow.deadlines import void_pending_lapse
 from app.workflow.gate import TEAM_RULES, check_gate
 from app.workflow.gate.gaps import Gap, refuse_gaps
 from app.workflow.history import record
@@ -97,6 +98,7 @@ def send_to_panel(actor: User, number: int) -> Revision:
     refuse_gaps("It was not sent.", sending_gaps(proposal, draft_content(proposal)))
     revision = make_revision(actor, proposal)
     put_before_panel(cycle, revision)
+    void_pending_lapse(proposal, "the team sent it to the panel")
     transitions.take(access, transitions.SEND_TO_PANEL)
     summary = f"Sent revision {revision.number} to the panel"
     record(access, "cycle.sent", summary, Audience.EVERYONE, revision_id=revision.id)

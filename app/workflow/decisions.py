@@ -25,6 +25,7 @@ from app.workflow.gate.gaps import refuse_gaps
 from app.workflow.gate.panel import disciplines_of
 from app.workflow.history import record
 from app.workflow.merit import merit_gaps
+from app.workflow.panel.anonymity import require_no_reader_named
 from app.workflow.panel.recommendations import check_terms
 from app.workflow.proposals import halt
 from app.workflow.reasons import require_reason
@@ -76,6 +77,7 @@ def decide(
         outcome = Outcome.GO_WITH_CONDITIONS if conditions else Outcome.GO
     gate = check_gate(proposal, officer=actor)
     gate.require(outcome)
+    require_no_reader_named(proposal, reasons, field="reasons")
     if approve:
         check_terms(cycle, added_conditions)
         _check_budget(access, confirmed=over_budget)
@@ -158,10 +160,6 @@ def budget_warning(access: Access) -> str | None:
 
 
 def _check_budget(access: Access, *, confirmed: bool) -> None:
-    # Two officers who decide at once must not both spend the last of the budget.
-    db.session.execute(
-        select(Round.id).filter_by(id=access.proposal.round_id).with_for_update(key_share=True)
-    )
     if not confirmed and (warning := budget_warning(access)):
         raise InputError(f"{warning} Confirm that you mean to go ahead.", field="over_budget")
 
@@ -181,7 +179,7 @@ def take_back(actor: User, number: int, decision_id: int) -> None:
 def release(actor: User, number: int, decision_id: int) -> None:
     access = authorize(actor, number, Right.DECIDE)
     decision = _pending(access, decision_id)
-    if decision.needs_letter and decision.letter is None:
+    if decision.needs_letter and (decision.letter is None or decision.letter.supersession):
         raise Refusal("The letter is not ready yet.")
     _take_effect(access, decision)
     decision.disposition = Disposition(released=True, created_by_id=actor.id)

@@ -1,9 +1,11 @@
-"""Where a gap is mended or a task is done. Each value names a page of the proposal."""
+"""Where a gap is mended or a task is done. Each place names a page."""
 
-from enum import StrEnum
+from enum import Enum, StrEnum
 
 
 class Place(StrEnum):
+    """A page of one proposal."""
+
     OVERVIEW = "proposals.overview"
     DETAILS = "proposals.edit_details"
     STATEMENT = "proposals.edit_statement"
@@ -22,3 +24,24 @@ class Place(StrEnum):
     RECOMMENDATION = "panel.recommend"
     DECISION = "decisions.index"
     AWARD = "awards.show"
+    CORRECTION = "corrections.answer"
+    DISCUSSION = "discussions.index"
+    MEETING = "meetings.latest_item"
+    LETTERS = "letters.index"
+    SURVEY = "surveys.answer"
+    CONFLICTS = "conflicts.index"
+
+
+class RoundPlace(Enum):
+    """A page of a round, on which one task is done for many proposals."""
+
+    DECLARATIONS = ("declarations.index",)
+    MERIT_MATCHING = ("matching.plan", "merit_reviewer")
+    RANKING = ("rounds.ranking",)
+    TRIAGE = ("triage.index",)
+    READER_MATCHING = ("matching.plan", "reader")
+    MEETINGS = ("meetings.index",)
+    RELEASE = ("rounds.release",)
+
+    def __init__(self, endpoint: str, duty: str | None = None) -> None:
+        self.endpoint, self.duty = endpoint, duty

@@ -9,6 +9,7 @@ from app.workflow import transitions
 from app.workflow.gate import check_gate
 from app.workflow.history import record_event
 from app.workflow.merit import merit_gaps
+from app.workflow.panel.carrying import undo_conflicted_carrying
 
 
 def void_pending_decision(proposal: Proposal, because: str) -> None:
@@ -32,10 +33,11 @@ def recheck(proposal: Proposal) -> None:
         if decision and merit_gaps(proposal):
             void_pending_decision(proposal, "too few merit reviews still count")
         return
-    recommendation = cycle.recommendation
-    if not cycle.is_open or recommendation is None:
+    if cycle.state == CycleState.RELEASED:
         return
-    if check_gate(proposal).gaps_for(recommendation.outcome):
+    undo_conflicted_carrying(cycle)
+    recommendation = cycle.recommendation
+    if cycle.is_open and recommendation and check_gate(proposal).gaps_for(recommendation.outcome):
         void_pending_decision(proposal, "a conflict broke the gate")
         transitions.follow(proposal, transitions.SEND_BACK)
         summary = "Sent it back to review, because a conflict broke the gate"

@@ -52,6 +52,6 @@ def hold_vote(desk, proposal, meeting, *ballots):
 
 def seen_by(client, *urls):
     """Each answer's status and markup, without the tokens that differ on every visit."""
-    answers = [client.get(url) for url in urls]
+    answers = [client.get(url, follow_redirects=True) for url in urls]
     tokens = r'<input[^>]*name="(?:csrf_)?token"[^>]*>'
     return [(each.status_code, re.sub(tokens, "", each.text)) for each in answers]

@@ -200,3 +200,15 @@ def test_triage_and_an_agenda_take_as_many_queries_for_many_as_for_few(desk, pro
     more = [desk.proposal_at("in_review").id for _ in range(4)]
     agenda.add_items(desk.chair, desk.round.id, meeting.id, more[:2])
     assert queries() == few
+
+
+def test_the_officer_decides_with_every_voice_in_sight(desk, proposal, client_of):
+    desk.review(
+        proposal, desk.panelists[0], concerns=(NewConcern(text="Pay them.", required=False),)
+    )
+    hold_vote(desk, proposal, meet_on(desk, proposal), Ballot.FOR, Ballot.FOR, Ballot.AGAINST)
+    dissent.record_dissent(desk.panelists[2], proposal.id, "Nobody asked the riders.", 1)
+    desk.recommend(proposal)
+    page = text_of(client_of(desk.officer).get(f"/proposals/{proposal.id}/decision"))
+    for voice in ("Against: Petra Yilmaz", "Nobody asked the riders.", "Pay them."):
+        assert voice in page

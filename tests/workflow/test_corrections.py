@@ -154,3 +154,10 @@ def test_a_conflicted_chair_s_word_carries_nothing_over(desk, proposal):
     assert (filed_reviews(proposal.cycle), vote_margin(proposal.cycle)) == ([], 0)
     desk.review(proposal, desk.panelists[0])
     assert len(filed_reviews(proposal.cycle)) == 1
+
+
+def test_evidence_is_still_owed_after_a_correction_that_lacks_it(desk, proposal):
+    requirements.require_evidence(desk.chair, proposal.id, "groups", "It ranks people.")
+    answer(desk, proposal, offer(desk, proposal))
+    [task] = tasks_on(access_of(desk.pi, proposal))
+    assert task.label == "Supply the evidence that the panel asked for"

@@ -50,7 +50,11 @@ def index(round_id: int) -> ResponseReturnValue:
         return _agenda_url(round_id, meeting.id)
 
     return submit(form, action) or render_template(
-        "meetings/index.html", form=form, panel=panel, meetings=scheduling.meetings_of(panel)
+        "meetings/index.html",
+        form=form,
+        round=panel.round,
+        panel=panel,
+        meetings=scheduling.meetings_of(panel),
     )
 
 

@@ -97,6 +97,8 @@ def open_vote(number: int, meeting_id: int) -> ResponseReturnValue:
 
 @blueprint.post(f"{_ITEM}/ballot")
 def cast_ballot(number: int, meeting_id: int) -> ResponseReturnValue:
+    authorize(actor(), number, Right.ATTEND)
+
     def action() -> str:
         if (ballot := request.form.get("ballot", type=Ballot)) is None:
             raise InputError("Vote for, vote against, or abstain.")

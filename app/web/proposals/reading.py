@@ -11,6 +11,7 @@ from app.web.proposals.offers import offers_for
 from app.web.proposals.routes import blueprint
 from app.workflow import checklists
 from app.workflow.access import Right, authorize
+from app.workflow.corrections import waiting_correction
 from app.workflow.history import history_of
 from app.workflow.merit import merit_reviews_for
 from app.workflow.revisions import content_for, revisions_of
@@ -22,6 +23,7 @@ from app.workflow.uploads import get_upload
 @blueprint.get("/proposals/<int:number>")
 def overview(number: int) -> str:
     access = authorize(actor(), number, Right.SEE_TITLE)
+    cycle = access.proposal.cycle
     return render_proposal(
         access,
         "proposals/overview.html",
@@ -29,6 +31,7 @@ def overview(number: int) -> str:
         checklist=checklists.checklist_for(access),
         can_send=access.on_team and checklists.can_send(access),
         has_unsent_changes=checklists.has_unsent_changes(access),
+        correction=access.on_team and cycle and waiting_correction(cycle),
         team=team_for(access),
         outcomes=checklists.outcomes_for(access),
         merit_reviews=merit_reviews_for(access),

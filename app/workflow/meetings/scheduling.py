@@ -40,8 +40,6 @@ def meeting_of(panel: Panel, meeting_id: int) -> Meeting:
 
 
 def open_meeting(panel: Panel, meeting_id: int) -> Meeting:
-    """For a change to the meeting or its agenda, which take turns."""
-    db.session.execute(select(Meeting.id).filter_by(id=meeting_id).with_for_update())
     meeting = meeting_of(panel, meeting_id)
     if meeting.closed_at:
         raise Refusal("This meeting is closed.")

@@ -84,6 +84,7 @@ def check_terms(cycle: Cycle, conditions: Sequence[Terms]) -> None:
         if not terms.text.strip():
             raise InputError("Each condition needs its wording.", field="conditions")
         require_future(cycle.proposal.round, terms.due_on, field="conditions")
+        require_no_reader_named(cycle.proposal, terms.text, field="conditions")
 
 
 @operation
@@ -105,8 +106,6 @@ def recommend(
     require_no_reader_named(access.proposal, reasons, field="reasons")
     require_no_open_vote(cycle)
     check_terms(cycle, conditions)
-    for terms in conditions:
-        require_no_reader_named(access.proposal, terms.text, field="conditions")
     carried = [*owed_conditions(cycle), *conditions] if outcome.is_go else []
     _check_outcome(outcome, carried, percent_before_conditions)
     recommendation = Recommendation(

@@ -38,6 +38,17 @@ def evidence_asked(access: Access) -> list[Asked]:
     return [Asked(each, each.kind in met) for each in cycle.requirements]
 
 
+def mark_what_is_lacking(cycle: Cycle) -> None:
+    """Keeps the team's task alive over any correction that does not bring the evidence."""
+    if cycle.revision is None:
+        return
+    content = cycle.revision.content
+    lacking = {each.kind for each in standings(cycle, content) if each.status is None}
+    for requirement in cycle.requirements:
+        if requirement.kind in lacking - content.exceptions.keys():
+            requirement.revision_id = cycle.revision_id
+
+
 @operation
 def require_more(
     actor: User,
@@ -68,9 +79,8 @@ def require_evidence(actor: User, number: int, kind: str, reason: str) -> None:
     if kind not in KINDS or kind in cycle.required_kinds:
         raise InputError("That is required already, or is not a kind of evidence.", field="kinds")
     cycle.required_kinds = [*cycle.required_kinds, kind]
-    cycle.requirements.append(
-        Requirement(revision_id=cycle.revision_id, kind=kind, reason=reason, created_by_id=actor.id)
-    )
+    cycle.requirements.append(Requirement(kind=kind, reason=reason, created_by_id=actor.id))
+    mark_what_is_lacking(cycle)
     summary = f"Asked for more evidence ({KINDS[kind].title}): {reason}"
     record(access, "panel.evidence_required", summary, Audience.EVERYONE, kind=kind)
 

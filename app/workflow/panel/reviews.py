@@ -178,7 +178,7 @@ def owes_review(access: Access) -> bool:
 
 def takes_part(access: Access) -> bool:
     """A reader joins the panel's work only by filing their own review, even at a meeting."""
-    is_present = access.can(Right.REVIEW) or access.can(Right.ATTEND)
+    is_present = access.has_declared and (access.can(Right.REVIEW) or access.can(Right.ATTEND))
     return access.can(Right.CHAIR) or (is_present and not owes_review(access))
 
 

@@ -13,10 +13,12 @@ from app.models.base import Instant, now
 from app.models.proposals import Proposal, reference_of
 from app.models.rounds import Round
 from app.services.database import db
+from app.services.templating import counted
 from app.workflow.access import Access, Identity, Right, identity_of, visible_to
-from app.workflow.places import Place
+from app.workflow.places import Place, RoundPlace
 from app.workflow.tasks.awards import award_rules
 from app.workflow.tasks.review import review_rules
+from app.workflow.tasks.rounds import round_rules
 from app.workflow.tasks.rule import Rule
 
 HOME_LIMIT = 30
@@ -24,16 +26,25 @@ HOME_LIMIT = 30
 
 @dataclass(frozen=True)
 class Task:
+    """Its number and title are those of a proposal, or where its place is a round's, of a round."""
+
     label: str
-    place: Place
+    place: Place | RoundPlace
     number: int
     title: str
-    due_at: datetime | None
     zone: ZoneInfo
+    due_at: datetime | None = None
+    proposals: int = 1
+
+    @property
+    def is_for_round(self) -> bool:
+        return isinstance(self.place, RoundPlace)
 
     @property
     def reference(self) -> str:
-        return reference_of(self.number)
+        return (
+            counted(self.proposals, "proposal") if self.is_for_round else reference_of(self.number)
+        )
 
     @property
     def is_overdue(self) -> bool:
@@ -44,70 +55,77 @@ def tasks_of(actor: User) -> tuple[list[Task], int]:
     """The most pressing tasks, by due date, and how many there are in all."""
     rules, query = _for_home(identity_of(actor))
     rows = db.session.execute(query, {"now": now()}).all()
-    tasks = [
-        _task(rules[rule], number, title, due_at, due_on, ZoneInfo(zone))
-        for rule, number, due_at, due_on, _, title, zone in rows
-    ]
+    tasks = [_task_at_home(rules[row.rule], row) for row in rows]
     return tasks, rows[0].total if rows else 0
 
 
 def tasks_on(access: Access) -> list[Task]:
-    proposal = access.proposal
+    """The tasks that cannot wait, in the order of their rules."""
+    proposal, zone = access.proposal, access.proposal.round.zone
     rules, query = _for_proposal(access.actor.id, frozenset(filter(access.can, Right)))
     if not rules:
         return []
     row = db.session.execute(query, {"number": proposal.id, "now": now()}).one()
     return [
-        _task(rule, proposal.id, proposal.title, due_at, due_on, proposal.round.zone)
-        for rule, applies, due_at, due_on in zip(rules, row[::3], row[1::3], row[2::3], strict=True)
-        if applies
+        Task(rule.label, rule.place, proposal.id, proposal.title, zone, _instant(at, on, zone))
+        for rule, applies, at, on in zip(rules, row[::3], row[1::3], row[2::3], strict=True)
+        if applies and rule.place
     ]
 
 
-def _task(
-    rule: Rule,
-    number: int,
-    title: str,
-    due_at: datetime | None,
-    due_on: date | None,
-    zone: ZoneInfo,
-) -> Task:
-    if due_on:
-        due_at = datetime.combine(due_on, time(23, 59), zone)
-    return Task(rule.label, rule.place, number, title, due_at, zone)
+def _task_at_home(rule: Rule, row: sa.Row[*tuple[Any, ...]]) -> Task:
+    zone = ZoneInfo(row.time_zone)
+    due_at = _instant(row.due_at, row.due_on, zone)
+    if rule.place and row.proposals == 1:
+        return Task(rule.label, rule.place, row.id, row.title, zone, due_at)
+    assert rule.round_place is not None
+    return Task(rule.label, rule.round_place, row.round_id, row.name, zone, due_at, row.proposals)
+
+
+def _instant(due_at: datetime | None, due_on: date | None, zone: ZoneInfo) -> datetime | None:
+    return datetime.combine(due_on, time(23, 59), zone) if due_on else due_at
 
 
 @lru_cache(maxsize=256)
 def _for_home(identity: Identity) -> tuple[list[Rule], sa.Select[*tuple[Any, ...]]]:
-    rules = _rules(identity.user_id)
+    rules = [*_rules(identity.user_id), *round_rules(identity.user_id)]
     found = sa.union_all(
         *(
-            _from_proposals(sa.literal(position).label("rule"), Proposal.id, *_due(rule)).where(
-                visible_to(identity, rule.right), rule.when
-            )
+            _lines_of(rule, position).where(visible_to(identity, rule.right), rule.when)
             for position, rule in enumerate(rules)
         )
     ).subquery()
     total = sa.func.count().over().label("total")
     first = sa.select(found, total).order_by(*_by_urgency(found)).limit(HOME_LIMIT).subquery()
     return rules, (
-        sa.select(first, Proposal.title, Round.time_zone)
+        sa.select(first, Proposal.title, Proposal.round_id, Round.name, Round.time_zone)
         .join_from(first, Proposal, Proposal.id == first.c.id)
         .join(Proposal.round)
         .order_by(*_by_urgency(first))
     )
 
 
+def _lines_of(rule: Rule, position: int) -> sa.Select[*tuple[Any, ...]]:
+    """A line for each proposal, or one for each round with its first proposal and earliest date."""
+    kind = (sa.literal(position).label("rule"), sa.literal(rule.can_wait).label("can_wait"))
+    if rule.round_place is None:
+        return _from_proposals(*kind, sa.literal(1).label("proposals"), Proposal.id, *_due(rule))
+    firsts = (sa.func.min(each).label(each.name) for each in (Proposal.id, *_due(rule)))
+    lines = _from_proposals(*kind, sa.func.count().label("proposals"), *firsts)
+    return lines.group_by(Proposal.round_id)
+
+
 def _by_urgency(tasks: sa.Subquery) -> tuple[sa.ColumnElement[Any], ...]:
-    """What has no date is not waiting for one, and so comes first."""
-    return sa.func.coalesce(tasks.c.due_at, tasks.c.due_on).nulls_first(), tasks.c.id, tasks.c.rule
+    """What has no date is not waiting for one, and so comes first, unless it can wait."""
+    due = sa.func.coalesce(tasks.c.due_at, tasks.c.due_on)
+    return tasks.c.can_wait, due.nulls_first(), tasks.c.id, tasks.c.rule
 
 
 @lru_cache(maxsize=512)
 def _for_proposal(
     user_id: int, rights: frozenset[Right]
 ) -> tuple[list[Rule], sa.Select[*tuple[Any, ...]]]:
-    rules = [rule for rule in _rules(user_id) if rule.right in rights]
+    rules = [rule for rule in _rules(user_id) if rule.right in rights and not rule.can_wait]
     columns = (part.label(None) for rule in rules for part in (rule.when, *_due(rule)))
     return rules, _from_proposals(*columns).where(Proposal.id == sa.bindparam("number"))
 

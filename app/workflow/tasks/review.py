@@ -3,79 +3,94 @@
 from collections.abc import Iterator
 
 import sqlalchemy as sa
+from sqlalchemy.orm import aliased
 
 from app.models.assignments import Assignment, Duty
-from app.models.base import Instant
 from app.models.cycles import Cycle, CycleKind, CycleState
 from app.models.decisions import Decision, Disposition
+from app.models.jobs import Job, JobState
 from app.models.merit import MeritReview
-from app.models.panel import Review
 from app.models.proposals import Collaborator, Proposal, ProposalState, Revision
 from app.models.rounds import Round
 from app.workflow.access import Clause, Right
 from app.workflow.filters import TEAM_IS_OVERDUE
-from app.workflow.places import Place
-from app.workflow.tasks.rule import Rule
+from app.workflow.places import Place, RoundPlace
+from app.workflow.stand_ins import lacks_chair
+from app.workflow.surveys import is_newly_asked
+from app.workflow.tasks.panel import panel_rules
+from app.workflow.tasks.rule import CAN_WORK, NOW, Rule, cycle_is
 
 
 def review_rules(user_id: int) -> list[Rule]:
-    return [*_team_rules(), *_merit_rules(user_id), *_panel_rules(user_id), *_officer_rules()]
-
-
-def _cycle_is(state: CycleState) -> Clause:
-    return (Cycle.state == state) & ~Cycle.halted
+    return [*_team_rules(), *_merit_rules(user_id), *panel_rules(user_id), *_officer_rules()]
 
 
 def _team_rules() -> Iterator[Rule]:
     deadline = sa.func.coalesce(Proposal.extended_until, Round.proposals_due_at)
-    in_time = deadline > sa.bindparam("now", type_=Instant)
+    in_time = deadline > NOW
     is_draft = Proposal.state == ProposalState.DRAFT
     yield Rule("Finish and submit", Place.SENDING, Right.EDIT, is_draft & in_time, deadline)
-    preparing, revising = _cycle_is(CycleState.PREPARING), _cycle_is(CycleState.REVISING)
+    preparing, revising = cycle_is(CycleState.PREPARING), cycle_is(CycleState.REVISING)
     yield Rule("Prepare the evidence", Place.EVIDENCE, Right.EDIT, preparing, Cycle.team_due_at)
     yield Rule("Answer the panel", Place.REPLIES, Right.EDIT, revising, Cycle.team_due_at)
+    asked = is_newly_asked()
+    yield Rule(
+        "Answer two questions about the review", Place.SURVEY, Right.LEAD, asked, can_wait=True
+    )
 
 
-def _assigned(duty: Duty, *conditions: Clause) -> sa.Select[int]:
-    held = (Assignment.duty == duty, Assignment.ended_at.is_(None), *conditions)
+def _merit_reviewers() -> sa.Select[int]:
+    held = (Assignment.duty == Duty.MERIT_REVIEWER, Assignment.ended_at.is_(None))
     counted = sa.select(sa.func.count()).select_from(Assignment)
-    return counted.where(Assignment.proposal_id == Proposal.id, *held).correlate(Proposal, Cycle)
+    return counted.where(Assignment.proposal_id == Proposal.id, *held).correlate(Proposal)
 
 
 def _merit_rules(user_id: int) -> Iterator[Rule]:
     submitted, due = Proposal.state == ProposalState.SUBMITTED, Round.merit_due_at
     scored = (
-        _assigned(Duty.MERIT_REVIEWER)
+        _merit_reviewers()
         .join(MeritReview, MeritReview.assignment_id == Assignment.id)
         .join(Revision, Revision.id == MeritReview.revision_id)
         .where(Revision.number == Proposal.revision_number)
     )
     mine = scored.where(Assignment.user_id == user_id).scalar_subquery()
     yield Rule("Score it on merit", Place.SCORING, Right.SCORE, submitted & (mine == 0), due)
-    too_few = _assigned(Duty.MERIT_REVIEWER).scalar_subquery() < Round.merit_reviews_needed
-    yield Rule("Assign merit reviewers", Place.MERIT, Right.DECIDE, submitted & too_few, due)
-    ready = submitted & (scored.scalar_subquery() >= Round.merit_reviews_needed) & ~_is_pending()
-    yield Rule("Select or decline it", Place.MERIT, Right.DECIDE, ready, due)
-
-
-def _panel_rules(user_id: int) -> Iterator[Rule]:
-    in_review, due = _cycle_is(CycleState.IN_REVIEW), Cycle.readers_due_at
-    readers = _assigned(Duty.READER, Assignment.cycle_number == Cycle.number)
-    filed = readers.join(Review, Review.assignment_id == Assignment.id).where(
-        Review.revision_id == Cycle.revision_id, Review.filed_at.is_not(None)
+    has_scored = sa.exists().where(
+        MeritReview.assignment_id == Assignment.id, MeritReview.filed_at.is_not(None)
     )
-    mine = filed.where(Assignment.user_id == user_id).scalar_subquery()
-    yield Rule("Write your review", Place.REVIEW, Right.REVIEW, in_review & (mine == 0), due)
-    too_few = in_review & (readers.scalar_subquery() < Cycle.quorum_readers)
-    yield Rule("Assign readers", Place.READERS, Right.CHAIR, too_few, due)
-    all_in = in_review & (filed.scalar_subquery() >= Cycle.quorum_readers)
-    yield Rule("Send feedback, or recommend", Place.PANEL, Right.CHAIR, all_in, due)
+    staffed = _merit_reviewers().where(CAN_WORK | has_scored)
+    too_few = staffed.scalar_subquery() < Round.merit_reviews_needed
+    yield Rule(
+        "Assign merit reviewers",
+        Place.MERIT,
+        Right.DECIDE,
+        submitted & too_few,
+        due,
+        round_place=RoundPlace.MERIT_MATCHING,
+    )
+    ready = submitted & (scored.scalar_subquery() >= Round.merit_reviews_needed) & ~_is_pending()
+    yield Rule(
+        "Select or decline it",
+        Place.MERIT,
+        Right.DECIDE,
+        ready,
+        due,
+        round_place=RoundPlace.RANKING,
+    )
 
 
 def _officer_rules() -> Iterator[Rule]:
-    recommended = _cycle_is(CycleState.RECOMMENDED)
+    recommended = cycle_is(CycleState.RECOMMENDED)
     yield Rule("Decide", Place.DECISION, Right.DECIDE, recommended)
-    yield Rule("Release the outcome", Place.DECISION, Right.DECIDE, _is_pending())
+    yield Rule("Write the failed letter again", Place.LETTERS, Right.DECIDE, _letter_failed())
+    yield Rule(
+        "Release the outcome",
+        Place.DECISION,
+        Right.DECIDE,
+        _is_pending(),
+        round_place=RoundPlace.RELEASE,
+    )
+    yield Rule("Name a stand-in for the chair", Place.CONFLICTS, Right.DECIDE, lacks_chair())
     overdue = TEAM_IS_OVERDUE & Cycle.kind.is_distinct_from(CycleKind.REOPENING) & ~_is_pending()
     due = sa.func.coalesce(Cycle.team_due_at, Proposal.extended_until, Round.proposals_due_at)
     yield Rule("Follow up with the overdue team", Place.OVERVIEW, Right.DECIDE, overdue, due)
@@ -84,6 +99,17 @@ def _officer_rules() -> Iterator[Rule]:
     )
     joining = Proposal.id.in_(waiting)
     yield Rule("Answer a request to join the team", Place.TEAM, Right.DECIDE, joining)
+
+
+def _letter_failed() -> Clause:
+    later = aliased(Job)
+    retried = sa.exists().where(
+        later.name == Job.name, later.subject_id == Job.subject_id, later.id > Job.id
+    )
+    taken_back = sa.exists().where(Disposition.decision_id == Decision.id, ~Disposition.released)
+    failed = (Job.name == "letters", Job.state == JobState.FAILED, ~retried, ~taken_back)
+    decisions = sa.select(Decision.proposal_id).join(Job, Job.subject_id == Decision.id)
+    return Proposal.id.in_(decisions.where(*failed))
 
 
 def _is_pending() -> Clause:

@@ -5,10 +5,17 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from app.models.accounts import User
+from app.models.assignments import Assignment
+from app.models.base import Instant
+from app.models.cycles import Cycle, CycleState
 from app.workflow.access import Clause, Right
-from app.workflow.places import Place
+from app.workflow.places import Place, RoundPlace
 
 Due = sa.SQLColumnExpression[Any] | None
+NOW = sa.bindparam("now", type_=Instant)
+# Closing an account leaves its assignments in place, but no work will come of them.
+CAN_WORK = Assignment.user_id.not_in(sa.select(User.id).where(~User.active))
 
 
 @dataclass(frozen=True)
@@ -19,9 +26,18 @@ class Rule:
     """
 
     label: str
-    place: Place
+    # None for a task that is only ever done on its round's page.
+    place: Place | None
     right: Right
     when: Clause
     # An instant, or else a day in the round's zone.
     due_at: Due = None
     due_on: Due = None
+    # With this, Home gives one line to all the proposals of a round that have the task.
+    round_place: RoundPlace | None = None
+    # Nothing is held up by it, so Home lists it last and a proposal's page leaves it out.
+    can_wait: bool = False
+
+
+def cycle_is(*states: CycleState) -> Clause:
+    return sa.or_(*(Cycle.state == state for state in states)) & ~Cycle.halted
