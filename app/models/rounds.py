@@ -66,7 +66,9 @@ class Round(Base, Versioned):
     policy: Mapped[Policy] = mapped_column(Document(Policy))
     created_at: Mapped[Created]
 
-    members: Mapped[list["Member"]] = relationship(back_populates="round", order_by="Member.id")
+    members: Mapped[list["Member"]] = relationship(
+        back_populates="round", order_by="Member.id", cascade="all, delete-orphan"
+    )
 
     @property
     def zone(self) -> ZoneInfo:

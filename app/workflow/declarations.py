@@ -2,37 +2,30 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import NamedTuple
 
 import sqlalchemy as sa
 from sqlalchemy.orm import joinedload, selectinload
 
 from app.errors import InputError
 from app.models.accounts import User
-from app.models.assignments import Assignment
 from app.models.base import now
 from app.models.declarations import Declaration, Preference
 from app.models.history import Audience
 from app.models.proposals import Proposal, ProposalState, reference_of
-from app.models.rounds import Member, Round
+from app.models.rounds import Round
 from app.services.database import db, operation
 from app.services.templating import counted
 from app.workflow.access import (
     Access,
-    Clause,
-    Identity,
     Right,
     Role,
     authorize,
     authorize_all,
     authorize_round,
     has_declared,
-    identity_of,
     visible,
-    visible_to,
 )
-from app.workflow.assignments import STAFFING, in_open_cycle
+from app.workflow.assignments import in_open_cycle
 from app.workflow.conflicts import declare_conflict
 from app.workflow.history import record, record_event
 from app.workflow.suggested_conflicts import suggested_conflicts
@@ -59,17 +52,12 @@ class Sheet:
     answered: int
 
 
-class Unanswered(NamedTuple):
-    round_id: int
-    round_name: str
-    proposals: int
-
-
 def sheet_for(actor: User, round_id: int, page: int = 1) -> Sheet:
     round_ = authorize_round(actor, round_id, _RIGHT)
+    under_review = (Proposal.state == ProposalState.SUBMITTED) | in_open_cycle()
     listed = db.session.execute(
         sa.select(Proposal.id, has_declared(actor.id))
-        .where(Proposal.round_id == round_id, visible(actor, _RIGHT), _under_review())
+        .where(Proposal.round_id == round_id, visible(actor, _RIGHT), under_review)
         .order_by(Proposal.id)
     ).all()
     numbers = [number for number, _ in listed[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]]
@@ -91,33 +79,6 @@ def sheet_for(actor: User, round_id: int, page: int = 1) -> Sheet:
         for access in authorize_all(actor, _RIGHT, shown, load=load)
     ]
     return Sheet(round_, entries, len(listed), sum(declared for _, declared in listed))
-
-
-def rounds_to_answer(actor: User) -> list[Unanswered]:
-    """Where the person's answers would still guide the assignment."""
-    return [Unanswered(*row) for row in db.session.execute(_unanswered(identity_of(actor)))]
-
-
-@lru_cache(maxsize=512)
-def _unanswered(identity: Identity) -> sa.Select[int, str, int]:
-    served = sa.select(Member.round_id).where(Member.user_id == identity.user_id)
-    is_staffed = sa.exists().where(
-        Assignment.proposal_id == Proposal.id,
-        Assignment.duty.in_(STAFFING),
-        Assignment.cycle_number.is_not_distinct_from(Proposal.cycle_number),
-    )
-    return (
-        sa.select(Round.id, Round.name, sa.func.count())
-        .join_from(Round, Proposal, Proposal.round_id == Round.id)
-        .where(Round.id.in_(served), ~is_staffed, _under_review())
-        .where(visible_to(identity, _RIGHT), ~has_declared(identity.user_id))
-        .group_by(Round.id)
-        .order_by(Round.id)
-    )
-
-
-def _under_review() -> Clause:
-    return (Proposal.state == ProposalState.SUBMITTED) | in_open_cycle()
 
 
 def entry_for(access: Access) -> Entry:

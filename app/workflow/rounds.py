@@ -223,6 +223,6 @@ def remove_member(actor: User, round_id: int, member_id: int) -> None:
     member = next((each for each in round_.members if each.id == member_id), None)
     if member is None:
         raise NotFound
-    db.session.delete(member)
+    round_.members.remove(member)
     summary = f"Removed {member.user.name} from {round_.name}"
     record_event(actor, None, "round.member_removed", summary, round_id=round_id)

@@ -10,7 +10,7 @@ from typing import IO
 from app.errors import InputError
 from app.models.accounts import User
 from app.services import files
-from app.services.database import lock_name, transaction
+from app.services.database import transaction
 from app.services.templating import counted
 from app.workflow.history import record_event
 from app.workflow.imports import people, proposals

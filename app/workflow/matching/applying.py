@@ -29,7 +29,7 @@ def apply_plan(
         assignment = db.session.get_one(Assignment, holding.assignment_id)
         close_assignment(accesses[holding.number], assignment)
     if member := pool.unseated:
-        db.session.delete(member)
+        pool.round.members.remove(member)
         summary = f"Recorded that {member.user.name} dropped out of {pool.round.name}"
         facts = {"round_id": round_id, "user_id": member.user_id, "duty": duty}
         record_event(actor, None, "round.member_dropped_out", summary, Audience.OFFICERS, **facts)
