@@ -1,7 +1,8 @@
 """Every failure under the API's address is answered as a `Problem`."""
 
 from flask import Response, jsonify, request
-from werkzeug.exceptions import HTTPException, InternalServerError
+from sqlalchemy.exc import SQLAlchemyError
+from werkzeug.exceptions import HTTPException
 
 from app.api.routes import PREFIX, blueprint
 from app.api.shapes import Problem
@@ -30,10 +31,16 @@ def _refused(error: Refusal) -> Response:
     return _problem(422 if isinstance(error, InputError) else 409, str(error), error.field)
 
 
+@blueprint.errorhandler(OSError)
+@blueprint.errorhandler(SQLAlchemyError)
+def _outage(error: Exception) -> Response:
+    if (outage := outage_behind(error)) is None:
+        raise error
+    return _problem(503, f"{outage.message} Try again in a moment.")
+
+
 @blueprint.errorhandler(500)
-def _failed(error: InternalServerError) -> Response:
-    if outage := outage_behind(error.original_exception):
-        return _problem(503, f"{outage.message} Try again in a moment.")
+def _our_fault(_error: Exception) -> Response:
     return _problem(500, "The fault is ours. Quote the header X-Request-ID to the admin.")
 
 

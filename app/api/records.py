@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Annotated
 
 from flask import Response, send_file
-from pydantic import AwareDatetime, Field
+from pydantic import AwareDatetime, BeforeValidator, Field
 
 from app.api.routes import actor, call
 from app.api.shapes import Answer, Request
@@ -19,14 +19,19 @@ from app.workflow.history import history_of
 from app.workflow.history.institution import record_download
 from app.workflow.letters import letter_for
 
-_EARLIEST, _LATEST = datetime(1970, 1, 1, tzinfo=UTC), datetime(9999, 1, 1, tzinfo=UTC)
+Moment = Annotated[
+    AwareDatetime,
+    Field(ge=datetime(1970, 1, 1, tzinfo=UTC), lt=datetime(9999, 1, 1, tzinfo=UTC)),
+    # Pydantic would take “2027” for a number of seconds.
+    BeforeValidator(datetime.fromisoformat),
+]
 
 
 class FeedQuery(Request):
     after: Annotated[int, Field(ge=0, lt=2**31)] = 0
     """The `next_after` of the page before."""
     limit: Annotated[int, Field(ge=1, le=500)] = 100
-    since: Annotated[AwareDatetime, Field(ge=_EARLIEST, lt=_LATEST)] | None = None
+    since: Moment | None = None
     """Only what happened at this moment or later. Give its zone, as in 2027-03-01T00:00:00Z."""
 
     def window(self) -> feeds.Window:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from decimal import Decimal
 from random import Random
 
-from app.demo import stories
+from app.demo import panel_work, stories
 from app.demo.cast import add_extra, assemble
 from app.demo.funder import A_RISK, Funder, add_person
 from app.demo.measured import Laboratory
@@ -39,8 +39,9 @@ def build_demo(password_hash: str, submitted: int) -> None:
         funder, people = assemble(password_hash, _BUDGET_PER_PROPOSAL * max(submitted, 10))
     laboratory = Laboratory(funder)
     stories.awarded(funder, laboratory, people["pi"], people["finance"])
-    stories.in_revision(funder, laboratory, people["pi"])
-    stories.with_the_panel(funder, laboratory, add_extra("Wanjiru Kamau", password_hash))
+    revised = stories.in_revision(funder, laboratory, people["pi"])
+    another_pi = add_extra("Wanjiru Kamau", password_hash)
+    in_review = stories.with_the_panel(funder, laboratory, another_pi)
     funder.draft(people["pi"])
 
     chance = Random(0)
@@ -52,6 +53,9 @@ def build_demo(password_hash: str, submitted: int) -> None:
                 _score(funder, proposal, chance)
         if position < len(_STAGES):
             _take_to(_STAGES[position], funder, proposal, chance)
+    panel_work.discuss(funder, revised)
+    panel_work.plan_meeting(funder, in_review)
+    panel_work.triage(funder)
     run_waiting_jobs()
 
 
@@ -104,6 +108,8 @@ def _through_the_panel(stage: str, funder: Funder, proposal: Proposal) -> None:
         funder.accept_exceptions(proposal)
         for reader in funder.panelists[2:4]:
             funder.review(proposal, reader, Verdict.GO if is_go else Verdict.NO_GO)
+        if stage == "recommended":
+            panel_work.hold_meeting(funder, proposal)
 
     outcome = Outcome.GO if is_go else Outcome.NO_GO
     steps: dict[str, Callable[[], object]] = {

@@ -12,7 +12,7 @@ from app.models.history import Event
 from app.models.proposals import Proposal
 from app.services.database import db
 from app.workflow.access import Access, Right, Role, authorize_all, require_office, visible
-from app.workflow.history.events import _AUDIENCES as AUDIENCES
+from app.workflow.history.events import AUDIENCES
 
 
 @dataclass(frozen=True)
