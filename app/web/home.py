@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from app.web.common.forms import act
 from app.web.common.guard import actor
-from app.workflow import , stand_ins, teams
+from app.workflow import teams
 from app.workflow.institution import set_up_progress
 from app.workflow.rounds import open_rounds
 from app.workflow.tasks import tasks_of
@@ -21,9 +21,6 @@ def index() -> str:
         tasks=tasks,
         total=total,
         invitations=teams.invitations_for(actor()),
-        unanswered=.rounds_to_answer(actor()),
-        # An admin has no tasks on proposals, among which these would stand.
-        stand_ins=stand_ins.needs_for(actor()) if actor().is_admin else [],
         rounds=open_rounds(),
         set_up=set_up_progress(actor()),
     )
