@@ -17,6 +17,7 @@ from app.web import create_app
 from config import Settings
 from tests.support.client import Client
 from tests.support.desk import PASSWORD, build_desk
+from tests.support.mail import mail_server  # noqa: F401
 from tests.support.postgresql import cluster, programs
 
 # Each test has an app of its own, and need not compile the templates again.
