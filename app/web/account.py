@@ -1,4 +1,4 @@
-"""A person's own account: accepting an invitation, and their profile."""
+"""A person's own account: choosing a password by a link, and their profile."""
 
 from flask import Blueprint, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
@@ -53,16 +53,20 @@ class ProfileForm(PageForm):
 def welcome(token: str) -> ResponseReturnValue:
     invitation = accounts.find_invitation(token)
     if invitation is None:
-        message = "This link has been used already, or has expired. Ask its sender for a new one."
+        message = "This link has been used already, or has expired. Ask for a new one."
         return fail(404, "This link no longer works", message)
-    form = WelcomeForm(data={"name": invitation.user.name if invitation.user else ""})
-    if invitation.user:
+    owner = invitation.user
+    form = WelcomeForm(data={"name": owner.name if owner else ""})
+    if owner or invitation.email:
         del form.email
+    if owner and owner.password:
+        # With the mailbox alone, and no second factor, nothing but the password can be changed.
+        del form.name
     if form.validate_on_submit():
         try:
             user = accounts.accept_invitation(
                 token,
-                name=form.name.data,
+                name=form.data.get("name") or (owner.name if owner else ""),
                 password_hash=hash_password(form.password.data),
                 email=form.data.get("email", ""),
             )
@@ -71,7 +75,7 @@ def welcome(token: str) -> ResponseReturnValue:
         else:
             login_user(user)
             return redirect(url_for("home.index"))
-    return render_template("account/welcome.html", form=form, user=invitation.user)
+    return render_template("account/welcome.html", form=form, invitation=invitation)
 
 
 @blueprint.route("/account", methods=BOTH)

@@ -1,4 +1,4 @@
-"""Accounts: the first one, invitations, and the roles of the institution."""
+"""Accounts: the first one, invitations, and the one-time links that set a password."""
 
 import secrets
 from dataclasses import dataclass
@@ -10,11 +10,16 @@ from sqlalchemy import delete, select
 from app.errors import Forbidden, InputError, NotFound, Refusal
 from app.models.accounts import Invitation, Office, User
 from app.models.base import now
+from app.models.mail import Mail, MailPurpose
 from app.services.application import current_settings
 from app.services.database import db, operation
 from app.services.digests import digest_of
 from app.workflow.access import require_office
+from app.workflow.domains import is_at_allowed_domain
 from app.workflow.history import record_event
+from app.workflow.mail import is_mail_on, post
+from app.workflow.offices import set_offices
+from app.workflow.tokens import revoke_all
 
 INVITATION_LIFE = timedelta(days=14)
 
@@ -24,6 +29,7 @@ class Invited:
     user: User
     # Set when the inviter has to pass the link on. It can never be shown again.
     link: str | None
+    is_mailed: bool = False
 
 
 def normal_email(address: str) -> str:
@@ -37,11 +43,6 @@ def find_user(address: str) -> User | None:
     return db.session.scalar(select(User).filter_by(email=normal_email(address)))
 
 
-def list_people(actor: User) -> list[User]:
-    require_office(actor, Office.ADMIN, Office.OFFICER)
-    return list(db.session.scalars(select(User).order_by(User.name, User.id)))
-
-
 def get_person(actor: User, user_id: int) -> User:
     require_office(actor, Office.ADMIN, Office.OFFICER)
     if (user := db.session.get(User, user_id)) is None:
@@ -49,12 +50,18 @@ def get_person(actor: User, user_id: int) -> User:
     return user
 
 
+def can_anyone_sign_in() -> bool:
+    """Whoever has joined has a value for a password, even if they use single sign-on."""
+    return bool(db.session.scalar(select(User.id).where(User.password.is_not(None)).limit(1)))
+
+
 @operation
 def first_account_link() -> str | None:
     """A link that makes the first account, while nobody can sign in."""
-    if db.session.scalar(select(User.id).where(User.password.is_not(None)).limit(1)):
+    if can_anyone_sign_in():
         return None
-    return _issue_link(None)
+    db.session.execute(delete(Invitation).filter_by(user_id=None, email=None))
+    return new_link(INVITATION_LIFE)
 
 
 @operation
@@ -74,31 +81,49 @@ def invite(
     record_event(actor, None, "account.invited", f"Invited {user.email}", user_id=user.id)
     if offices:
         set_offices(actor, user.id, offices)
-    return Invited(user, issue_password_link(actor, user.id))
+    return invite_again(actor, user.id)
 
 
 @operation
-def issue_password_link(actor: User | None, user_id: int) -> str:
-    """Whoever holds the link can take the account, so only the operator gets one for any."""
-    user = db.session.get_one(User, user_id)
+def invite_again(actor: User | None, user_id: int) -> Invited:
+    link = issue_password_link(actor, user_id)
+    return Invited(db.session.get_one(User, user_id), link, is_mailed=link is None)
+
+
+@operation
+def issue_password_link(actor: User | None, user_id: int) -> str | None:
+    """Whoever holds the link can take the account, so only the operator gets one for any.
+
+    With mail on, nobody else sees one: it goes to the account's owner, and None is returned.
+    """
     if actor:
         require_office(actor, Office.ADMIN, Office.OFFICER)
-        if user.password:
-            raise Refusal(f"{user.name} has already chosen a password.")
-        if user.offices and not actor.is_admin:
-            raise Forbidden("Only an admin can invite a member of staff again.")
+    user = db.session.get_one(User, user_id)
+    if user.uses_single_sign_on:
+        raise Refusal(f"{user.email} signs in by single sign-on. Run `esr users unlink` first.")
+    if not user.active:
+        raise Refusal(f"The account of {user.email} is deactivated.")
+    if actor and user.password:
+        raise Refusal(f"{user.name} has already chosen a password.")
+    if actor and user.offices and not actor.is_admin:
+        raise Forbidden("Only an admin can invite a member of staff again.")
+    db.session.execute(delete(Invitation).filter_by(user_id=user.id))
+    if actor and is_mail_on():
+        summary = f"Had an invitation mailed to {user.email}"
+        record_event(actor, None, "account.link_mailed", summary, user_id=user.id)
+        post(Mail(purpose=MailPurpose.INVITATION, address=user.email))
+        return None
     summary = f"Was shown a link to the account of {user.email}"
     record_event(actor, None, "account.link_shown", summary, user_id=user.id)
-    return _issue_link(user)
+    return new_link(INVITATION_LIFE, user_id=user.id)
 
 
-def _issue_link(user: User | None) -> str:
-    user_id = user.id if user else None
+def new_link(life: timedelta, *, user_id: int | None = None, email: str | None = None) -> str:
+    """For an account, for an address that has none, or with neither for the first account."""
     token = secrets.token_urlsafe(32)
-    db.session.execute(delete(Invitation).where(Invitation.user_id == user_id))
     db.session.add(
         Invitation(
-            token_digest=digest_of(token), user_id=user_id, expires_at=now() + INVITATION_LIFE
+            token_digest=digest_of(token), user_id=user_id, email=email, expires_at=now() + life
         )
     )
     return current_settings().link(f"/welcome/{token}")
@@ -106,9 +131,17 @@ def _issue_link(user: User | None) -> str:
 
 def find_invitation(token: str) -> Invitation | None:
     invitation = db.session.scalar(select(Invitation).filter_by(token_digest=digest_of(token)))
-    if invitation is None or invitation.expires_at < now():
-        return None
-    return invitation if invitation.user is None or invitation.user.active else None
+    return invitation if invitation and _still_holds(invitation) else None
+
+
+def _still_holds(invitation: Invitation) -> bool:
+    if invitation.expires_at < now():
+        return False
+    if user := invitation.user:
+        return user.active and not user.uses_single_sign_on
+    if invitation.email:
+        return is_at_allowed_domain(invitation.email) and find_user(invitation.email) is None
+    return not can_anyone_sign_in()
 
 
 @operation
@@ -117,34 +150,27 @@ def accept_invitation(token: str, *, name: str, password_hash: str, email: str =
     invitation = find_invitation(token)
     if invitation is None:
         raise Refusal("This link has been used already, or has expired.")
-    user = invitation.user or find_user(email) or User(email=normal_email(email))
-    if invitation.user is None:
-        user.offices = user.offices | {Office.ADMIN, Office.OFFICER}
+    user = invitation.user or _newcomer(invitation, email)
+    summary = "Registered, and chose a password" if invitation.email else "Chose a password"
     user.name, user.password = name, password_hash
-    user.fs_uniquifier = secrets.token_hex(16)
     db.session.add(user)
     db.session.delete(invitation)
     db.session.flush()
-    record_event(user, None, "account.password_chosen", "Chose a password")
+    # Whoever else had a way into the account loses it: sessions, other links and API tokens.
+    user.fs_uniquifier = secrets.token_hex(16)
+    theirs = (Invitation.user_id == user.id) | (Invitation.email == user.email)
+    db.session.execute(delete(Invitation).where(theirs))
+    revoke_all(user)
+    record_event(user, None, "account.password_chosen", summary)
     return user
 
 
-@operation
-def set_offices(actor: User | None, user_id: int, offices: frozenset[Office]) -> None:
-    if actor and not actor.is_admin:
-        raise Forbidden("Only an admin can give or take a role of the institution.")
-    user = db.session.get_one(User, user_id)
-    if offices == user.offices:
-        return
-    other_admins = select(User.id).where(User.is_admin, User.active, User.id != user.id)
-    if user.is_admin and Office.ADMIN not in offices and not db.session.scalar(other_admins):
-        raise Refusal(f"{user.name} is the only admin. Make someone else an admin first.")
-    if not user.password:
-        # Whoever saw the earlier link must not gain the new roles through it.
-        db.session.execute(delete(Invitation).where(Invitation.user_id == user.id))
-    user.offices = offices
-    summary = f"Set the roles of {user.email} to: {', '.join(sorted(offices)) or 'none'}"
-    record_event(actor, None, "account.roles_set", summary, user_id=user.id, roles=sorted(offices))
+def _newcomer(invitation: Invitation, typed_email: str) -> User:
+    if invitation.email:
+        return User(email=invitation.email)
+    first = find_user(typed_email) or User(email=normal_email(typed_email))
+    first.offices = first.offices | {Office.ADMIN, Office.OFFICER}
+    return first
 
 
 @operation

@@ -1,4 +1,4 @@
-"""A round's people who have yet to choose a password, and their links, for a mail merge."""
+"""A round's people who have yet to choose a password, and inviting them again."""
 
 from collections.abc import Collection
 
@@ -11,7 +11,7 @@ from app.models.proposals import Proposal
 from app.models.rounds import Member, Round
 from app.services.database import db, operation
 from app.workflow.access import Right, require_office, visible
-from app.workflow.accounts import Invited, issue_password_link
+from app.workflow.accounts import Invited, invite_again
 
 
 def not_yet_signed_in(actor: User, round_: Round) -> list[User]:
@@ -30,4 +30,4 @@ def issue_links(actor: User, round_: Round, user_ids: Collection[int]) -> list[I
     chosen = [user for user in not_yet_signed_in(actor, round_) if user.id in wanted]
     if not chosen:
         raise InputError("Tick at least one person who has not signed in yet.")
-    return [Invited(user, issue_password_link(actor, user.id)) for user in chosen]
+    return [invite_again(actor, user.id) for user in chosen]

@@ -1,0 +1,9 @@
+"""Forget old requests for a link, and links that have expired."""
+
+from app.workflow.registration import forget_old_requests
+
+SCHEDULE = "41 3 * * *"
+
+
+def run() -> None:
+    forget_old_requests()

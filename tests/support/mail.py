@@ -1,0 +1,113 @@
+import re
+import ssl
+from datetime import timedelta
+from email import message_from_bytes, policy
+from ipaddress import ip_address
+
+import pytest
+from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import AuthResult
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+from pydantic import SecretStr
+
+from app.models.base import now
+from tests.support.server import free_port
+
+BASE_URL = "http://esr.example.org"
+LOGIN = ("desk", "a mail password")
+
+
+class MailServer:
+    """A real SMTP server on loopback, which keeps what it is sent."""
+
+    def __init__(self):
+        self.port = free_port()
+        self.received = []
+        # What it answers for an address, in place of accepting it.
+        self.refusals = {}
+        self._controller = None
+
+    def start(self, **options):
+        self.stop()
+        self._controller = Controller(self, hostname="127.0.0.1", port=self.port, **options)
+        self._controller.start()
+
+    def stop(self):
+        if self._controller:
+            self._controller.stop()
+        self._controller = None
+
+    async def handle_RCPT(self, server, session, envelope, address, options):  # noqa: N802
+        if address in self.refusals:
+            return self.refusals[address]
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
+
+    async def handle_DATA(self, server, session, envelope):  # noqa: N802
+        message = message_from_bytes(envelope.content, policy=policy.default)
+        message.recipients = envelope.rcpt_tos
+        message.text = message.get_content().replace("\r\n", "\n")
+        self.received.append(message)
+        return "250 OK"
+
+    def take(self):
+        taken, self.received = self.received, []
+        return taken
+
+    def settings(self, settings, **changes):
+        mail = {
+            "smtp_host": "127.0.0.1",
+            "smtp_port": self.port,
+            "smtp_security": "none",
+            "mail_from": "ESR Desk <desk@example.org>",
+            "allowed_domains": ("example.org",),
+            "base_url": BASE_URL,
+        }
+        return settings.model_copy(update=mail | changes)
+
+
+@pytest.fixture
+def mail_server():
+    server = MailServer()
+    server.start()
+    yield server
+    server.stop()
+
+
+def paths_in(message):
+    return re.findall(rf"{re.escape(BASE_URL)}(/\S*)", message.text)
+
+
+def with_login(password=LOGIN[1]):
+    return {"smtp_user": LOGIN[0], "smtp_password": SecretStr(password)}
+
+
+def check_login(server, session, envelope, mechanism, given):
+    return AuthResult(
+        success=(given.login.decode(), given.password.decode()) == LOGIN, handled=False
+    )
+
+
+def loopback_tls(path):
+    """A server's context. Its self-signed certificate is written to the path."""
+    key = ec.generate_private_key(ec.SECP256R1())
+    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "Test mail server")])
+    certificate = (
+        x509.CertificateBuilder(name, name, key.public_key(), 1)
+        .not_valid_before(now() - timedelta(days=1))
+        .not_valid_after(now() + timedelta(days=1))
+        .add_extension(
+            x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))]), False
+        )
+        .sign(key, hashes.SHA256())
+    )
+    pem = serialization.Encoding.PEM
+    private = key.private_bytes(
+        pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    )
+    path.write_bytes(certificate.public_bytes(pem) + private)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(path)
+    return context

@@ -1,0 +1,200 @@
+import re
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+import sqlalchemy as sa
+
+from app.errors import Refusal
+from app.models.accounts import Office, User
+from app.models.assignments import Duty
+from app.models.base import now
+from app.models.discussions import ThreadAudience
+from app.models.notices import Notice
+from app.models.panel import NewConcern, Verdict
+from app.services.database import db, transaction
+from app.workflow import assignments, conflicts, deadlines, decisions, discussions, proposals, teams
+from app.workflow.declarations import declare_no_conflict
+from app.workflow.meetings import agenda, scheduling
+from app.workflow.notices import inbox
+from app.workflow.notices.rules import RULES
+from app.workflow.offices import set_offices
+from app.workflow.releases import release_together
+from tests.support.client import text_of
+
+
+def told(user):
+    return [entry.notice.words for entry in reversed(inbox.entries_of(user))]
+
+
+def forget():
+    with transaction():
+        db.session.execute(sa.delete(Notice))
+
+
+def everyone_told():
+    people = db.session.scalars(sa.select(User).filter_by(active=True)).all()
+    return {user.email.partition("@")[0]: words for user in people if (words := told(user))}
+
+
+def test_each_step_to_an_award_is_told_to_those_whom_it_concerns(desk):
+    forget()
+    desk.proposal_at("awarded")
+    released, decide = "An outcome was released", "A recommendation awaits a decision"
+    assert everyone_told() == {
+        "pi": [
+            "Your proposal was received",
+            released,
+            "The panel has received your revision",
+            "The chair has ruled on your exceptions",
+            released,
+        ],
+        "reviewer": ["You are asked to score it"],
+        "reviewer2": ["You are asked to score it"],
+        "panelist": ["You are asked to be a reader"],
+        "panelist2": ["You are asked to be a reader"],
+        "chair": ["The team has sent a revision", *["A review was filed"] * 2, released],
+        "officer": [decide],
+        "officer2": [decide],
+        "finance": [released],
+    }
+
+
+def test_the_team_is_told_nothing_until_the_release(desk):
+    proposal = desk.proposal_at("in_review")
+    desk.accept_exceptions(proposal)
+    before = told(desk.pi)
+    desk.advance(proposal, "in_review", "decided")
+    conflicts.declare_conflict(desk.panelists[0], proposal.id, "We share a grant.")
+    assert told(desk.pi) == before
+
+
+def test_every_notice_leads_to_a_page_that_its_reader_can_open(desk, client_of):
+    proposal = desk.proposal_at("in_review")
+    desk.accept_exceptions(proposal)
+    concern = NewConcern(text="Who can appeal?", is_required=True)
+    desk.review(proposal, desk.panelists[0], Verdict.NOT_YET, (concern,))
+    discussions.start_thread(desk.pi, proposal.id, ThreadAudience.TEAM, "A question", "May we?")
+    desk.ask_for_revision(proposal)
+    deadlines.extend_deadline(desk.officer, proposal.id, now() + timedelta(days=90), "Illness.")
+    desk.reply(proposal)
+    desk.send(proposal)
+    plan = scheduling.Plan("Spring meeting", now() + timedelta(days=3))
+    meeting = scheduling.call_meeting(desk.chair, desk.round.id, plan)
+    agenda.add_items(desk.chair, desk.round.id, meeting.id, [proposal.id])
+    desk.proposal_at("awarded")
+    set_offices(desk.admin, desk.admin.id, frozenset({Office.ADMIN, Office.AUDITOR}))
+    declare_no_conflict(desk.panelists[1], proposal.id)
+    for user in (desk.pi, desk.chair, *desk.panelists[:2], desk.officer, desk.finance):
+        client = client_of(user)
+        for notice in {each.notice.words: each.notice for each in inbox.entries_of(user)}.values():
+            page = client.get(f"/notices/{notice.key}", follow_redirects=True)
+            assert page.status_code == 200, (user.email, notice.words)
+
+
+def test_every_rule_names_a_page_and_a_tag_that_exist(app):
+    workflow = (path for path in Path("app/workflow").rglob("*.py") if "notices" not in path.parts)
+    source = "".join(path.read_text() for path in workflow)
+    put_together = r"(meeting\.|cycle\.\w+_opened|\w+\.(thread_|conversation_))"
+    for rule in RULES:
+        assert rule.place.partition("#")[0] in app.view_functions, rule.place
+        assert f'"{rule.tag}"' in source or re.match(put_together, rule.tag), rule.tag
+
+
+def test_a_late_conflict_hides_what_the_person_was_told(desk, client_of):
+    proposal = desk.proposal_at("reviewed")
+    reader = desk.panelists[0]
+    key = inbox.entries_of(reader, Notice.proposal_id == proposal.id)[0].notice.key
+    unread = inbox.unread_count(reader)
+    conflicts.declare_conflict(reader, proposal.id, "We share a grant.")
+    assert told(reader) == ["You have a seat in a round"]
+    assert inbox.unread_count(reader) == unread - 1
+    assert client_of(reader).get(f"/notices/{key}").status_code == 404
+    assert told(desk.chair)[-1] == told(desk.officer)[-1] == "A conflict came to light late"
+
+
+def test_an_officer_who_applies_is_told_only_as_the_pi(desk):
+    desk.proposal_at("recommended", pi=desk.second_officer)
+    kept = db.session.scalars(sa.select(Notice.standing).filter_by(user_id=desk.second_officer.id))
+    assert set(kept) == {"edit"}
+
+
+def test_a_reader_hears_of_the_discussion_only_after_filing(desk):
+    proposal = desk.proposal_at("in_review")
+    desk.review(proposal, desk.panelists[0])
+    assignments.assign(desk.chair, proposal.id, Duty.READER, desk.panelists[1].id)
+    declare_no_conflict(desk.panelists[1], proposal.id)
+    forget()
+    discussions.start_thread(desk.chair, proposal.id, ThreadAudience.READERS, "Consent", "Well?")
+    assert everyone_told() == {"panelist": ["There is a new message in the discussion"]}
+
+
+def test_a_drafts_team_alone_is_told_of_it(desk):
+    proposal = desk.proposal_at("draft")
+    forget()
+    invited = teams.add_collaborator(desk.pi, proposal.id, name="Sam", email=desk.stranger.email)
+    teams.answer_invitation(desk.stranger, invited.id, accept=True)
+    deadlines.extend_for_draft(
+        desk.officer, desk.round, proposal.id, desk.pi.email, now() + timedelta(days=30), "Illness."
+    )
+    assert everyone_told() == {
+        "pi": ["Your invitation to the team was accepted", "Your deadline is extended"],
+        "stranger": ["You are invited to a team", "Your deadline is extended"],
+    }
+
+
+def test_officers_are_told_when_an_admin_gives_themselves_a_role(desk):
+    forget()
+    set_offices(desk.admin, desk.admin.id, frozenset({Office.ADMIN, Office.OFFICER}))
+    words = ["An admin has given themselves a role"]
+    assert everyone_told() == {"officer": words, "officer2": words}
+    assert "admin@example.org" in inbox.entries_of(desk.officer)[0].notice.detail
+    set_offices(desk.admin, desk.officer.id, frozenset())
+    assert told(desk.officer) == ["Your roles have changed"]
+
+
+def test_what_is_undone_is_never_told(desk):
+    proposal = desk.proposal_at("draft")
+
+    def submit_and_fail():
+        with transaction():
+            proposals.submit_proposal(desk.pi, proposal.id)
+            raise Refusal("No.")
+
+    with pytest.raises(Refusal):
+        submit_and_fail()
+    desk.draft(desk.pi)
+    assert told(desk.pi) == []
+
+
+def test_a_release_of_many_asks_for_notices_in_one_statement(desk):
+    chosen = [desk.proposal_at("scored") for _ in range(3)]
+    for proposal in chosen:
+        decisions.decide_on_merit(desk.officer, proposal.id, select_it=True, reasons="")
+    statements = []
+    sa.event.listen(db.engine, "before_cursor_execute", lambda *call: statements.append(call[2]))
+    release_together(desk.officer, desk.round, [each.pending_decision.id for each in chosen])
+    assert sum("notices" in each for each in statements) == 1
+    assert told(desk.pi).count("An outcome was released") == 3
+
+
+def test_opening_a_notice_reads_it_and_nobody_else_can(desk, client_of):
+    proposal = desk.proposal_at("submitted", title="<b>Buses</b> & trams")
+    client = client_of(desk.pi)
+    assert "Your proposal was received : ESR-0001 New <b>Buses</b> & trams" in text_of(
+        client.get("/notices")
+    )
+    url = f"/notices/{inbox.entries_of(desk.pi)[0].notice.key}"
+    assert client_of(desk.officer).get(url).status_code == 404
+    assert client.get("/notices/%00").status_code == 404
+    assert inbox.unread_count(desk.pi) == 1
+    assert client.get(url).location == f"/proposals/{proposal.id}"
+    assert inbox.unread_count(desk.pi) == 0
+
+
+def test_marking_all_as_read_spares_what_came_since(desk, client_of):
+    desk.proposal_at("submitted")
+    newest = inbox.entries_of(desk.pi)[0].notice.key
+    desk.proposal_at("submitted")
+    client_of(desk.pi).press(f"/notices/{newest}/read")
+    assert [bool(each.notice.read_at) for each in inbox.entries_of(desk.pi)] == [False, True]
