@@ -1,10 +1,18 @@
-"""The list, search, ranking and exports, at 2,000 proposals and then at 20,000 over ten rounds."""
+"""Lists, search, exports and assignment, at 2,000 proposals and at 20,000 over ten rounds."""
 
+import re
+import time
 from collections.abc import Iterator
+from contextvars import Context
 
+import sqlalchemy as sa
 from flask import Flask
 
-from app.demo.funder import Funder
+from app.demo.funder import Funder, round_settings
+from app.models.assignments import Assignment
+from app.models.proposals import Proposal, ProposalState
+from app.services.database import db, transaction
+from app.workflow import rounds
 from app.workflow.accounts import find_user
 from benchmarks.measuring import Figure, scaled
 from benchmarks.population import RARE_WORD, client_of, grow_to, installation, request_milliseconds
@@ -27,6 +35,7 @@ WITHOUT_A_PEER = {
     "List of all rounds at once": "/proposals?round=",
     "Search for a word in every abstract": "/proposals?q=the",
     "Ranking of a round": "/rounds/1/ranking",
+    "Insights of a round": "/rounds/1/insights",
 }
 
 
@@ -46,11 +55,43 @@ def run() -> Iterator[Figure]:
         for name in PAGED:
             yield Figure(f"{name}, 20,000", _paged(app, name), "ms", 2 * small[name])
         yield from _without_a_peer(app, funder, "20,000")
+        yield from _assignment(app, funder)
 
 
 def _paged(app: Flask, name: str) -> float:
     login, url, *_ = PAGED[name]
     return request_milliseconds(client_of(app, find_user(f"{login}@example.org")), url)
+
+
+def _assignment(app: Flask, funder: Funder) -> Iterator[Figure]:
+    """From the request for the preview to the commit of its 6,000 assignments and their history."""
+    round_id = _unassigned_round(funder)
+    officer = client_of(app, funder.officer)
+    url = f"/rounds/{round_id}/matching/merit_reviewer?each=3"
+    Context().run(officer.get, url)
+    started = time.process_time()
+    preview = Context().run(officer.get, url).text
+    previewed = time.process_time()
+    form = dict(re.findall(r'name="(csrf_token|token|pairs)"[^>]* value="([^"]*)"', preview))
+    Context().run(officer.post, url, data=form)
+    finished = time.process_time()
+    made = sa.select(sa.func.count()).join_from(Assignment, Proposal).filter_by(round_id=round_id)
+    assert db.session.scalar(made) == 6000
+    name = "Assign 3 of 100 reviewers to each of 2,000 proposals"
+    yield Figure(name, (finished - started) * 1000, "ms", scaled(3000), scaled(16_400))
+    yield Figure("Its preview alone", (previewed - started) * 1000, "ms")
+
+
+def _unassigned_round(funder: Funder) -> int:
+    """The first round's people and proposals, as on the day of the deadline."""
+    with transaction():
+        settings = round_settings("Unassigned")
+        round_id = rounds.copy_round(funder.officer, 1, settings, with_people=True).id
+        kept = ("pi_id", "title", "abstract", "amount", "submitted_at")
+        rows = db.session.execute(sa.select(*Proposal.__table__.c[kept]).filter_by(round_id=1))
+        fresh = {"round_id": round_id, "state": ProposalState.SUBMITTED}
+        db.session.execute(sa.insert(Proposal), [{**row, **fresh} for row in rows.mappings()])
+    return round_id
 
 
 def _without_a_peer(app: Flask, funder: Funder, size: str) -> Iterator[Figure]:

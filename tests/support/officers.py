@@ -9,7 +9,7 @@ from app.models.base import now
 from app.models.proposals import Proposal
 from app.models.search import index_proposals
 from app.services.database import db, transaction
-from app.workflow import imports
+from app.workflow import imports, teams
 
 
 def in_hours(hours):
@@ -24,6 +24,17 @@ def pass_the_date(proposal):
         else:
             proposal.round.proposals_due_at = in_hours(-2)
             proposal.extended_until = proposal.extended_until and in_hours(-1)
+
+
+def describe(user, **profile):
+    with transaction():
+        for part, text in profile.items():
+            setattr(user, part, text)
+
+
+def join_team(proposal, user):
+    invitation = teams.add_collaborator(proposal.pi, proposal.id, name=user.name, email=user.email)
+    return teams.answer_invitation(user, invitation.id, accept=True)
 
 
 def add_in_bulk(desk, count):

@@ -17,18 +17,22 @@ FORMULAS = ["=1+1", "+cmd|x", "-2+3", "@SUM(A1)"]
 
 def test_5000_proposals_export_whole_and_cost_no_more_queries_than_50(desk, client_of):
     desk.proposal_at("reviewed")
-    officer = client_of(desk.officer)
-    pages = ("/proposals", "/proposals?q=zizkov&sort=title", "/rounds/1", "/rounds/1/ranking")
+    officer, reviewer = client_of(desk.officer), client_of(desk.reviewers[0])
+    of_round = ("", "/ranking", "/release", "/invitations", "/insights", "/matching/merit_reviewer")
+    pages = ("/", "/proposals", "/proposals?q=zizkov&sort=title", *EXPORTS)
+    visits = [(officer, url) for url in (*pages, *(f"/rounds/1{each}" for each in of_round))]
+    visits += [(reviewer, url) for url in ("/", "/proposals", "/rounds/1/declarations")]
 
     def query_counts():
         counts = {}
-        for url in (*pages, "/rounds/1/release", "/rounds/1/invitations", *EXPORTS):
+        for client, url in visits:
             with statements_run() as statements:
-                assert officer.get(url).status_code == 200
-            counts[url] = len(statements)
+                assert client.get(url).status_code == 200
+            counts[client, url] = len(statements)
         return counts
 
     add_in_bulk(desk, 49)
+    query_counts()
     at_50 = query_counts()
     add_in_bulk(desk, 4950)
     assert query_counts() == at_50

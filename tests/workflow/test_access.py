@@ -7,6 +7,7 @@ from app.models.proposals import Proposal
 from app.services.database import db
 from app.workflow import accounts, conflicts, proposals, teams
 from app.workflow.access import Right, Role, authorize, visible
+from tests.support.officers import join_team
 
 
 def roles_of(user, proposal):
@@ -19,11 +20,6 @@ def roles_of(user, proposal):
 def everyone(desk):
     staff = (desk.officer, desk.finance, desk.auditor, desk.admin)
     return (desk.pi, desk.stranger, desk.chair, *desk.reviewers, *desk.panelists, *staff)
-
-
-def join(desk, proposal, user):
-    invitation = teams.add_collaborator(desk.pi, proposal.id, name=user.name, email=user.email)
-    return teams.answer_invitation(user, invitation.id, accept=True)
 
 
 def test_a_draft_is_the_teams_alone(desk):
@@ -79,7 +75,7 @@ def test_a_collaborator_joins_by_accepting_and_cannot_withdraw(desk):
 
 def test_after_submission_joining_needs_an_officers_consent(desk):
     proposal = desk.proposal_at("submitted")
-    collaborator = join(desk, proposal, desk.stranger)
+    collaborator = join_team(proposal, desk.stranger)
     assert roles_of(desk.stranger, proposal) == set()
     teams.answer_addition(desk.officer, proposal.id, collaborator.id, consent=True)
     assert roles_of(desk.stranger, proposal) == {Role.COLLABORATOR}
@@ -87,7 +83,7 @@ def test_after_submission_joining_needs_an_officers_consent(desk):
 
 def test_leaving_a_team_brings_back_no_other_role(desk):
     proposal = desk.proposal_at("draft")
-    collaborator = join(desk, proposal, desk.chair)
+    collaborator = join_team(proposal, desk.chair)
     teams.remove_collaborator(desk.pi, proposal.id, collaborator.id)
     desk.advance(proposal, "draft", "preparing")
     assert roles_of(desk.chair, proposal) == set()
