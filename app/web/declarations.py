@@ -2,13 +2,13 @@
 
 from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
-from flask_security.utils import validate_redirect_url
 from wtforms import BooleanField
 
 from app.errors import InputError, NotFound
 from app.models.content import MAX_LINE_LENGTH
 from app.models.declarations import Preference
 from app.models.rounds import Round, Seat
+from app.web.common.address import local_path
 from app.web.common.arguments import number_asked
 from app.web.common.failures import fail
 from app.web.common.forms import BOTH, PageForm, act, submit
@@ -96,9 +96,6 @@ def ask_first(error: Undeclared) -> ResponseReturnValue:
 def no_conflict(number: int) -> ResponseReturnValue:
     def action() -> str:
         declarations.declare_no_conflict(actor(), number)
-        wanted = request.form.get("next", "")
-        if wanted.isprintable() and validate_redirect_url(wanted):
-            return wanted
-        return url_for("proposals.overview", number=number)
+        return local_path(request.form.get("next")) or url_for("proposals.overview", number=number)
 
     return act(action)

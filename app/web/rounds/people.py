@@ -1,11 +1,12 @@
 """A round's own page, with the people who serve in it and their invitations."""
 
-from flask import render_template
+from flask import flash, redirect, render_template
 from flask.typing import ResponseReturnValue
 from wtforms import RadioField
 
 from app.errors import Refusal
 from app.models.rounds import Seat
+from app.services.templating import counted
 from app.tables.writing import write_csv
 from app.web.batches import ticked
 from app.web.common.fields import LineField, choices_of, needed
@@ -63,6 +64,9 @@ def invite(round_id: int) -> ResponseReturnValue:
         except Refusal as refusal:
             form.blame(refusal)
         else:
+            if links[0].is_mailed:
+                flash(f"{counted(len(links), 'invitation')} will be mailed.")
+                return redirect(round_url(round_id), code=303)
             rows = [(each.user.name, each.user.email, each.link) for each in links]
             return send_table(write_csv(("Name", "Email", "Link"), rows), "invitations", "csv")
     waiting = newcomers.not_yet_signed_in(actor(), round_)
