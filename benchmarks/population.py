@@ -36,6 +36,8 @@ RARE_WORD = "zeppelin"
 DISCIPLINES = ("Philosophy", "Law", "Sociology", "Computer science", "Medicine", "Economics")
 # Each copy's ids lie this far from the last copy's. Proposals' numbers run on without a gap.
 _ID_STRIDE = 10_000
+# Their rows have a unique key besides the id.
+_NOT_COPIED = {"notices"}
 
 
 @contextmanager
@@ -139,7 +141,7 @@ def _copy_originals(copy: int, round_id: int) -> None:
             for key in table.foreign_keys
             if key.column.table.name in shifts
         }
-        if not parents and table.name != "proposals":
+        if (not parents and table.name != "proposals") or table.name in _NOT_COPIED:
             continue
         stride = shifts.setdefault(table.name, _ID_STRIDE)
         strides = parents | ({"id": stride} if "id" in table.c else {})
