@@ -572,7 +572,6 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["round_id"], ["rounds.id"], name=op.f("fk_notices_round_id")),
         sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_notices_user_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_notices")),
-        sa.UniqueConstraint("key", name=op.f("uq_notices_key")),
         sa.UniqueConstraint("user_id", "occasion", name=op.f("uq_notices_user_id_occasion")),
     )
     op.create_index(op.f("ix_notices_proposal_id"), "notices", ["proposal_id"], unique=False)
