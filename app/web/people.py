@@ -95,10 +95,10 @@ def person(user_id: int) -> ResponseReturnValue:
 
 @blueprint.post("/<int:user_id>/invitation")
 def invite_again(user_id: int) -> ResponseReturnValue:
-    user = accounts.get_person(actor(), user_id)
+    accounts.get_person(actor(), user_id)
 
     def action() -> str:
-        announce(accounts.Invited(user, accounts.issue_password_link(actor(), user_id)))
+        announce(accounts.invite_again(actor(), user_id))
         return url_for(".person", user_id=user_id)
 
     return act(action)

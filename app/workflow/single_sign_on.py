@@ -8,7 +8,7 @@ from app.errors import Forbidden, Refusal
 from app.models.accounts import NO_PASSWORD, User
 from app.services.application import current_settings
 from app.services.database import db, operation
-from app.workflow.accounts import find_user, normal_email
+from app.workflow.accounts import can_anyone_sign_in, find_user, normal_email
 from app.workflow.authenticators import forget_authenticator
 from app.workflow.domains import is_at_allowed_domain
 from app.workflow.history import record_event
@@ -65,6 +65,9 @@ def unlink(user_id: int) -> None:
 def _create(email: str) -> User:
     if not is_at_allowed_domain(email):
         raise Forbidden(f"{email} has no account here, and needs an invitation. {_ASK}")
+    if not can_anyone_sign_in():
+        # An applicant's account would end the link that makes the first admin.
+        raise Forbidden(f"This site is not open yet. {_ASK}")
     user = User(email=email, name=email.partition("@")[0])
     db.session.add(user)
     db.session.flush()

@@ -6,9 +6,12 @@ from typing import Any
 
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from flask_wtf.csrf import CSRFError
 
 from app.errors import Refusal
+from app.services.application import current_settings
 from app.web.common.address import local_path
+from app.web.common.failures import fail
 from app.web.common.forms import PageForm
 from app.web.common.sign_in import current_standing
 from app.workflow.attempts import TooManyAttempts
@@ -20,6 +23,15 @@ _PAGES = {
     Step.ENTER_CODE: "security.enter_code",
     Step.SET_UP_AUTHENTICATOR: "security.set_up_authenticator",
 }
+
+
+@blueprint.errorhandler(CSRFError)
+def _out_of_date(_error: CSRFError) -> ResponseReturnValue:
+    message = (
+        "That page was out of date, or your browser keeps no cookies for this site. "
+        f"Open {current_settings().link('/')} and try again."
+    )
+    return fail(400, "Please start again", message)
 
 
 def destination() -> str | None:
