@@ -651,13 +651,15 @@ def upgrade() -> None:
     )
     op.create_table(
         "survey_answers",
+        sa.Column("id", INTEGER, nullable=False),
         sa.Column("proposal_id", INTEGER, nullable=False),
         sa.Column("would_submit_again", sa.Boolean(), nullable=False),
         sa.Column("changed_design", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["proposal_id"], ["proposals.id"], name=op.f("fk_survey_answers_proposal_id")
         ),
-        sa.PrimaryKeyConstraint("proposal_id", name=op.f("pk_survey_answers")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_survey_answers")),
+        sa.UniqueConstraint("proposal_id", name=op.f("uq_survey_answers_proposal_id")),
     )
     op.create_table(
         "uploads",
