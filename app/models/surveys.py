@@ -3,12 +3,14 @@
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
-from app.models.base import Base
+from app.models.base import Base, Id
 
 
 class SurveyAnswer(Base):
     __tablename__ = "survey_answers"
 
-    proposal_id: Mapped[int] = mapped_column(ForeignKey("proposals.id"), primary_key=True)
+    # The order of answering. The time is not kept.
+    id: Mapped[Id]
+    proposal_id: Mapped[int] = mapped_column(ForeignKey("proposals.id"), unique=True)
     would_submit_again: Mapped[bool]
     changed_design: Mapped[bool]

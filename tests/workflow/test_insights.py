@@ -103,17 +103,17 @@ def test_the_pi_is_asked_once_after_the_release_and_staff_are_not_told(desk):
     assert "survey.answered" not in [event.tag for event, _ in history]
 
 
-def test_answers_show_only_in_groups_of_five_and_with_an_interval(desk):
-    proposals = [desk.proposal_at("awarded") for _ in range(5)]
+def test_answers_count_only_in_groups_of_five_and_show_with_an_interval(desk):
+    *proposals, sixth = (desk.proposal_at("awarded") for _ in range(6))
     for position, proposal in enumerate(proposals):
-        assert seen_by(desk, desk.officer).answers == []
+        assert seen_by(desk, desk.officer).answers == {}
         answer(proposal, again=position > 0)
-    answer(awarded_after_a_revision(desk))
-    # Five were not asked to revise, but their share would give away the sixth's answer.
-    (everyone,) = seen_by(desk, desk.officer).answers
-    again, changed = everyone.shares.values()
-    assert (again.count, changed.count, again.total) == (5, 0, 6)
-    assert again.interval == pytest.approx(binomtest(5, 6).proportion_ci(method="wilson"), abs=1e-4)
+    shown = seen_by(desk, desk.officer).answers
+    again, changed = shown.values()
+    assert (again.count, changed.count, again.total) == (4, 0, 5)
+    assert again.interval == pytest.approx(binomtest(4, 5).proportion_ci(method="wilson"), abs=1e-4)
+    answer(sixth)
+    assert seen_by(desk, desk.officer).answers == shown
     for proposal in proposals[:2]:
         conflicts.declare_conflict(desk.officer, proposal.id, "A friend.")
-    assert seen_by(desk, desk.officer).answers == []
+    assert seen_by(desk, desk.officer).answers == {}

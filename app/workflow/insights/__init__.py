@@ -8,7 +8,7 @@ from app.models.proposals import Proposal
 from app.models.rounds import Round
 from app.workflow.access import Right, authorize_round, visible
 from app.workflow.assignments import STAFFING, duties_given_by, members_for
-from app.workflow.insights.answers import AnswerGroup, answers_in, share_iterated
+from app.workflow.insights.answers import answers_in, share_iterated
 from app.workflow.insights.pipeline import Pipeline, pipeline_of
 from app.workflow.insights.shares import Share
 from app.workflow.insights.themes import Themes, themes_in
@@ -26,7 +26,7 @@ class Insights:
     turnaround: list[Turnaround]
     iterated: Share | None
     themes: Themes
-    answers: list[AnswerGroup]
+    answers: dict[str, Share]
 
 
 def insights_for(actor: User, round_id: int) -> Insights:

@@ -1,7 +1,5 @@
 """Of the finished reviews: how many iterated, and what their PIs said."""
 
-from dataclasses import dataclass
-
 import sqlalchemy as sa
 
 from app.models.cycles import Cycle
@@ -14,40 +12,24 @@ from app.workflow.insights.shares import Share
 from app.workflow.surveys import QUESTIONS, SMALLEST_GROUP, was_reviewed
 
 
-@dataclass(frozen=True)
-class AnswerGroup:
-    label: str
-    # The share that said yes, by the words of the question.
-    shares: dict[str, Share]
-
-
 def share_iterated(seen: Clause) -> Share | None:
     iterated = db.session.scalars(sa.select(_iterated()).where(seen, was_reviewed())).all()
     return Share(sum(iterated), len(iterated)) if iterated else None
 
 
-def answers_in(seen: Clause) -> list[AnswerGroup]:
-    rows = db.session.execute(sa.select(SurveyAnswer, _iterated()).join(Proposal).where(seen)).all()
-    if len(rows) < SMALLEST_GROUP:
-        return []
-    groups = {"All PIs": [answer for answer, _ in rows]}
-    parts = {
-        "Asked to revise": [answer for answer, iterated in rows if iterated],
-        "Not asked to revise": [answer for answer, iterated in rows if not iterated],
+def answers_in(seen: Clause) -> dict[str, Share]:
+    """The share that said yes, by the words of the question.
+
+    Answers count in whole groups, or the change in a total would give away the latest one.
+    """
+    in_order = sa.select(SurveyAnswer).join(Proposal).where(seen).order_by(SurveyAnswer.id)
+    answers = db.session.scalars(in_order).all()
+    counted = answers[: len(answers) - len(answers) % SMALLEST_GROUP]
+    return {
+        question: Share(sum(getattr(each, key) for each in counted), len(counted))
+        for key, question in QUESTIONS.items()
+        if counted
     }
-    # Either part gives away the other, so both are shown or neither is.
-    if all(len(part) >= SMALLEST_GROUP for part in parts.values()):
-        groups |= parts
-    return [
-        AnswerGroup(
-            label,
-            {
-                question: Share(sum(getattr(each, key) for each in answers), len(answers))
-                for key, question in QUESTIONS.items()
-            },
-        )
-        for label, answers in groups.items()
-    ]
 
 
 def _iterated() -> Clause:
