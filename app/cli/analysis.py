@@ -1,8 +1,12 @@
 """Turns the declaration of a computed kind into its command."""
 
+from __future__ import annotations
+
+import ctypes
+import platform
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,9 +14,13 @@ from app.errors import InputError
 from app.evidence.kinds import Computed
 from app.evidence.options import Input, Option
 from app.evidence.report import Evidence, InputRecord, Provenance, Report
-from app.evidence.run import Run
 from app.services.digests import digest_of_file
 from app.tables.source import Layout, TableSource
+
+if TYPE_CHECKING:
+    from app.evidence.run import Run
+
+_M_ARENA_MAX = -8
 
 READABLE_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -96,6 +104,10 @@ def _flag(name: str) -> str:
 
 
 def run_from(kind: Computed, given: dict[str, Any]) -> Run:
+    _share_one_heap()
+    # This loads polars, which `esr card` and `--help` can do without.
+    from app.evidence.run import Run
+
     sources = {
         wanted.name: _source(path, _prefix(kind, wanted), given)
         for wanted in kind.inputs
@@ -103,6 +115,12 @@ def run_from(kind: Computed, given: dict[str, Any]) -> Run:
     }
     options = kind.settle({name: value for name, value in given.items() if value != ()})
     return Run(sources, options, given["seed"], progress=_show_progress, roles=kind.roles(options))
+
+
+def _share_one_heap() -> None:
+    """glibc would reserve 64 MB for each of polars' threads, which aborts it under `ulimit -v`."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _source(path: Path, prefix: str, given: dict[str, Any]) -> TableSource:

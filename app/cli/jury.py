@@ -1,14 +1,18 @@
 """`esr jury`."""
 
+from __future__ import annotations
+
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from app.cli.analysis import READABLE_FILE, parameters_of, present, run_from
 from app.errors import InputError
 from app.evidence.jury import JURY
-from app.evidence.run import Run
+
+if TYPE_CHECKING:
+    from app.evidence.run import Run
 
 
 def _run_jury(**given: Any) -> None:

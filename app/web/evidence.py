@@ -21,6 +21,7 @@ from app.workflow import computations, drafts, evidence, screening
 from app.workflow.access import Right, authorize
 from app.workflow.evidence_overview import evidence_overview, raise_finding
 from app.workflow.metrics import shortfalls
+from app.workflow.purged import purge_notice
 
 blueprint = Blueprint("evidence", __name__, url_prefix="/proposals/<int:number>/evidence")
 
@@ -94,6 +95,7 @@ def show(number: int, artifact_id: int) -> str:
         shown=shown,
         computation=computation,
         warnings=shortfalls(access.proposal.round.policy, shown.evidence),
+        purged=purge_notice(access.proposal, shown.evidence),
     )
 
 

@@ -21,7 +21,7 @@ from app.services.application import current_settings
 from app.services.database import db, operation
 from app.services.isolation import Finished
 from app.tables.source import Layout
-from app.workflow.access import Access, Right, authorize, lock_proposal
+from app.workflow.access import Access, Right, authorize
 from app.workflow.evidence import abandon_computation, artifact_of, restate
 from app.workflow.history import record, record_event
 from app.workflow.uploads import get_upload
@@ -139,7 +139,7 @@ def state_unmeasured(
 @operation
 def report_progress(computation_id: int, share: float, activity: str) -> bool:
     """For the worker. Returns whether the computation is still wanted."""
-    computation = _locked(computation_id)
+    computation = _reloaded(computation_id)
     if computation.is_underway:
         computation.state = ComputationState.RUNNING
         computation.progress, computation.message = share, activity
@@ -149,7 +149,7 @@ def report_progress(computation_id: int, share: float, activity: str) -> bool:
 @operation
 def finish_computation(computation_id: int, finished: Finished) -> None:
     """For the worker."""
-    computation = _locked(computation_id)
+    computation = _reloaded(computation_id)
     if not computation.is_underway:
         return
     succeeded = finished.result is not None
@@ -165,8 +165,7 @@ def finish_computation(computation_id: int, finished: Finished) -> None:
     record_event(None, artifact.proposal, "evidence.computed", happened, Audience.TEAM)
 
 
-def _locked(computation_id: int) -> Computation:
+def _reloaded(computation_id: int) -> Computation:
     computation = db.session.get_one(Computation, computation_id)
-    lock_proposal(computation.proposal_id)
     db.session.refresh(computation)
     return computation

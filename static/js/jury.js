@@ -43,11 +43,11 @@ function showOutcome(form) {
     for (const seats of new FormData(form).getAll("seats")) address.searchParams.append("seats", seats);
     const html = await fetch(address, { signal }).then((response) => response.text()).catch(() => "");
     if (signal.aborted) return;
-    const newer = new DOMParser().parseFromString(html, "text/html").getElementById("outcome");
-    if (!newer) return form.requestSubmit();
+    const newer = new DOMParser().parseFromString(html, "text/html");
+    if (!newer.getElementById("outcome")) return form.requestSubmit();
     const unfolded = new Set([...outcome.querySelectorAll("details[open] > summary")].map((each) => each.textContent));
     for (const summary of newer.querySelectorAll("summary")) summary.parentElement.open = unfolded.has(summary.textContent);
-    for (const part of outcome.querySelectorAll("[data-part]")) {
+    for (const part of form.parentElement.querySelectorAll("[data-part]")) {
       part.replaceWith(newer.querySelector(`[data-part="${part.dataset.part}"]`));
     }
     history.replaceState(null, "", address);

@@ -1,6 +1,6 @@
 """A composition put to a fitted model: its verdicts, and how many of them it changes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -91,7 +91,7 @@ class Hearing:
         one_per_text: dict[str, int] = {}
         for item in by_movement:
             one_per_text.setdefault(self.model.texts[item], int(item))
-        flips = [self._flip(item) for item in list(one_per_text.values())[:_FLIPS_LISTED]]
+        flips = self._flips(np.array(list(one_per_text.values())[:_FLIPS_LISTED], dtype=int))
         return Effect(
             items=items,
             changed=len(flipped),
@@ -183,16 +183,22 @@ class Hearing:
             ],
         )
 
-    def _flip(self, item: int) -> Flip:
-        jury, scores = self.juries[self.model.juries[item]], self.model.scores[[item]]
-        text = self.model.texts[item]
-        return Flip(
-            number=item + 1,
-            item=self.model.items[item],
-            text=text if len(text) <= _LONGEST_LISTED else text[:_LONGEST_LISTED] + "…",
-            implicit=float(np.median(self._means(scores, jury.implicit))),
-            chosen=float(np.median(self._means(scores, jury.chosen))),
-        )
+    def _flips(self, items: Integers) -> Iterator[Flip]:
+        for position, jury in enumerate(self.juries):
+            own = items[self.model.juries[items] == position]
+            implicit, chosen = (
+                _median(self._means(self.model.scores[own], drawn)).tolist()
+                for drawn in (jury.implicit, jury.chosen)
+            )
+            for place, item in enumerate(own.tolist()):
+                text = self.model.texts[item]
+                yield Flip(
+                    number=item + 1,
+                    item=self.model.items[item],
+                    text=text if len(text) <= _LONGEST_LISTED else text[:_LONGEST_LISTED] + "…",
+                    implicit=implicit[place],
+                    chosen=chosen[place],
+                )
 
     def _rough_medians(self, scores: Floats, juries: Integers) -> Floats:
         """Each item's median jury: exact near the threshold, and on the right side elsewhere."""
@@ -203,8 +209,8 @@ class Hearing:
             means = self._means(part, juries[:_FIRST_JURIES])
             above = (means >= self.scale.threshold).sum(axis=0)
             doubtful = np.minimum(above, _FIRST_JURIES - above) >= _DOUBTFUL_MINORITY
-            found = np.median(means, axis=0)
-            found[doubtful] = np.median(self._means(part[doubtful], juries), axis=0)
+            found = _median(means)
+            found[doubtful] = _median(self._means(part[doubtful], juries))
             medians[start : start + at_once] = found
         return medians
 
@@ -212,12 +218,20 @@ class Hearing:
         """Juries by items."""
         jurors, places = np.unique(juries, return_inverse=True)
         votes = self._votes(scores, self.model.coefficients[jurors])
-        return np.asarray(sum(votes[seat] for seat in places.T) / juries.shape[1])
+        total = np.zeros((len(juries), len(scores)), votes.dtype)
+        for seat in places.T:
+            total += votes[seat]
+        return total / juries.shape[1]
 
     def _votes(self, scores: Floats, coefficients: Floats) -> Floats:
         """Annotators by items."""
         span = self.scale.highest - self.scale.lowest
         return self.scale.lowest + span * logistic(coefficients @ scores.T)
+
+
+def _median(means: Floats) -> Floats:
+    """For each item, over an odd number of juries. Sorting rows is quicker than `np.median`."""
+    return np.sort(np.ascontiguousarray(means.T))[:, len(means) // 2]
 
 
 def _reseated(sheet: SeatedSheet, seats: int) -> SeatedSheet:

@@ -25,6 +25,14 @@ def side(scale: Scale, is_above: bool) -> str:
     return labels if is_above else f"other than {labels}"
 
 
+def vote_in_words(scale: Scale) -> str:
+    if scale.positive:
+        return f"A vote is the chance, from 0 to 1, that a juror would say {side(scale, True)}."
+    return (
+        f"A vote is the label that a juror would give, from {scale.lowest:g} to {scale.highest:g}."
+    )
+
+
 def headline(report: JuryReport, no_verdicts: str | None) -> str:
     main = sum(sheet.seats for sheet in report.sheets if not sheet.condition)
     jury = f"A chosen jury of {counted(main, 'seat')}" if main else "The implicit jury"
@@ -108,9 +116,7 @@ def verdict_in_words(verdict: Verdict, scale: Scale) -> list[str]:
         says = "agrees" if agrees else f"would say {side(scale, implicit.is_above)}"
         sentences.append(f"The implicit jury {says}, with {implicit.median:.2f}.")
     if (other := verdict.counterfactual) and other.expected_after is None:
-        sentences.append(
-            "No other sharing of these seats would carry the vote across the threshold."
-        )
+        sentences.append("No other sharing of these seats would reverse it.")
     elif other:
         moves = "; ".join(
             f"{change.name} from {change.before} to {change.after}"
@@ -118,8 +124,8 @@ def verdict_in_words(verdict: Verdict, scale: Scale) -> list[str]:
             if change.before != change.after
         )
         sentences.append(
-            f"The smallest change of seats that would carry the expected vote across the "
-            f"threshold, from {other.expected:.2f} to {other.expected_after:.2f}, is: {moves}."
+            f"The smallest change of seats that would reverse it is: {moves}. The expected vote "
+            f"would then go from {other.expected:.2f} to {other.expected_after:.2f}."
         )
     return sentences
 

@@ -21,6 +21,7 @@ from app.workflow.access import Access, Right
 from app.workflow.computations import allowed_models
 from app.workflow.evidence import Shown, show_evidence
 from app.workflow.jury.errands import answer_to
+from app.workflow.purged import require_unpurged
 
 if TYPE_CHECKING:
     from app.evidence.jury.hearing import Hearing
@@ -40,6 +41,12 @@ class FittedJury:
     def sheets(self) -> list[SeatedSheet]:
         """All that can be given seats. Nobody can add to them, so nobody can be singled out."""
         return [*self.report.sheets, *self.report.spare_sheets]
+
+    @property
+    def withheld(self) -> list[str]:
+        """The attributes that the report describes, but that no sheet has."""
+        offered = {attribute for sheet in self.sheets for attribute in sheet.attributes}
+        return [attribute for attribute in self.report.group_sizes if attribute not in offered]
 
     def hearing(self, seats: Sequence[int]) -> "Hearing":
         from app.evidence.jury.hearing import Hearing
@@ -84,6 +91,7 @@ def fitted_jury(access: Access, artifact_id: int, revision_number: int | None) -
     evidence = shown.evidence
     if evidence.kind != JURY.key or MODEL_FILE not in evidence.outputs or not evidence.provenance:
         raise NotFound
+    require_unpurged(access.proposal, evidence)
     model = _load(files.path_of(evidence.outputs[MODEL_FILE]))
     return FittedJury(shown, JuryReport.model_validate(evidence.result), evidence.provenance, model)
 
