@@ -32,6 +32,7 @@ def test_whole_words_and_figures_are_marked():
     assert marked(
         "It scores 0.82 and we will publish.", "It scores 0.70 and we will not publish."
     ) == ("It scores [-0.82] [+0.70] and we will [+not] publish.")
+    assert marked("A group votes.", "A group, by lot, votes.") == "A group [+, by lot,] votes."
     assert marked("我们收集数据", "我们删除数据") == "我们 [-收集] [+删除] 数据"
 
 

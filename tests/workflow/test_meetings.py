@@ -152,6 +152,11 @@ def test_someone_recused_neither_reads_nor_votes(desk, proposal, meeting):
     assert sitting(panelist, proposal, meeting).work
 
 
+def test_the_chair_cannot_seem_to_sit_out(desk, proposal, meeting):
+    with pytest.raises(Refusal, match="Abstain, or declare a conflict"):
+        items.recuse(desk.chair, proposal.id, meeting.id, "I would rather not.")
+
+
 def test_a_late_conflict_takes_a_ballot_out_of_the_tally(desk, proposal, meeting):
     hold_vote(desk, proposal, meeting, FOR, AGAINST, AGAINST)
     declare_conflict(desk.panelists[2], proposal.id, "A rival bid.")

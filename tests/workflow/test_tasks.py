@@ -8,7 +8,7 @@ from app.models.cycles import RiskLevel
 from app.models.discussions import ThreadAudience
 from app.models.panel import Verdict
 from app.services.database import transaction
-from app.workflow import assignments, discussions
+from app.workflow import assignments, discussions, lapses
 from app.workflow.conflicts import declare_conflict
 from app.workflow.meetings import votes
 from app.workflow.places import Place, RoundPlace
@@ -79,6 +79,25 @@ def test_a_meeting_is_prepared_for_then_joined_then_voted_at(desk):
     votes.open_vote(desk.chair, proposal.id, meeting.id)
     assert on_page(panelist, proposal) == ["Vote at the meeting"]
     assert on_page(desk.pi, proposal) == on_page(desk.officer, proposal) == []
+
+
+def test_a_reader_whose_account_is_closed_is_not_waited_for(desk):
+    proposal = desk.proposal_at("in_review")
+    for reader in desk.panelists[:2]:
+        assignments.assign(desk.chair, proposal.id, Duty.READER, reader.id)
+    with transaction():
+        desk.panelists[0].active = False
+    assert on_page(desk.chair, proposal) == ["Assign readers"]
+
+
+def test_sending_to_the_panel_voids_a_lapse_not_yet_released(desk):
+    proposal = desk.proposal_at("preparing")
+    with transaction():
+        proposal.cycle.team_due_at, proposal.warned_at = now() - timedelta(days=1), now()
+    lapses.lapse(desk.officer, proposal.id)
+    assert on_page(desk.officer, proposal) == ["Release the outcome"]
+    desk.advance(proposal, "preparing", "in_review")
+    assert (proposal.pending_decision, on_page(desk.officer, proposal)) == (None, [])
 
 
 def test_the_team_s_question_waits_for_the_panel_s_answer(desk):

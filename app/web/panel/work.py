@@ -18,7 +18,6 @@ from app.workflow.corrections import waiting_correction
 from app.workflow.meetings.lookup import items_about
 from app.workflow.packets import panel_work
 from app.workflow.panel import dissent, rulings
-from app.workflow.panel.feedback import concerns_to_carry
 from app.workflow.panel.requirements import evidence_asked
 
 
@@ -54,7 +53,6 @@ def index(number: int) -> str:
         correction=oversees and waiting_correction(cycle),
         requests=requests,
         unruled=requests.keys() - rulings.ruled(cycle).keys(),
-        to_carry=concerns_to_carry(cycle),
         asked=evidence_asked(access),
         items=items_about(access),
         checklist=checklist_for(access),

@@ -6,7 +6,9 @@ from enum import StrEnum, auto
 
 # Scripts that put no space between words are compared by character: Thai to Khmer, kana, Chinese.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"(?:[{_UNSPACED}]|[^\s{_UNSPACED}]+)\s*")
+# A stop at the end of a word stands alone, so that a new comma does not make a new word.
+_STOPS = ".,;:!?"
+_WORD = re.compile(rf"(?:[{_UNSPACED}]|[^\s{_UNSPACED}]*[^\s{_UNSPACED}{_STOPS}]|[{_STOPS}]+)\s*")
 # Aligning two texts takes one bit, and a sliver of time, for each pair of their words.
 _PAIRS_PER_TEXT = 4 * 10**8
 _PAIRS_IN_ALL = 2 * 10**9

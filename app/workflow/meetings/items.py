@@ -1,6 +1,6 @@
 """One proposal at a meeting: who sits it out, its minutes, and closing it."""
 
-from app.errors import Forbidden
+from app.errors import Forbidden, Refusal
 from app.models.accounts import User
 from app.models.base import now
 from app.models.history import Audience
@@ -31,6 +31,10 @@ def recuse(actor: User, number: int, meeting_id: int, reason: str) -> None:
     item = item_in_session(access, meeting_id)
     if actor.id not in panelists_on(item.cycle):
         raise Forbidden("Only a member of the panel can do this.")
+    if access.can(Right.CHAIR):
+        raise Refusal(
+            "The chair takes the minutes, and cannot sit out. Abstain, or declare a conflict."
+        )
     require_reason(reason)
     if actor.id not in item.recused_ids:
         item.recusals.append(Recusal(user_id=actor.id, reason=reason))

@@ -1,7 +1,7 @@
 """What needs a person now. Home lists these, and each proposal offers its own as next steps."""
 
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import date, datetime
 from functools import lru_cache
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -19,7 +19,7 @@ from app.workflow.places import Place, RoundPlace
 from app.workflow.tasks.awards import award_rules
 from app.workflow.tasks.review import review_rules
 from app.workflow.tasks.rounds import round_rules
-from app.workflow.tasks.rule import Rule
+from app.workflow.tasks.rule import Rule, due_instant
 
 HOME_LIMIT = 30
 
@@ -67,7 +67,7 @@ def tasks_on(access: Access) -> list[Task]:
         return []
     row = db.session.execute(query, {"number": proposal.id, "now": now()}).one()
     return [
-        Task(rule.label, rule.place, proposal.id, proposal.title, zone, _instant(at, on, zone))
+        Task(rule.label, rule.place, proposal.id, proposal.title, zone, due_instant(at, on, zone))
         for rule, applies, at, on in zip(rules, row[::3], row[1::3], row[2::3], strict=True)
         if applies and rule.place
     ]
@@ -75,15 +75,11 @@ def tasks_on(access: Access) -> list[Task]:
 
 def _task_at_home(rule: Rule, row: sa.Row[*tuple[Any, ...]]) -> Task:
     zone = ZoneInfo(row.time_zone)
-    due_at = _instant(row.due_at, row.due_on, zone)
+    due_at = due_instant(row.due_at, row.due_on, zone)
     if rule.place and row.proposals == 1:
         return Task(rule.label, rule.place, row.id, row.title, zone, due_at)
     assert rule.round_place is not None
     return Task(rule.label, rule.round_place, row.round_id, row.name, zone, due_at, row.proposals)
-
-
-def _instant(due_at: datetime | None, due_on: date | None, zone: ZoneInfo) -> datetime | None:
-    return datetime.combine(due_on, time(23, 59), zone) if due_on else due_at
 
 
 @lru_cache(maxsize=256)

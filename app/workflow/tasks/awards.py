@@ -30,7 +30,7 @@ _STANDS = (Proposal.state == ProposalState.AWARDED) | (Proposal.state == Proposa
 
 @cache
 def award_rules() -> list[Rule]:
-    return [*_condition_rules(), *_money_rules()]
+    return [*_condition_rules(), *_money_rules(), *_closing_rules()]
 
 
 def _rule(label: str, right: Right, when: Clause, due_on: Due = None) -> Rule:
@@ -87,11 +87,12 @@ def _money_rules() -> Iterator[Rule]:
     planned = (Payment.proposal_id == Proposal.id, Payment.replaced_at.is_(None))
     total = sa.select(sa.func.coalesce(sa.func.sum(Payment.amount), sa.literal_column("0")))
     awarded = _goes(Decision.amount).order_by(Decision.id.desc()).limit(1).scalar_subquery()
-    is_short = total.where(*planned).scalar_subquery() < awarded
-    yield _rule("Split the award into payments", Right.DECIDE, is_short)
-
     unreleased = sa.select(sa.func.min(Payment.due_on)).where(Payment.id.not_in(RELEASED_PAYMENTS))
     payment_due = unreleased.where(*planned).scalar_subquery()
+    planned_total = total.where(*planned).scalar_subquery()
+    # An amendment may lower the award below what is planned.
+    is_off = (planned_total < awarded) | (planned_total > awarded) & payment_due.is_not(None)
+    yield _rule("Split the award into payments", Right.DECIDE, is_off)
     yield _rule(
         "See whether a payment is cleared", Right.PAY, payment_due.is_not(None), payment_due
     )
@@ -103,3 +104,13 @@ def _money_rules() -> Iterator[Rule]:
         Conflict.id.not_in(sa.select(ConflictFinding.conflict_id)),
     )
     yield _rule("Look into a late conflict", Right.DECIDE, unexamined)
+
+
+def _closing_rules() -> Iterator[Rule]:
+    is_running = Proposal.state == ProposalState.AWARDED
+    closing = sa.exists().where(
+        ProgressReport.proposal_id == Proposal.id, ProgressReport.is_closing
+    )
+    yield _rule("Set the date of the closing report", Right.DECIDE, is_running & ~closing)
+    is_reported = closing.where(ProgressReport.filed_at.is_not(None))
+    yield _rule("Close the award", Right.DECIDE, is_running & is_reported)

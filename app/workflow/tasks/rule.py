@@ -1,7 +1,9 @@
 """How a kind of task is declared."""
 
 from dataclasses import dataclass
+from datetime import date, datetime, time
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 
@@ -15,7 +17,7 @@ from app.workflow.places import Place, RoundPlace
 Due = sa.SQLColumnExpression[Any] | None
 NOW = sa.bindparam("now", type_=Instant)
 # Closing an account leaves its assignments in place, but no work will come of them.
-CAN_WORK = Assignment.user_id.not_in(sa.select(User.id).where(~User.active))
+CAN_WORK = Assignment.user_id.not_in(sa.select(User.id).where(~User.active).correlate(None))
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,10 @@ class Rule:
     round_place: RoundPlace | None = None
     # Nothing is held up by it, so Home lists it last and a proposal's page leaves it out.
     can_wait: bool = False
+
+
+def due_instant(due_at: datetime | None, due_on: date | None, zone: ZoneInfo) -> datetime | None:
+    return datetime.combine(due_on, time(23, 59), zone) if due_on else due_at
 
 
 def cycle_is(*states: CycleState) -> Clause:
