@@ -8,7 +8,7 @@ ifeq ($(shell uname),Darwin)
 WITH_PANGO := DYLD_FALLBACK_LIBRARY_PATH=$(shell brew --prefix)/lib
 endif
 
-.PHONY: demo run test lint format test-full benchmark migration lock
+.PHONY: demo run test lint format test-full test-postgresql benchmark benchmark-postgresql migration lock
 
 demo: .venv/installed
 	@sh .ci/system-packages pdf
@@ -22,9 +22,17 @@ test: lint
 	@sh .ci/system-packages pdf browser
 	$(WITH_PANGO) $(BIN)/pytest -n 2 -m "not full" $(ARGS)
 
-# What needs the real data or a pretrained model. Here a skipped test is a failure.
-test-full: .venv/models-installed
+# What is slow, or needs real data, a pretrained model or another server. Here a skip is a failure.
+test-full: .venv/models-installed .venv-oidc/installed
+	@sh .ci/system-packages pdf browser postgresql
+	@sh .ci/verapdf
 	$(WITH_PANGO) $(BIN)/pytest -n 2 -m full --no-skips $(ARGS)
+
+# The tests of everything that touches the database, again, on a throwaway PostgreSQL server.
+test-postgresql: .venv/installed
+	@sh .ci/system-packages pdf postgresql
+	$(WITH_PANGO) $(BIN)/pytest -n 2 --postgresql --no-skips -m "not full or hosts" \
+		$(addprefix tests/,api cli jobs services upkeep web workflow) $(ARGS)
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -38,6 +46,10 @@ format: .venv/installed
 
 benchmark: .venv/installed
 	$(WITH_PANGO) $(BIN)/python -m benchmarks $(ARGS)
+
+benchmark-postgresql: .venv/installed
+	@sh .ci/system-packages postgresql
+	$(WITH_PANGO) $(BIN)/python -m benchmarks.on_postgresql $(ARGS)
 
 # After a change to app/models: make migration MESSAGE="Add payments"
 migration: .venv/installed
@@ -59,3 +71,6 @@ lock: .venv/installed
 	$(BIN)/pip install --quiet "torch==$(TORCH_VERSION)"
 	$(INSTALL) --constraint requirements.txt --editable ".[models]"
 	@touch $@
+
+.venv-oidc/installed: .ci/oidc-provider | .venv/installed
+	sh .ci/oidc-provider

@@ -34,6 +34,10 @@ def pytest_addoption(parser):
     parser.addoption("--postgresql", action="store_true", help="Run the app on PostgreSQL.")
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "hosts: starts real processes, and runs on both databases")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield

@@ -18,8 +18,11 @@ from app.cli.settings import load_settings
 from app.errors import InputError
 from app.services import logs, queue
 from app.services.application import create_core
+from app.services.database import db
 from app.services.schema import migrate
 from app.workflow.accounts import first_account_link
+from app.workflow.health.findings import Grade
+from app.workflow.health.installation import check_keys
 from config import Settings
 
 _WORKER_RESTART_SECONDS = 3
@@ -49,9 +52,9 @@ def worker(with_parent: bool) -> None:
 
     settings = load_settings()
     logs.start(settings.log_level)
-    app = create_core(settings)
     if not with_parent:
-        migrate(app)
+        _make_ready(settings)
+    app = create_core(settings)
     stop = threading.Event()
 
     def wind_up(*_signal: object) -> None:
@@ -86,9 +89,20 @@ def prepare(settings: Settings) -> Flask:
     from app.web import create_app
 
     logs.start(settings.log_level)
-    app = create_app(settings)
+    _make_ready(settings)
+    return create_app(settings)
+
+
+def _make_ready(settings: Settings) -> None:
+    """Migrate, and refuse a wrong or unmounted folder before new keys can be made in it."""
+    app = create_core(settings)
     migrate(app)
-    return app
+    with app.app_context():
+        keys = check_keys(settings)
+        db.session.close()
+        db.engine.dispose()
+    if keys.grade == Grade.FAULT:
+        raise InputError(f"{keys.message} All hosts must share one data folder.")
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -1,8 +1,9 @@
 """Running one turn of a job, and recording how it went."""
 
 import logging
+from contextlib import suppress
 from importlib import import_module
-from types import ModuleType
+from typing import Any
 
 from sqlalchemy import select
 
@@ -29,7 +30,7 @@ def run_job(job_id: int, turn: int | None = None, worker_id: str | None = None) 
     turn = job.turn
     try:
         subject = () if job.subject_id is None else (job.subject_id,)
-        _module_of(job).run(*subject)
+        import_module(f"app.jobs.{job.name}").run(*subject)
     except Exception as failure:
         logger.exception("Job %s failed.", job_id)
         db.session.rollback()
@@ -77,7 +78,7 @@ def _record_failure(job_id: int, turn: int, failure: Exception) -> None:
         if isinstance(failure, Refusal)
         else f"It failed with {type(failure).__name__}. The server's log has the details."
     )
-    pauses = getattr(_module_of(job), "RETRY_SECONDS", RETRY_SECONDS)
+    pauses = _declared_by(job, "RETRY_SECONDS") or RETRY_SECONDS
     if job.failures > len(pauses) or isinstance(failure, Hopeless):
         _give_up(job, job.error)
     else:
@@ -86,7 +87,7 @@ def _record_failure(job_id: int, turn: int, failure: Exception) -> None:
 
 def _give_up(job: Job, message: str) -> None:
     _end(job, JobState.FAILED, message)
-    if fail := getattr(_module_of(job), "fail", None):
+    if fail := _declared_by(job, "fail"):
         fail(job.subject_id, message)
 
 
@@ -99,5 +100,7 @@ def _waiting(job_id: int, turn: int | None) -> Job | None:
     return job if job and job.state == JobState.WAITING and turn in (None, job.turn) else None
 
 
-def _module_of(job: Job) -> ModuleType:
-    return import_module(f"app.jobs.{job.name}")
+def _declared_by(job: Job, name: str) -> Any:
+    """A job may outlive its module, if a release has dropped that."""
+    with suppress(ImportError):
+        return getattr(import_module(f"app.jobs.{job.name}"), name, None)

@@ -30,13 +30,13 @@ _step = DBOS.step(
 )
 
 
-def work(app: Flask, stop: threading.Event, beat_seconds: float = BEAT_SECONDS) -> None:
+def work(app: Flask, stop: threading.Event) -> None:
     """Run jobs until told to stop. Those under way go on until the process ends."""
     watch = Watch()
     with app.app_context():
         watch.report()
         _launch(app, watch.worker_id)
-    while not stop.wait(beat_seconds):
+    while not stop.wait(BEAT_SECONDS):
         with app.app_context():
             try:
                 watch.beat()

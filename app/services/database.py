@@ -33,7 +33,7 @@ _SQLITE_PRAGMAS = (
 _POSTGRESQL_OPTIONS = {
     "pool_pre_ping": True,
     "isolation_level": "READ COMMITTED",
-    "connect_args": {"connect_timeout": 5},
+    "connect_args": {"connect_timeout": 5, "client_encoding": "utf8"},
 }
 # The lock's number spells "ESR". A host that freezes while holding it is cut off after a minute.
 _POSTGRESQL_WRITE_LOCK = """
@@ -82,10 +82,6 @@ def is_sqlite() -> bool:
 def reason_for(outage: Exception) -> str:
     """The driver's own first line, which holds neither the statement nor its values."""
     return str(getattr(outage, "orig", outage)).partition("\n")[0]
-
-
-def lock_name(name: str) -> None:
-    """Not needed any more: all writers take turns. This goes with its last caller."""
 
 
 def take_write_lock(connection: sa.Connection) -> None:

@@ -125,8 +125,7 @@ def _keep_a_copy(revision: str | None) -> None:
 
 
 def _require_utf8(connection: sa.Connection) -> None:
-    encoding = connection.scalar(sa.text("SELECT current_setting('server_encoding')::bytea"))
-    if encoding != b"UTF8":
+    if connection.scalar(sa.text("SHOW server_encoding")) != "UTF8":
         raise InputError(
             "The database cannot hold every script. "
             "Make it with: createdb --encoding=UTF8 --template=template0"

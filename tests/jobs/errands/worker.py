@@ -1,0 +1,13 @@
+"""`esr worker`, with the jobs of this folder too, and quicker to notice a death."""
+
+from pathlib import Path
+
+import app.jobs.periodic
+import app.jobs.watch
+from app.cli import main
+
+if __name__ == "__main__":
+    app.jobs.__path__.append(str(Path(__file__).parent))
+    app.jobs.periodic.__path__.append(str(Path(__file__).with_name("periodic")))
+    app.jobs.watch.BEAT_SECONDS = 0.6
+    main(["worker"])

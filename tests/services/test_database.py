@@ -1,0 +1,93 @@
+"""What must be the same on SQLite and on PostgreSQL."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from sqlalchemy import func, select
+
+from app.errors import Refusal
+from app.jobs.running import run_waiting_jobs
+from app.models.accounts import User
+from app.models.decisions import Decision, Disposition
+from app.services.database import db, snapshot, transaction
+from app.workflow import decisions
+from app.workflow.verification import verify_everything
+
+
+def race(app, people, step):
+    """Have everyone take a step at one moment, each on their own connection. Counts who could."""
+    start = threading.Barrier(len(people))
+
+    def take(user_id):
+        with app.app_context():
+            user = db.session.get_one(User, user_id)
+            start.wait()
+            try:
+                step(user)
+            except Refusal:
+                return False
+            return True
+
+    with ThreadPoolExecutor(len(people)) as threads:
+        return sum(threads.map(take, [person.id for person in people]))
+
+
+def count(model):
+    return db.session.scalar(select(func.count()).select_from(model))
+
+
+def test_of_simultaneous_decisions_and_releases_exactly_one_stands(app, desk):
+    proposal = desk.proposal_at("recommended")
+    number, advice = proposal.id, proposal.cycle.recommendations[-1].id
+    officers, before = [desk.officer, desk.second_officer] * 3, count(Decision)
+
+    def decide(officer):
+        decisions.decide(officer, number, approve=True, recommendation_id=advice)
+
+    assert race(app, officers, decide) == 1
+    run_waiting_jobs()
+    decision = proposal.pending_decision.id
+    assert race(app, officers, lambda officer: decisions.release(officer, number, decision)) == 1
+    assert count(Decision) == count(Disposition) == before + 1
+    assert verify_everything().faults == []
+
+
+def test_what_a_transaction_has_read_stays_true_until_it_commits(app, desk):
+    reader = desk.pi.id
+
+    def add_a_mark(_user):
+        with transaction():
+            db.session.get_one(User, reader).department += "x"
+
+    race(app, [desk.pi] * 8, add_a_mark)
+    db.session.refresh(desk.pi)
+    assert desk.pi.department == "x" * 8
+
+
+def test_a_snapshot_does_not_see_later_writes(app, desk):
+    def rename(user):
+        with transaction():
+            user.name = "Renamed"
+
+    renamed = select(func.count()).where(User.name == "Renamed")
+    with snapshot() as connection:
+        assert connection.scalar(renamed) == 0
+        race(app, [desk.pi], rename)
+        assert connection.scalar(renamed) == 0
+    assert db.session.scalar(renamed) == 1
+
+
+def test_text_is_kept_and_ordered_alike(desk):
+    typed = ["a b", "B", "ab", "Ábel", "a\0", "𠮷"]
+    with transaction():
+        for user, department in zip(desk.reviewers + desk.panelists, typed, strict=True):
+            user.department = department
+    stored = select(User.department).where(User.department != "").order_by(User.department)
+    assert db.session.scalars(stored).all() == ["B", "a b", "ab", "a\ufffd", "Ábel", "𠮷"]
+    assert db.session.scalar(select(User).filter_by(email="pi@example.org\0")) is None
+
+
+@pytest.mark.parametrize("number", [2**31, 2**63 - 1])
+def test_a_large_number_names_nothing(desk, number):
+    assert db.session.get(User, number) is None
