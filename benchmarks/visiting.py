@@ -1,0 +1,111 @@
+"""People using real servers over HTTP on loopback, as their browsers would."""
+
+import http.client
+import json
+import time
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from http.cookies import SimpleCookie
+from itertools import cycle
+from urllib.parse import urlencode, urlsplit
+
+from app.demo.funder import A_RISK
+from tests.support.client import hidden_fields
+
+_PATIENCE_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    text: str
+    location: str
+
+
+class Visitor:
+    """A signed-in person, whose requests go to each of the servers in turn."""
+
+    def __init__(self, addresses: list[str], email: str, password: str) -> None:
+        self._servers = cycle([urlsplit(each).netloc for each in addresses])
+        self._cookies = SimpleCookie()
+        self.seconds: list[float] = []
+        self.cut_off = 0
+        self.expect(302, "/login", self.form_at("/login") | {"email": email, "password": password})
+        self.seconds.clear()
+
+    def send(self, path: str, form: dict | None = None, **headers: str) -> Reply:
+        """Whoever gets no answer sends the same again, as a person does."""
+        started = time.perf_counter()
+        while True:
+            try:
+                reply = self._request(path, form, headers)
+            except (ConnectionError, http.client.HTTPException) as error:
+                if time.perf_counter() - started > _PATIENCE_SECONDS:
+                    raise
+                self.cut_off += not isinstance(error, ConnectionRefusedError)
+                time.sleep(0.3)
+            else:
+                self.seconds.append(time.perf_counter() - started)
+                return reply
+
+    def expect(self, status: int, path: str, form: dict | None = None, **headers: str) -> Reply:
+        reply = self.send(path, form, **headers)
+        assert reply.status == status, f"{path} answered {reply.status}, not {status}."
+        return reply
+
+    def form_at(self, path: str) -> dict:
+        return hidden_fields(self.expect(200, path).text)
+
+    def _request(self, path: str, form: dict | None, headers: dict[str, str]) -> Reply:
+        server = next(self._servers)
+        headers = headers | {
+            "Cookie": "; ".join(f"{key}={each.value}" for key, each in self._cookies.items()),
+            "Content-Type": "application/x-www-form-urlencoded",
+            "Origin": f"http://{server}",
+        }
+        with closing(http.client.HTTPConnection(server, timeout=_PATIENCE_SECONDS)) as connection:
+            connection.request("POST" if form else "GET", path, form and urlencode(form), headers)
+            response = connection.getresponse()
+            text = response.read().decode()
+        # A server that dies within its headers leaves what looks like a whole, empty answer.
+        if response.headers["Content-Length"] is None and not response.chunked:
+            raise http.client.IncompleteRead(b"")
+        for cookie in response.headers.get_all("Set-Cookie", []):
+            self._cookies.load(cookie)
+        return Reply(response.status, text, urlsplit(response.headers.get("Location", "")).path)
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """What the server has said that it holds."""
+
+    number: int
+    abstract: str
+    commitment: str
+
+
+def apply(pi: Visitor, round_id: int, saves: int, pause: Callable[[], object]) -> Receipt:
+    """Start a proposal, type its two parts with so many autosaves each, and submit it."""
+    page = f"/rounds/{round_id}/apply"
+    details = pi.expect(303, page, pi.form_at(page) | {"title": "In haste"}).location
+    number = int(details.split("/")[2])
+
+    def type_into(page: str, field: str, fields: dict) -> str:
+        form = pi.form_at(page) | fields | {field: f"Proposal {number}."}
+        for sentence in range(saves):
+            pause()
+            form[field] += f" This is sentence {sentence}, and all of it has to be kept." * 3
+            saved = pi.expect(200, page, form, **{"X-Autosave": "1"})
+            form["version"] = json.loads(saved.text)["version"]
+        pi.expect(303, page, form)
+        return form[field]
+
+    risk = {f"risks-0-{name}": value for name, value in A_RISK.model_dump(mode="json").items()}
+    abstract = type_into(details, "abstract", {"title": "In haste", "amount": "1000"})
+    commitment = type_into(f"/proposals/{number}/statement", "risks-0-commitment", risk)
+    page = f"/proposals/{number}/send"
+    form = pi.form_at(page)
+    pause()
+    pi.expect(200, pi.expect(303, page, form).location)
+    return Receipt(number, abstract, commitment)
