@@ -16,7 +16,7 @@ class Notice(Base):
 
     id: Mapped[Id]
     # Links name this, since gaps between ids would show how much others have been told.
-    key: Mapped[str] = mapped_column(unique=True, default=lambda: token_hex(8))
+    key: Mapped[str] = mapped_column(default=lambda: token_hex(8))
     user_id: Mapped[UserId]
     proposal_id: Mapped[int | None] = mapped_column(
         ForeignKey("proposals.id", ondelete="CASCADE"), index=True

@@ -19,6 +19,7 @@ from app.workflow.meetings import agenda, scheduling
 from app.workflow.notices import inbox
 from app.workflow.notices.rules import RULES
 from app.workflow.offices import set_offices
+from app.workflow.panel import dissent
 from app.workflow.releases import release_together
 from tests.support.client import text_of
 
@@ -64,7 +65,9 @@ def test_the_team_is_told_nothing_until_the_release(desk):
     proposal = desk.proposal_at("in_review")
     desk.accept_exceptions(proposal)
     before = told(desk.pi)
-    desk.advance(proposal, "in_review", "decided")
+    for reader in desk.panelists[:2]:
+        desk.review(proposal, reader)
+    desk.advance(proposal, "reviewed", "decided")
     conflicts.declare_conflict(desk.panelists[0], proposal.id, "We share a grant.")
     assert told(desk.pi) == before
 
@@ -114,6 +117,7 @@ def test_a_late_conflict_hides_what_the_person_was_told(desk, client_of):
 
 
 def test_an_officer_who_applies_is_told_only_as_the_pi(desk):
+    forget()
     desk.proposal_at("recommended", pi=desk.second_officer)
     kept = db.session.scalars(sa.select(Notice.standing).filter_by(user_id=desk.second_officer.id))
     assert set(kept) == {"edit"}
@@ -127,6 +131,21 @@ def test_a_reader_hears_of_the_discussion_only_after_filing(desk):
     forget()
     discussions.start_thread(desk.chair, proposal.id, ThreadAudience.READERS, "Consent", "Well?")
     assert everyone_told() == {"panelist": ["There is a new message in the discussion"]}
+
+
+def test_officers_hear_of_a_dissent_only_once_there_is_a_recommendation(desk):
+    proposal, reader = desk.proposal_at("reviewed"), desk.panelists[0]
+    forget()
+    dissent.record_dissent(reader, proposal.id, "I do not agree.", 1)
+    assert everyone_told() == {"chair": ["A dissent was recorded"]}
+
+
+def test_a_conflict_is_told_only_where_it_leaves_a_place_to_fill(desk):
+    proposal = desk.proposal_at("submitted")
+    assignments.assign(desk.officer, proposal.id, Duty.MERIT_REVIEWER, desk.reviewers[0].id)
+    for reviewer in desk.reviewers[:2]:
+        conflicts.declare_conflict(reviewer, proposal.id, "My student.")
+    assert told(desk.officer)[1:] == ["A merit reviewer has a conflict"]
 
 
 def test_a_drafts_team_alone_is_told_of_it(desk):

@@ -49,13 +49,13 @@ def test_a_draft_is_reminded_once_of_the_deadline(desk, days, words):
 def test_each_stage_of_one_date_is_reminded_in_turn(desk, monkeypatch):
     proposal = desk.proposal_at("preparing")
     due_at = proposal.cycle.team_due_at
-    given = {}
-    for day in range(-9, 17):
+    given = []
+    for day in (-8, -7, -2, -1, 0, 6, 7, 13, 15):
         instant = due_at + timedelta(days=day, minutes=1)
         monkeypatch.setattr("app.workflow.notices.reminders.now", lambda at=instant: at)
-        given |= {day: words for _, _, words in remind()}
+        given += [(day, words) for _, _, words in remind()]
     soon, late = "Reminder: Prepare the evidence", "Overdue: Prepare the evidence"
-    assert given == {-7: soon, -1: soon, 0: late, 7: late}
+    assert given == [(-7, soon), (-1, soon), (0, late), (7, late)]
 
 
 def test_an_extension_moves_the_reminders_of_that_proposal_only(desk):

@@ -1,7 +1,7 @@
 """Reminders, before and after the dates of the tasks that Home lists."""
 
 from collections.abc import Iterator
-from datetime import date, datetime, time, timedelta
+from datetime import datetime, timedelta
 from functools import cache
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -19,7 +19,7 @@ from app.workflow.notices.standing import PERSON, candidates, holders
 from app.workflow.places import Place
 from app.workflow.tasks.awards import award_rules
 from app.workflow.tasks.review import review_rules
-from app.workflow.tasks.rule import NOW, Rule
+from app.workflow.tasks.rule import NOW, Rule, due_instant
 
 # Days from the due date. Only the latest that has come is given, so an outage brings no pile.
 STAGES = (-7, -1, 0, 7)
@@ -54,27 +54,25 @@ def _rules() -> list[Rule]:
 
 
 def _reminders(rule: Rule) -> Iterator[dict[str, Any]]:
-    near = {number: due_at for number, due_at in _dates(rule) if _stage(rule, due_at) is not None}
-    if not near:
-        return
-    occasions = {
-        # The date is part of it, so a new date brings new reminders.
-        number: f"{number}/{rule.label}/{due_at.timestamp():.0f}/{_stage(rule, due_at)}"
-        for number, due_at in near.items()
+    near = {
+        number: (due_at, stage)
+        for number, due_at in _dates(rule)
+        if (stage := _stage(rule, due_at)) is not None
     }
     for number, user_id in sorted(holders(rule.right, candidates(rule.right, near), rule.when)):
-        is_late = near[number] <= now()
-        prefix = "Overdue" if is_late else "Reminder"
+        due_at, stage = near[number]
+        prefix, detail = ("Reminder", "Due") if stage < 0 else ("Overdue", "Was due")
         yield {
             "user_id": user_id,
             "proposal_id": number,
             "standing": rule.right,
             "words": rule.label if rule is _MISSED else f"{prefix}: {rule.label}",
-            "detail": "Was due" if is_late else "Due",
-            "instant": near[number],
+            "detail": detail,
+            "instant": due_at,
             "place": rule.place,
             "arguments": {},
-            "occasion": occasions[number],
+            # The date is part of it, so a new date brings new reminders.
+            "occasion": f"{number}/{rule.label}/{due_at.timestamp():.0f}/{stage}",
         }
 
 
@@ -93,11 +91,9 @@ def _dates(rule: Rule) -> Iterator[tuple[int, datetime]]:
         ),
         {"person": None, "now": now()},
     )
-    return ((number, due_instant(at, on, ZoneInfo(zone))) for number, at, on, zone in rows)
-
-
-def due_instant(due_at: Any, due_on: date | None, zone: ZoneInfo) -> Any:
-    return datetime.combine(due_on, time(23, 59), zone) if due_on else due_at
+    for number, at, on, zone in rows:
+        if instant := due_instant(at, on, ZoneInfo(zone)):
+            yield number, instant
 
 
 def _stage(rule: Rule, due_at: datetime) -> int | None:

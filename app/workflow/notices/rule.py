@@ -3,10 +3,12 @@
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime
+from functools import cache
 from typing import Any, NamedTuple
 
 from app.models.history import Audience
-from app.workflow.access import Clause, Right
+from app.workflow.access import GRANTS, Clause, Right
+from app.workflow.history.events import AUDIENCES
 from app.workflow.notices.standing import Circle
 
 
@@ -49,10 +51,15 @@ class Tell:
     is_receipt: bool = False
 
     def applies_to(self, deed: Deed) -> bool:
-        """Whatever a rule says, the team hears only released facts, and nobody else of a draft."""
-        if self.standing in (Right.EDIT, Right.LEAD):
-            if deed.audience not in (Audience.TEAM, Audience.EVERYONE):
-                return False
-        elif deed.audience == Audience.TEAM and self.standing != Circle.PERSON:
-            return False
-        return all(deed.facts.get(name) == value for name, value in self.facts.items())
+        has_facts = all(deed.facts.get(name) == value for name, value in self.facts.items())
+        return has_facts and deed.audience in _may_know(self.standing)
+
+
+@cache
+def _may_know(standing: Right | Circle) -> set[Audience]:
+    """Whatever a rule says, nobody is told of an event that their history would leave out."""
+    if isinstance(standing, Circle):
+        return set(Audience)
+    # Reviewers and finance read no history, and never hear of a draft.
+    submitted = set(Audience) - {Audience.TEAM}
+    return set().union(*(AUDIENCES.get(role, submitted) for role in GRANTS[standing]))

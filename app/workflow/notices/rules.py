@@ -6,9 +6,11 @@ The words also go out by mail, so they never hold review text, an outcome or a r
 from collections.abc import Callable, Iterator
 from datetime import datetime
 
+from sqlalchemy import select
+
 from app.errors import Forbidden, NotFound
 from app.models.accounts import User
-from app.models.assignments import Duty
+from app.models.assignments import Assignment, Duty
 from app.models.base import now
 from app.models.cycles import Cycle, CycleKind, CycleState
 from app.models.discussions import ThreadAudience
@@ -31,6 +33,10 @@ _HOME, _HISTORY = "home.index", "proposals.history"
 
 def _named(fact: str = "user_id") -> Callable[[Deed], int | None]:
     return lambda deed: deed.facts.get(fact)
+
+
+def _owner(deed: Deed) -> int | None:
+    return _named()(deed) or deed.actor_id
 
 
 def _invitee(deed: Deed) -> int | None:
@@ -67,6 +73,14 @@ def _reads_thread(deed: Deed, user_id: int) -> bool:
     except (Forbidden, NotFound):
         return False
     return deed.facts["thread_audience"] in audiences_read(access)
+
+
+def _was_assigned(duty: Duty) -> Callable[[Deed, int], bool]:
+    def was(deed: Deed, _user_id: int) -> bool:
+        theirs = {"proposal_id": deed.proposal_id, "user_id": deed.facts["user_id"], "duty": duty}
+        return db.session.scalar(select(Assignment.id).filter_by(**theirs).limit(1)) is not None
+
+    return was
 
 
 def _to(standings: tuple[Right, ...], tag: str, words: str, place: str) -> Iterator[Tell]:
@@ -131,14 +145,12 @@ def _assignments() -> Iterator[Tell]:
             Place.CONFLICTS,
             facts={"is_late": True},
         )
-    yield Tell("conflict.declared", CHAIR, "A conflict was declared", Place.CONFLICTS)
-    yield Tell(
-        "conflict.declared",
-        OFFICERS,
-        "A conflict was declared",
-        Place.CONFLICTS,
-        where=Proposal.state == ProposalState.SUBMITTED,
-    )
+    for standing, duty, words, place in (
+        (OFFICERS, Duty.MERIT_REVIEWER, "A merit reviewer has a conflict", Place.MERIT),
+        (CHAIR, Duty.READER, "A reader has a conflict", Place.READERS),
+        (OFFICERS, Duty.CHAIR, "The stand-in chair has a conflict", Place.CONFLICTS),
+    ):
+        yield Tell("conflict.declared", standing, words, place, provided=_was_assigned(duty))
 
 
 def _panel() -> Iterator[Tell]:
@@ -290,6 +302,19 @@ def _institution() -> Iterator[Tell]:
     )
 
 
+def _ways_in() -> Iterator[Tell]:
+    """Receipts, so that the owner learns of it if someone else has got into their account."""
+    for tag, words in (
+        ("account.password_changed", "Your password was changed"),
+        ("account.authenticator_added", "An authenticator was set up for your account"),
+        ("account.authenticator_removed", "Your authenticator was removed"),
+        ("account.authenticator_reset", "Your authenticator was reset"),
+        ("account.recovery_code_used", "One of your recovery codes was used"),
+        ("account.token_made", "An API token was made for your account"),
+    ):
+        yield Tell(tag, Circle.PERSON, words, "account.profile", only=_owner, is_receipt=True)
+
+
 RULES = (
     *_proposals(),
     *_teams(),
@@ -301,4 +326,5 @@ RULES = (
     *_later_cycles(),
     *_awards(),
     *_institution(),
+    *_ways_in(),
 )
