@@ -14,10 +14,13 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime
 
+UNLABELLED = "-"
 # The request or job that is being worked on.
-label: ContextVar[str] = ContextVar("label", default="-")
+label: ContextVar[str] = ContextVar("label", default=UNLABELLED)
 
+_QUIET_SECONDS = 60
 _WITHHELD = "…"
+_PLACEHOLDER = re.compile(r"%[-#.\d]*[a-z]")
 _FRAME = re.compile(r'^  File "[^"\n]+", line \d+, in \S+$|^[\w.]+Error(?=:|$)', re.MULTILINE)
 
 
@@ -25,7 +28,10 @@ def start(level: str) -> None:
     """Log to standard error. Libraries are heard only from warnings up."""
     handler = logging.StreamHandler()
     handler.setFormatter(DiscreetFormatter())
+    handler.addFilter(_WithoutRepeats())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    # A line that cannot be written would otherwise be reported with all its arguments.
+    logging.raiseExceptions = False
     logging.captureWarnings(True)
     logging.getLogger("app").setLevel(level)
     # With no handler, DBOS would add one of its own, which prints everything.
@@ -46,12 +52,32 @@ def labelled(name: str) -> Iterator[None]:
 class DiscreetFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
-        is_ours = record.name.partition(".")[0] == "app"
-        message = _our_message(record) if is_ours else _library_message(record)
+        message = _our_message(record) if _is_ours(record) else _library_message(record)
         lines = [f"{time} {record.levelname} [{label.get()}] {message}"]
         if record.exc_info and record.exc_info[1]:
             lines += _trace(record.exc_info[1])
         return "\n".join(lines)
+
+
+class _WithoutRepeats(logging.Filter):
+    """In an outage a library complains several times a second. Each line is heard once a minute."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._quiet_until: dict[tuple[str, int], float] = {}
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if _is_ours(record):
+            return True
+        line = (record.pathname, record.lineno)
+        if record.created < self._quiet_until.get(line, 0):
+            return False
+        self._quiet_until[line] = record.created + _QUIET_SECONDS
+        return True
+
+
+def _is_ours(record: logging.LogRecord) -> bool:
+    return record.name.partition(".")[0] == "app"
 
 
 def _our_message(record: logging.LogRecord) -> str:
@@ -74,8 +100,8 @@ def _library_message(record: logging.LogRecord) -> str:
     # With no arguments, the values may have been written into the message already.
     if not (record.args and isinstance(record.args, tuple)):
         return source
-    kept = tuple(each if isinstance(each, int | float) else _WITHHELD for each in record.args)
-    return f"{source}: {str(record.msg) % kept}"
+    kept = (str(each) if isinstance(each, int | float) else _WITHHELD for each in record.args)
+    return f"{source}: {_PLACEHOLDER.sub(lambda _: next(kept, _WITHHELD), str(record.msg))}"
 
 
 def _trace(error: BaseException) -> list[str]:

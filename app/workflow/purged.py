@@ -23,7 +23,7 @@ def purge_notice(proposal: Proposal, evidence: Evidence) -> str | None:
         held += [(digest, purged_at) for digest in outputs.values()]
     inputs = {each.digest for each in evidence.provenance.inputs.values()}
     gone = inputs.union(evidence.outputs.values()) - {digest for digest, at in held if at is None}
-    if not (dates := [at for digest, at in held if digest in gone]):
+    if not (dates := [at for digest, at in held if at and digest in gone]):
         return None
     return (
         f"The tables behind this were purged on {day(max(dates), proposal.round.zone)}, "

@@ -27,4 +27,6 @@ def once(actor: User, request_key: str, action: Callable[[], str]) -> str:
 
 @operation
 def forget_old_requests() -> None:
-    db.session.execute(delete(HandledRequest).where(HandledRequest.created_at < now() - _REMEMBERED))
+    db.session.execute(
+        delete(HandledRequest).where(HandledRequest.created_at < now() - _REMEMBERED)
+    )

@@ -6,8 +6,10 @@ import pytest
 from playwright.sync_api import expect
 from sqlalchemy import func, select
 
-from app.models.proposals import Proposal
-from app.services.database import db
+from app.models.base import now
+from app.models.proposals import Collaborator, Proposal, ProposalState
+from app.models.rounds import Question
+from app.services.database import db, transaction
 from tests.support.browser import follow, press
 from tests.support.desk import PASSWORD
 
@@ -70,6 +72,22 @@ def test_text_outlasts_an_ended_session(desk, page, proposal):
     expect(page.locator(".save-state")).to_have_text("Saved")
 
 
+@pytest.mark.full
+def test_without_javascript_a_form_is_sent_again_after_signing_in(desk, page_of, proposal):
+    page = page_of(desk.pi, java_script_enabled=False)
+    page.goto(f"/proposals/{proposal.id}/details")
+    page.context.clear_cookies()
+    page.get_by_label("Abstract").fill("First line.\nSecond “line” <b>.")
+    press(page, "Save and continue")
+    with page.context.expect_page() as opened:
+        page.get_by_role("link", name="Sign in, in a new tab").click()
+    opened.value.get_by_label("Email address").fill(desk.pi.email)
+    opened.value.get_by_label("Password").fill(PASSWORD)
+    press(opened.value, "Sign in")
+    press(page, "Send it again")
+    assert saved_details(proposal).abstract == "First line.\nSecond “line” <b>."
+
+
 def test_text_outlasts_a_dropped_connection(page, proposal):
     page.context.set_offline(True)
     page.get_by_label("Abstract").fill("Typed on a train.")
@@ -88,7 +106,13 @@ def test_a_form_opened_three_hours_ago_is_accepted(page, proposal, monkeypatch):
     assert saved_details(proposal).title == "Worth the wait"
 
 
-def test_a_refused_form_needs_no_second_upload(page, proposal):
+def test_a_refused_form_with_rows_and_a_file_needs_nothing_again(desk, page, proposal):
+    questions = [Question(key=each, text=f"About {each}?") for each in ("people", "data")]
+    with transaction():
+        desk.round.policy = desk.round.policy.model_copy(update={"questions": questions})
+    page.reload()
+    for question in questions:
+        page.get_by_label(question.text).fill(f"All on {question.key}.")
     pdf = {"name": "plan.pdf", "mimeType": "application/pdf", "buffer": b"%PDF-1.7\n"}
     page.get_by_label("The full proposal").set_input_files(pdf)
     page.get_by_label("Amount").fill("a great deal")
@@ -96,6 +120,8 @@ def test_a_refused_form_needs_no_second_upload(page, proposal):
     page.get_by_label("Amount").fill("900")
     press(page, "Save and continue")
     assert saved_details(proposal).document.name == "plan.pdf"
+    answers = [each.text for each in saved_details(proposal).answers]
+    assert answers == ["All on people.", "All on data."]
 
 
 def test_a_refused_form_keeps_its_repeated_rows(desk, page_of):
@@ -119,3 +145,27 @@ def test_a_double_click_and_a_reload_make_one_record(desk, page_of):
     page.wait_for_url("**/details")
     page.reload()
     assert db.session.scalar(select(func.count(Proposal.id))) == 1
+
+
+def test_a_double_click_on_submit_and_a_reload_make_one_receipt(page, proposal):
+    page.goto(f"/proposals/{proposal.id}/send")
+    page.locator("main").get_by_role("button", name="Submit").dblclick()
+    page.wait_for_url("**/receipts/1")
+    page.reload()
+    page.goto(f"/proposals/{proposal.id}/history")
+    expect(page.get_by_text("Submitted revision")).to_have_count(1)
+
+
+def test_a_collaborator_cannot_withdraw(desk, page_of):
+    proposal, kim = desk.proposal_at("submitted"), desk.stranger
+    with transaction():
+        joined = Collaborator(name=kim.name, email=kim.email, user_id=kim.id, joined_at=now())
+        proposal.collaborators.append(joined)
+    page = page_of(kim)
+    page.goto(f"/proposals/{proposal.id}")
+    expect(page.get_by_role("link", name="Edit the proposal")).to_be_visible()
+    expect(page.get_by_role("link", name="Withdraw")).to_have_count(0)
+    page.goto(f"/proposals/{proposal.id}/withdraw")
+    expect(page.get_by_text("Only the PI can do this.")).to_be_visible()
+    db.session.expire_all()
+    assert proposal.state == ProposalState.SUBMITTED

@@ -15,7 +15,7 @@ def init_app(app: Flask) -> None:
     # Signals come before and after every hook, whichever of them answers the request.
     request_started.connect(_begin, app)
     request_finished.connect(_finish, app)
-    app.teardown_request(lambda error: logs.label.set("-"))
+    app.teardown_request(_forget)
 
 
 def _begin(_app: Flask) -> None:
@@ -30,6 +30,10 @@ def _finish(_app: Flask, response: Response) -> None:
     if logger.isEnabledFor(level):
         milliseconds = 1000 * (time.perf_counter() - g.started_at)
         logger.log(level, "%s %s %.0f ms", _route(), response.status_code, milliseconds)
+
+
+def _forget(_error: BaseException | None) -> None:
+    logs.label.set(logs.UNLABELLED)
 
 
 def _route() -> str:

@@ -36,7 +36,9 @@ def check_keys(settings: Settings) -> Finding:
     keys = {path.name: path for path in key_paths(settings)}
     folder = settings.data_dir / "keys"
     advice = f"Put the folder {folder} back from a backup."
-    if "password" not in keys and db.session.scalar(sa.select(sa.exists().where(User.password != ""))):
+    if "password" not in keys and db.session.scalar(
+        sa.select(sa.exists().where(User.password != ""))
+    ):
         return fault(f"The password key is missing, so nobody can sign in. {advice}")
     if first := db.session.get(Link, (REGISTER, 1)):
         if "history" not in keys:
@@ -61,5 +63,7 @@ def check_jobs(_settings: Settings) -> Finding:
 
     waiting, failed = count(JobState.WAITING), count(JobState.FAILED)
     if failed:
-        return warning(f"{waiting:,} waiting, and {failed:,} failed. The System page can retry them.")
+        return warning(
+            f"{waiting:,} waiting, and {failed:,} failed. The System page can retry them."
+        )
     return ok(f"{waiting:,} waiting, and none failed.")
