@@ -10,8 +10,7 @@ from typing import Any
 
 import click
 
-from app.cli.settings import load_settings, open_installation
-from app.errors import InputError
+from app.cli.settings import existing_settings, open_installation
 from app.services.digests import digest_of_file
 from app.services.templating import counted, day
 from app.workflow.letters.checking import letter_with_code, letter_with_digest
@@ -28,12 +27,7 @@ Answer = tuple[dict[str, Any], str]
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def verify(letter: Path | None, as_json: bool) -> None:
     """Check all history, files and digests, or one LETTER. Exits 1 on a mismatch."""
-    settings = load_settings()
-    if (
-        not settings.database_url
-        and not Path(settings.database.removeprefix("sqlite:///")).exists()
-    ):
-        raise InputError(f"{settings.data_dir} holds no installation. Set ESR_DATA_DIR.")
+    existing_settings()
     with open_installation().app_context():
         found, summary = _check_letter(letter) if letter else _check_everything()
     if as_json:

@@ -27,7 +27,7 @@ def render_pdf(
     from weasyprint import HTML, Attachment
     from weasyprint.urls import URLFetcher
 
-    html = _templates().get_template(template).render(on_paper=True, **context)
+    html = render_html(template, **context)
     # Only what is written into the page itself: no local file, and nothing from the network.
     fetcher = URLFetcher(allowed_protocols={"data"})
     attachments = [
@@ -43,6 +43,10 @@ def render_pdf(
             pdf_variant="pdf/ua-1",
         )
     return pdf
+
+
+def render_html(template: str, **context: Any) -> str:
+    return _templates().get_template(template).render(on_paper=True, **context)
 
 
 def data_url(content: bytes, media_type: str) -> str:

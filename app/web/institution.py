@@ -25,7 +25,7 @@ class InstitutionForm(VersionedForm):
     contact_email = LineField("Email address for questions", render_kw={"type": "email"})
     logo = FileField(
         "Logo",
-        description="A PNG, JPEG, WebP or GIF picture. It is printed on white, above the name.",
+        description="A PNG, JPEG, WebP or GIF picture. It is printed on white, beside the name.",
         render_kw={"accept": ".png,.jpg,.jpeg,.webp,.gif", "data-max-bytes": MAX_LOGO_BYTES},
     )
     remove_logo = BooleanField("Remove the logo")

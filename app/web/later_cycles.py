@@ -1,21 +1,36 @@
 """Opening an amendment, an appeal or a reopening."""
 
-from flask import Blueprint
+from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
+from app.services.templating import day
+from app.web.common.fields import TextField, needed
 from app.web.common.forms import BOTH, PageForm, ReasonForm, ask
 from app.web.common.guard import actor
 from app.web.common.rendering import place_url
 from app.workflow import later_cycles
 from app.workflow.access import Right, authorize
+from app.workflow.later_cycles import require_time_to_appeal
 from app.workflow.places import Place
 
 blueprint = Blueprint("later_cycles", __name__, url_prefix="/proposals/<int:number>")
 
+_READERS = "the panel and the officers"
+
+
+class AmendmentForm(PageForm):
+    reason = TextField("What has changed", [needed("Say what has changed.")], readers=_READERS)
+
+
+class AppealForm(PageForm):
+    reason = TextField(
+        "What the review got wrong", [needed("Give your grounds.")], readers=_READERS
+    )
+
 
 @blueprint.route("/amend", methods=BOTH)
 def amend(number: int) -> ResponseReturnValue:
-    form = ReasonForm()
+    form = AmendmentForm()
 
     def action() -> str:
         later_cycles.request_amendment(actor(), number, form.reason.data)
@@ -36,19 +51,22 @@ def amend(number: int) -> ResponseReturnValue:
 
 @blueprint.route("/appeal", methods=BOTH)
 def appeal(number: int) -> ResponseReturnValue:
-    form = ReasonForm()
+    access, form = authorize(actor(), number, Right.LEAD), AppealForm()
+    # Grounds that are sent too late are refused beside their text, which is then not lost.
+    is_sent = request.method == "POST"
+    until = "" if is_sent else f", until the end of {day(require_time_to_appeal(access))}"
 
     def action() -> str:
         later_cycles.appeal(actor(), number, form.reason.data)
         return place_url(Place.OVERVIEW, number)
 
     return ask(
-        authorize(actor(), number, Right.LEAD),
+        access,
         form,
         action,
         title="Appeal",
-        explanation="You can appeal once. Another chair and other readers will review the "
-        "proposal afresh. Say what you think the first review got wrong.",
+        explanation=f"You can appeal once{until}. Another chair and other readers will review the "
+        "proposal afresh.",
         button="Appeal",
         done="The appeal is open. Make any changes, then send it to the panel.",
     )

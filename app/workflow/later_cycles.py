@@ -62,16 +62,20 @@ def can_appeal(access: Access) -> bool:
     return deadline is not None and today_in(access.proposal.round) <= deadline
 
 
-@operation
-def appeal(actor: User, number: int, grounds: str) -> Cycle:
-    access = authorize(actor, number, Right.LEAD)
-    proposal = access.proposal
-    refusal, deadline = _refusal(proposal), appeal_deadline(proposal)
-    if refusal is None or deadline is None:
+def require_time_to_appeal(access: Access) -> date:
+    """The last day, if it has not passed."""
+    if (deadline := appeal_deadline(access.proposal)) is None:
         raise Refusal("Only a no-go can be appealed, and only once.")
     if not can_appeal(access):
         raise Refusal(f"The time to appeal ended on {day(deadline)}.")
-    _bar_judges(access, refusal)
+    return deadline
+
+
+@operation
+def appeal(actor: User, number: int, grounds: str) -> Cycle:
+    access = authorize(actor, number, Right.LEAD)
+    require_time_to_appeal(access)
+    _bar_judges(access)
     return _open(access, CycleKind.APPEAL, grounds, "Appealed")
 
 
@@ -82,8 +86,10 @@ def _refusal(proposal: Proposal) -> Decision | None:
     return next((each for each in no_goes if each.is_released), None)
 
 
-def _bar_judges(access: Access, refusal: Decision) -> None:
+def _bar_judges(access: Access) -> None:
     """Whoever judged the no-go has a conflict in its appeal, and the rules of conflict apply."""
+    refusal = _refusal(access.proposal)
+    assert refusal is not None
     assert refusal.cycle is not None
     assert refusal.recommendation is not None
     proposal, barred = access.proposal, judges_of(refusal.cycle)

@@ -16,7 +16,7 @@ from app.web.common.rendering import render_proposal, send_pdf
 from app.web.common.uploads import UploadField
 from app.workflow.access import Access, Right, authorize
 from app.workflow.awards import conditions
-from app.workflow.awards.record import Obligation
+from app.workflow.awards.record import Obligation, award_of
 
 CONDITION = f"{AWARD}/conditions/<int:condition_id>"
 
@@ -101,7 +101,8 @@ def _form_for(
 @blueprint.route(CONDITION, methods=BOTH)
 def condition(number: int, condition_id: int) -> ResponseReturnValue:
     access = authorize(actor(), number, Right.SEE_FEEDBACK)
-    obligation = conditions.obligation_of(access, condition_id)
+    award = award_of(access.proposal)
+    obligation = conditions.obligation_of(access, condition_id, award)
     form = _form_for(access, obligation)
 
     def action() -> str:
@@ -114,7 +115,7 @@ def condition(number: int, condition_id: int) -> ResponseReturnValue:
         "awards/condition.html",
         obligation=obligation,
         form=form,
-        has_turn=conditions.is_turn_of(access, obligation),
+        has_turn=award.go and conditions.is_turn_of(access, obligation),
         evidence=conditions.offered_evidence(access, obligation),
         readings=conditions.readings_for(access, obligation),
     )

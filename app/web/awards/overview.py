@@ -27,6 +27,7 @@ def show(number: int) -> str:
         "awards/show.html",
         award=award,
         obligations=conditions.obligations_for(access, award),
+        is_turn_of=conditions.is_turn_of,
         clearances=payments.clearances_for(access, award),
         reports=reports.reports_for(access),
         is_running=is_running,

@@ -100,7 +100,7 @@ def seal_changes(session: Session) -> None:
                 chains[row.number][record.label(key)] = digests
     _start_chains(connection, chains)
     if chains:
-        _append(connection, chains)
+        append_links(connection, chains)
 
 
 def _start_chains(connection: sa.Connection, chains: dict[int, Changes]) -> None:
@@ -117,7 +117,7 @@ def _start_chains(connection: sa.Connection, chains: dict[int, Changes]) -> None
         chains[REGISTER] |= entry
 
 
-def _append(connection: sa.Connection, chains: dict[int, Changes]) -> None:
+def append_links(connection: sa.Connection, chains: dict[int, Changes]) -> None:
     heads = {
         chain: (position, proof)
         for batch in batches(chains)

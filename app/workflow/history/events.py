@@ -28,7 +28,6 @@ AUDIENCES = {
     Role.OFFICER: {Audience.EVERYONE, Audience.OFFICERS, Audience.CHAIR_AND_OFFICERS},
     Role.AUDITOR: set(Audience) - {Audience.TEAM},
 }
-_AUDIENCES = AUDIENCES
 
 
 def record(access: Access, tag: str, summary: str, audience: Audience, **facts: Any) -> Event:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 from io import BytesIO
+from typing import Any
 
 from app.errors import NotFound, Refusal
 from app.models.accounts import User
@@ -54,7 +55,7 @@ def _stored_letter(decision: Decision, replaced: Letter | None) -> Letter:
     settings, round_ = current_settings(), decision.proposal.round
     dated_on = today_in(round_) if replaced else decision.created_at.astimezone(round_.zone).date()
     code = new_code()
-    pdf = render_letter(decision, code, dated_on, replaced)
+    pdf = render_pdf("letters/letter.html", **letter_context(decision, code, dated_on, replaced))
     if settings.signing_certificate:
         pdf = sign_pdf(pdf, settings.signing_certificate, settings.signing_passphrase)
     return Letter(
@@ -65,25 +66,24 @@ def _stored_letter(decision: Decision, replaced: Letter | None) -> Letter:
     )
 
 
-def render_letter(
+def letter_context(
     decision: Decision, code: str, dated_on: date, replaced: Letter | None = None
-) -> bytes:
+) -> dict[str, Any]:
     settings, institution = current_settings(), get_institution()
     link = settings.link(f"/verify/{code}")
-    return render_pdf(
-        "letters/letter.html",
-        decision=decision,
-        wording=wording,
-        institution=institution,
-        logo=logo_of(institution),
-        dated_on=dated_on,
-        replaced=replaced,
-        code=code,
-        link=link,
-        qr_code=qr_code(link),
-        head=latest_link(decision.proposal_id),
-        is_demo=settings.is_demo,
-    )
+    return {
+        "decision": decision,
+        "wording": wording,
+        "institution": institution,
+        "logo": logo_of(institution),
+        "dated_on": dated_on,
+        "replaced": replaced,
+        "code": code,
+        "link": link,
+        "qr_code": qr_code(link),
+        "head": latest_link(decision.proposal_id),
+        "is_demo": settings.is_demo,
+    }
 
 
 def _record_letter(decision: Decision, letter: Letter, replaced: Letter | None) -> None:
