@@ -2,6 +2,8 @@
 
 import os
 import sys
+import threading
+import time
 from pathlib import Path
 from typing import Any
 
@@ -82,7 +84,15 @@ def _write_whole(path: Path, message: BaseModel) -> None:
     unfinished.replace(path)
 
 
+def _end_with_parent(parent: int) -> None:
+    """A killed worker can no longer hold this process to its limits."""
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(1)
+
+
 if __name__ == "__main__":
+    threading.Thread(target=_end_with_parent, args=(int(sys.argv[1]),), daemon=True).start()
     os.nice(_BELOW_THE_WEB_PROCESS)
     received = Order.model_validate_json(sys.stdin.buffer.read())
     _write_whole(received.answer, carry_out(received))

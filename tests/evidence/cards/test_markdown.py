@@ -96,6 +96,8 @@ def test_a_question_may_be_set_out_in_any_way(written):
         ("🚧 Known limitaions", {"caveats"}),
         ("Hardware and Software", {"training_method"}),
         ("Recommendations for use", {"recommendations"}),
+        ("Who should use this", {"users"}),
+        ("Who should not use this", {"out_of_scope"}),
         ("How to use", set()),
         ("Example usage", set()),
     ],
@@ -146,8 +148,9 @@ def test_a_title_is_a_name_even_if_it_sounds_like_a_heading():
         (MODEL_CARD, "cp1252"),
         (MODEL_CARD.replace("\n", "\r\n"), "utf-8"),
         ("\n" + MODEL_CARD.rstrip(), "utf-8"),
+        (MODEL_CARD.replace("# ", "#\N{NO-BREAK SPACE}"), "utf-8"),
     ],
-    ids=["byte-order mark", "UTF-16", "Windows-1252", "CRLF", "no final newline"],
+    ids=["byte-order mark", "UTF-16", "Windows-1252", "CRLF", "no final newline", "pasted"],
 )
 def test_a_file_as_people_save_it_gives_the_clean_files_card(text, encoding):
     assert read(text, encoding=encoding) == read(MODEL_CARD)

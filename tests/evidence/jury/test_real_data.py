@@ -13,24 +13,33 @@ POPQUORN = (
 )
 
 
-@pytest.mark.parametrize(
-    ("encoder", "mae", "rmse"), [((), 0.80, 1.08), (("--encoder", ENCODER), 0.76, 1.035)]
-)
-def test_errors_on_popquorn_items_that_were_held_out(
-    esr, reference_data, tmp_path, encoder, mae, rmse
-):
-    labels = pl.read_csv(reference_data / "popquorn" / "labels.csv", infer_schema=False)
-    is_held = pl.Series(
-        int(sha256(item.encode()).hexdigest(), 16) % 5 == 0 for item in labels["instance_id"]
-    )
+COLUMNS = "instance_id", "user_id", "offensiveness"
+# Options, columns, positive labels, and the highest MAE and RMSE without and with the encoder.
+HELD_OUT = {
+    "popquorn": (POPQUORN, COLUMNS, (), (0.80, 1.08), (0.76, 1.035)),
+    "popquorn in two classes": (POPQUORN, COLUMNS, (3, 4, 5), (0.305, 0.40), (0.295, 0.39)),
+    "convabuse": ((), ("item", "annotator", "label"), (-1, -2, -3), (0.125, 0.255), (0.115, 0.25)),
+}
+
+
+@pytest.mark.parametrize("encoder", [(), ("--encoder", ENCODER)], ids=["plain", "encoder"])
+@pytest.mark.parametrize("name", HELD_OUT)
+def test_errors_on_items_that_were_held_out(esr, reference_data, tmp_path, name, encoder):
+    options, (item, annotator, label), positive, *bounds = HELD_OUT[name]
+    labels = pl.read_csv(reference_data / name.split()[0] / "labels.csv", infer_schema=False)
+    labels = labels.drop_nulls("text")
+    is_held = pl.Series(int(sha256(id_.encode()).hexdigest(), 16) % 5 == 0 for id_ in labels[item])
     labels.filter(~is_held).write_csv(tmp_path / "seen.csv")
-    labels.filter(is_held).select("user_id", "text").write_csv(tmp_path / "held.csv")
-    result = esr(
-        "jury", tmp_path / "seen.csv", *POPQUORN, *encoder, "--predict", tmp_path / "held.csv"
-    )
+    labels.filter(is_held).select(annotator, "text").write_csv(tmp_path / "held.csv")
+    options = *options, *encoder, *(f"--positive={each}" for each in positive)
+    result = esr("jury", tmp_path / "seen.csv", *options, "--predict", tmp_path / "held.csv")
     predicted = pl.read_csv(io.StringIO(result.stdout))["prediction"]
-    misses = predicted - labels.filter(is_held)["offensiveness"].cast(float)
-    print(f"MAE {misses.abs().mean():.4f}, RMSE {(misses**2).mean() ** 0.5:.4f}")
+    given = labels.filter(is_held)[label].cast(float)
+    misses = predicted - (given.is_in(list(map(float, positive))) if positive else given)
+    mae, rmse = bounds[bool(encoder)]
+    print(
+        f"{name}{', with the encoder' if encoder else ''}: MAE {misses.abs().mean():.4f}, RMSE {(misses**2).mean() ** 0.5:.4f}"
+    )
     assert misses.abs().mean() <= mae
     assert (misses**2).mean() ** 0.5 <= rmse
 

@@ -82,7 +82,8 @@ def _read(text: str, name: str, kind: str | None) -> Reading:
             raise InputError(f"It holds a {found}, not a {wanted}.")
         return reading
     values, written, body = split_front_matter(text)
-    first_lines = body.split("\n", MAX_LINES)
+    # Text pasted from a web page has no-break spaces, after which "#" would start no heading.
+    first_lines = body.replace("\N{NO-BREAK SPACE}", " ").split("\n", MAX_LINES)
     rest = first_lines.pop().strip() if len(first_lines) > MAX_LINES else ""
     lines = list(outline("\n".join(first_lines)))
     stated = _stated_kind(lines, values)
