@@ -41,7 +41,7 @@ def _examine() -> Findings:
         return {"settings": fault(str(error))}
     findings = examine_host(settings)
     if not is_installed(settings):
-        unmade = f"{settings.data_dir} holds no installation yet. `esr serve` makes one."
+        unmade = f"{settings.data_dir} holds no installation yet, and ESR_DATABASE_URL is not set."
         return findings | {"database": warning(unmade)}
     try:
         with create_core(settings).app_context():

@@ -24,14 +24,17 @@ def load_settings(**defaults: Any) -> Settings:
 
 
 def is_installed(settings: Settings) -> bool:
-    return bool(settings.database_url) or any(settings.data_dir.glob("esr*.sqlite3"))
+    return bool(settings.database_url) or (settings.data_dir / "esr.sqlite3").exists()
 
 
 def existing_settings() -> Settings:
     """For a command that must not mistake a wrong folder for an empty installation."""
     settings = load_settings()
     if not is_installed(settings):
-        raise InputError(f"{settings.data_dir} holds no installation. Set ESR_DATA_DIR.")
+        raise InputError(
+            f"{settings.data_dir} holds no installation. "
+            "Set ESR_DATA_DIR, and for PostgreSQL ESR_DATABASE_URL."
+        )
     return settings
 
 

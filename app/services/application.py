@@ -9,6 +9,8 @@ from app.services.keys import read_key
 from app.services.resources import STATIC, TEMPLATES
 from config import Settings
 
+FILES_LOCK = "files.lock"
+
 
 class Application(Flask):
     def log_exception(self, exc_info: Any) -> None:
@@ -18,6 +20,8 @@ class Application(Flask):
 
 def create_core(settings: Settings) -> Flask:
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # Made at the first start, so that a backup run by root does not come to own it.
+    (settings.data_dir / FILES_LOCK).open("a").close()
     app = Application("app", template_folder=TEMPLATES, static_folder=STATIC)
     app.config.update(SETTINGS=settings, SECRET_KEY=read_key(settings, "session"))
     database.init_app(app, settings.database)

@@ -18,7 +18,7 @@ from typing import IO
 
 from flask import appcontext_tearing_down, g
 
-from app.services.application import current_settings
+from app.services.application import FILES_LOCK, current_settings
 
 _CHUNK_BYTES = 1 << 20
 _UNFINISHED = "incoming-"
@@ -122,7 +122,7 @@ def alone() -> Iterator[bool]:
 
 
 def _open_lock() -> IO[bytes]:
-    return (current_settings().data_dir / "files.lock").open("a+b")
+    return (current_settings().data_dir / FILES_LOCK).open("a+b")
 
 
 def _folder() -> Path:

@@ -5,7 +5,7 @@ import pytest
 
 @pytest.fixture
 def esr_on(esr, monkeypatch):
-    """Run the command with one installation's settings and no others: `esr_on(settings, "verify")`."""
+    """Run the command with only these settings: `esr_on(settings, "verify")`."""
 
     def run(settings, *arguments, **more):
         with monkeypatch.context() as patch:
