@@ -23,7 +23,7 @@ Moment = Annotated[
     AwareDatetime,
     Field(ge=datetime(1970, 1, 1, tzinfo=UTC), lt=datetime(9999, 1, 1, tzinfo=UTC)),
     # Pydantic would take “2027” for a number of seconds.
-    BeforeValidator(datetime.fromisoformat),
+    BeforeValidator(lambda given: datetime.fromisoformat(str(given))),
 ]
 
 

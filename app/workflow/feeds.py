@@ -41,7 +41,9 @@ def decisions_in(actor: User, window: Window) -> list[tuple[Access, Decision]]:
     decisions = db.session.scalars(query.order_by(Decision.id).limit(window.limit)).all()
     decided = Proposal.id.in_({each.proposal_id for each in decisions})
     accesses = {each.proposal.id: each for each in authorize_all(actor, Right.SEE_OUTCOME, decided)}
-    return [(accesses[each.proposal_id], each) for each in decisions if each.proposal_id in accesses]
+    return [
+        (accesses[each.proposal_id], each) for each in decisions if each.proposal_id in accesses
+    ]
 
 
 def events_in(actor: User, window: Window) -> list[Event]:

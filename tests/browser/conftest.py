@@ -1,12 +1,11 @@
 import os
 import shutil
-import threading
 
 import pytest
 from playwright.sync_api import sync_playwright
-from werkzeug.serving import make_server
 
 from tests.support.browser import DESKTOP, Visitor
+from tests.support.site import serving
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 _BROWSERS = (
@@ -27,10 +26,8 @@ def browser():
 @pytest.fixture
 def site(app):
     """The address of the test's app. No worker runs: call `run_waiting_jobs()` in its place."""
-    server = make_server("127.0.0.1", 0, app, threaded=True)
-    threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-    yield f"http://127.0.0.1:{server.port}"
-    server.shutdown()
+    with serving(app) as address:
+        yield address
 
 
 @pytest.fixture

@@ -30,6 +30,16 @@ class Client(FlaskClient):
         return self.post(url, data={"csrf_token": token, **data})
 
 
+class ApiClient(Client):
+    def __init__(self, app, secret):
+        super().__init__(app, app.response_class)
+        self.secret = secret
+        self.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {secret}"
+
+    def open(self, path, **kwargs):
+        return super().open(f"/api/v1{path}", **kwargs)
+
+
 def hidden_fields(html):
     main = html.partition("<main")[2]
     forms = re.findall(r"<form[^>]*data-keep.*?</form>", main, re.S) or [main]
