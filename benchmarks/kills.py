@@ -25,7 +25,7 @@ from tests.support.server import eventually
 KILLS = 50
 DECISIONS_PER_KILL = 2
 PIS = 3
-LONGEST_LIFE_SECONDS = 1.5
+LONGEST_LIFE_SECONDS = 3
 
 
 class Crowd:

@@ -7,7 +7,9 @@ import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import click
@@ -24,6 +26,8 @@ from app.workflow.accounts import first_account_link
 from app.workflow.health.findings import Grade
 from app.workflow.health.installation import check_keys
 from config import Settings
+
+logger = logging.getLogger(__name__)
 
 _WORKER_RESTART_SECONDS = 3
 _GOODBYE_SECONDS = 5
@@ -75,7 +79,7 @@ def worker(with_parent: bool) -> None:
     try:
         work(app, stop)
     except Exception:
-        logging.getLogger(__name__).exception("The worker cannot go on.")
+        logger.exception("The worker cannot go on.")
         os._exit(1)
     os._exit(0)
 
@@ -130,14 +134,14 @@ def run_server(app: Flask, listener: socket.socket, on_ready: Callable[[], None]
         asyncore_use_poll=True,
         **forwarding(settings),
     )
-    threading.Thread(target=_keep_worker_running, args=(settings,), daemon=True).start()
-    with app.app_context():
-        # Connecting takes a moment, which should not be spent under the write lock.
-        queue.client()
-        click.echo(f"ESR Desk is at {settings.base_url}, with its data in {settings.data_dir}")
-        on_ready()
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(0))
-    server.run()
+    with _worker_beside(settings):
+        with app.app_context():
+            # Connecting takes a moment, which should not be spent under the write lock.
+            queue.client()
+            click.echo(f"ESR Desk is at {settings.base_url}, with its data in {settings.data_dir}")
+            on_ready()
+        server.run()
 
 
 def _offer_first_account() -> None:
@@ -145,17 +149,35 @@ def _offer_first_account() -> None:
         click.echo(f"Make the first account with this link, which works once:\n\n    {link}\n")
 
 
-def _keep_worker_running(settings: Settings) -> None:
+@contextmanager
+def _worker_beside(settings: Settings) -> Iterator[None]:
+    """Keep a worker running, and at the end give it time to hand on its jobs."""
     command = [sys.executable, "-P", "-m", "app.cli", "worker", "--with-parent"]
     environment = os.environ | {
         "ESR_DATA_DIR": str(settings.data_dir),
         "ESR_DATABASE_URL": settings.database,
         "ESR_BASE_URL": settings.base_url,
     }
-    while True:
-        with subprocess.Popen(
-            command, stdin=subprocess.PIPE, env=environment, start_new_session=True
-        ) as process:
-            process.wait()
-        logging.getLogger(__name__).error("The worker stopped, and will be started again.")
-        threading.Event().wait(_WORKER_RESTART_SECONDS)
+    start = partial(
+        subprocess.Popen, command, stdin=subprocess.PIPE, env=environment, start_new_session=True
+    )
+    process, is_ending = start(), threading.Event()
+
+    def restart_whenever_it_stops() -> None:
+        nonlocal process
+        while True:
+            with process:
+                process.wait()
+            if is_ending.wait(_WORKER_RESTART_SECONDS):
+                return
+            logger.error("The worker stopped, and is started again.")
+            process = start()
+
+    keeper = threading.Thread(target=restart_whenever_it_stops, daemon=True)
+    keeper.start()
+    try:
+        yield
+    finally:
+        is_ending.set()
+        process.terminate()
+        keeper.join(_GOODBYE_SECONDS)

@@ -47,6 +47,13 @@ def run_waiting_jobs() -> None:
 
 
 @operation
+def repeat_lost_turn(job_id: int, turn: int) -> None:
+    """For a turn that broke before it could record how it went."""
+    if job := _waiting(job_id, turn):
+        queue.give_turn(job)
+
+
+@operation
 def _begin(job_id: int, turn: int | None, worker_id: str | None) -> Job | None:
     if (job := _waiting(job_id, turn)) is None:
         return None

@@ -37,7 +37,7 @@ _POSTGRESQL_OPTIONS = {
 }
 # The lock's number spells "ESR". A host that freezes while holding it is cut off after a minute.
 _POSTGRESQL_WRITE_LOCK = """
-    SELECT set_config('lock_timeout', '30s', true),
+    SELECT set_config('lock_timeout', %s, true),
            set_config('idle_in_transaction_session_timeout', '60s', true),
            pg_advisory_xact_lock(4543314)
 """
@@ -84,13 +84,16 @@ def reason_for(outage: Exception) -> str:
     return str(getattr(outage, "orig", outage)).partition("\n")[0]
 
 
-def take_write_lock(connection: sa.Connection) -> None:
+def take_write_lock(connection: sa.Connection, patience: str = "30s") -> None:
     """Writers take turns, on every host, so what a rule has just checked stays true.
 
     A write takes milliseconds, and one lock leaves no order of locks to get wrong. Readers never
     wait for it.
     """
-    connection.exec_driver_sql("BEGIN IMMEDIATE" if is_sqlite() else _POSTGRESQL_WRITE_LOCK)
+    if is_sqlite():
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+    else:
+        connection.exec_driver_sql(_POSTGRESQL_WRITE_LOCK, (patience,))
 
 
 @contextmanager

@@ -42,7 +42,9 @@ def compute_in_process(
         command = [sys.executable, "-P", "-m", "app.evidence.child", str(os.getpid())]
         with (
             _complaints(order).open("wb") as stderr,
-            psutil.Popen(command, stdin=subprocess.PIPE, stderr=stderr, text=True) as process,
+            psutil.Popen(
+                command, stdin=subprocess.PIPE, stderr=stderr, text=True, start_new_session=True
+            ) as process,
         ):
             process.stdin.write(order.model_dump_json())
             process.stdin.close()

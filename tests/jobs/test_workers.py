@@ -54,8 +54,14 @@ def test_two_workers_run_each_job_and_each_tick_once(start_worker, errand, setti
     assert all(later > earlier for earlier, later in pairwise(sorted(moments)))
     assert len(times) + 3 <= len(moments)
 
+
+def test_spent_turns_are_cleared_and_a_broken_one_is_repeated(start_worker, errand):
+    broken, _ = errand("despair fumble"), start_worker()
+    (spent,) = eventually(lambda: queue.client().list_workflows(status="ERROR"))
+    assert broken.job.state == "waiting"
     spent_turns.run()
-    assert len(queue.client().list_workflows()) < 10
+    eventually(lambda: broken.job.state == "done")
+    assert queue.client().list_workflows(workflow_ids=[spent.workflow_id]) == []
 
 
 def test_a_killed_workers_job_resumes_on_another(start_worker, errand):

@@ -91,3 +91,11 @@ def test_text_is_kept_and_ordered_alike(desk):
 @pytest.mark.parametrize("number", [2**31, 2**63 - 1])
 def test_a_large_number_names_nothing(desk, number):
     assert db.session.get(User, number) is None
+
+
+def test_search_copes_with_a_word_too_long_to_index(desk, client_of):
+    word = "".join(map(chr, range(0xAC00, 0xAC00 + 5000)))
+    desk.proposal_at("submitted", title="Hangul", abstract=f"{word} and more")
+    officer = client_of(desk.officer)
+    for typed, is_found in ((word[:80], True), (word[:79] + "x", False), ('"and mo"', True)):
+        assert ("Hangul" in officer.get("/proposals", query_string={"q": typed}).text) == is_found

@@ -34,4 +34,7 @@ def run(number):
 
 
 def fail(number, message):
-    (current_settings().data_dir / f"failure-{number}").write_text(message)
+    folder = current_settings().data_dir
+    if "fumble" in (folder / f"script-{number}").read_text():
+        raise ValueError("Even giving up has failed.")
+    (folder / f"failure-{number}").write_text(message)
