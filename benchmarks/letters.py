@@ -4,18 +4,22 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import zip_longest
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
 
 import sqlalchemy as sa
 from weasyprint import HTML
 
-from app.demo.funder import A_RISK, Funder, add_person, in_days
+from app.demo.funder import A_RISK, Funder, in_days
 from app.models.decisions import Decision
 from app.models.history import Head
-from app.models.panel import Outcome, Terms
 from app.models.proposals import Proposal
 from app.services import pdf
 from app.services.database import db, transaction
 from app.services.resources import STATIC
+from app.services.schema import migrate
+from app.web import create_app
 from app.workflow.history import record_event
 from app.workflow.history.chain import REGISTER, append_links
 from app.workflow.history.records import PROPOSALS, RECORDS
@@ -23,8 +27,12 @@ from app.workflow.letters import supersede_letter, write_letter
 from app.workflow.letters.writing import letter_context
 from benchmarks.measuring import Figure, command_cost, cpu_seconds, scaled
 from benchmarks.population import grow_to, installation
-from tests.support.letters import name_the_institution
+from config import Settings
+from tests.support.desk import build_desk
+from tests.support.letters import name_the_institution, with_conditions
 
+# 100 ms where WeasyPrint's defaults, given the finished HTML, take 138.
+SHARE_OF_PEER = 100 / 138
 CONDITIONS = (
     "Seat two residents of the poorest districts on the steering group, and pay for their time.",
     "Publish no map that shows fewer than twenty households in any one area.",
@@ -33,12 +41,21 @@ CONDITIONS = (
 
 
 def run() -> Iterator[Figure]:
+    with TemporaryDirectory() as folder:
+        app = create_app(Settings(data_dir=Path(folder), database_url=None))
+        migrate(app)
+        with app.app_context():
+            desk = build_desk(password_hash=None)
+            name_the_institution(desk.officer)
+            risks = tuple(A_RISK.model_copy(update={"key": f"risk{each}"}) for each in range(3))
+            proposal = desk.proposal_at("reviewed", risks=risks)
+            decision = with_conditions(desk, *CONDITIONS, proposal=proposal).decisions[-1]
+            yield _sealing(proposal.id)
+            yield from _writing(desk, decision)
     with installation() as (app, funder):
         grow_to(funder, 2000)
         _seal_the_copies()
         yield _verifying(app.config["SETTINGS"])
-        yield from _writing(funder, _a_go_with_conditions(funder))
-        yield _sealing()
 
 
 def _writing(funder: Funder, decision: Decision) -> Iterator[Figure]:
@@ -55,8 +72,10 @@ def _writing(funder: Funder, decision: Decision) -> Iterator[Figure]:
         HTML(string=html).write_pdf(stylesheets=[styles], pdf_variant="pdf/ua-1")
 
     assert len(HTML(string=html).render(stylesheets=[styles]).pages) == 2
-    one, peer = (cpu_seconds(each, 15) * 1000 for each in (ours, defaults))
-    yield Figure("A two-page letter, from the database", one, "ms", scaled(100), peer)
+    # In turns, so that a busy moment costs both alike.
+    turns = [(cpu_seconds(ours), cpu_seconds(defaults)) for _ in range(15)]
+    one, peer = (median(times) * 1000 for times in zip(*turns, strict=True))
+    yield Figure("A two-page letter, from the database", one, "ms", peer * SHARE_OF_PEER, peer)
 
     def replace() -> None:
         supersede_letter(funder.officer, decision.proposal_id, decision.letter.id, "A benchmark.")
@@ -66,7 +85,7 @@ def _writing(funder: Funder, decision: Decision) -> Iterator[Figure]:
     yield Figure("200 letters: ordered, written, stored and sealed", many, "s", scaled(30))
 
 
-def _sealing() -> Figure:
+def _sealing(number: int) -> Figure:
     def save(proposal: Proposal | None) -> float:
         def write() -> None:
             with transaction():
@@ -74,11 +93,11 @@ def _sealing() -> Figure:
 
         return cpu_seconds(write, 200) * 1000
 
-    added = save(Proposal(id=1)) - save(None)
+    added = save(Proposal(id=number)) - save(None)
     return Figure("Sealing, added to a transaction that changes the record", added, "ms")
 
 
-def _verifying(settings) -> Figure:
+def _verifying(settings: Settings) -> Figure:
     os.environ["ESR_DATA_DIR"] = str(settings.data_dir)
     os.environ["ESR_DATABASE_URL"] = settings.database_url or ""
     try:
@@ -87,26 +106,6 @@ def _verifying(settings) -> Figure:
         del os.environ["ESR_DATA_DIR"], os.environ["ESR_DATABASE_URL"]
     assert cost.exit_code == 0
     return Figure("esr verify, 2,000 proposals", cost.cpu_seconds, "s")
-
-
-def _a_go_with_conditions(funder: Funder) -> Decision:
-    name_the_institution(funder.officer)
-    risks = tuple(A_RISK.model_copy(update={"key": f"risk{each}"}) for each in range(3))
-    proposal = funder.draft(add_person("writer", "Ines Duarte"), risks=risks)
-    funder.submit(proposal)
-    for reviewer in funder.reviewers[:2]:
-        funder.score(proposal, reviewer)
-    funder.select(proposal)
-    funder.screen_out(proposal)
-    funder.send(proposal)
-    funder.accept_exceptions(proposal)
-    for reader in funder.panelists[:2]:
-        funder.review(proposal, reader)
-    terms = tuple(Terms(text=text, due_on=in_days(90)) for text in CONDITIONS)
-    funder.recommend(proposal, Outcome.GO_WITH_CONDITIONS, conditions=terms)
-    decision = funder.decide(proposal, over_budget=True)
-    funder.release(proposal)
-    return decision
 
 
 def _seal_the_copies() -> None:
