@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import TSQUERY
 
 from app.errors import InputError
 from app.models.folding import folded
@@ -14,6 +15,8 @@ from app.services.database import is_sqlite
 from app.workflow.access import Clause, Identity, Right, visible_to
 
 MAX_SEARCH_LENGTH = 500
+# PostgreSQL's index holds no more of a word than this.
+_INDEXED_LENGTH = 50
 
 _REFERENCE = re.compile(r"(?:\besr[\s\-‐‑–]?|#)0*([0-9]{1,9})\b", re.IGNORECASE)
 _BARE_NUMBER = re.compile(r"\s*0*([0-9]{1,9})\s*")
@@ -31,7 +34,10 @@ class Search:
     def parameters(self) -> dict[str, Any]:
         if not is_sqlite():
             patterns = [f"% {term}%" for term in self.terms]
-            return {"numbers": self.numbers, "anywhere": patterns, "in_heading": patterns}
+            words = " ".join(self.terms).split()
+            starts = " & ".join(f"'{word[:_INDEXED_LENGTH]}':*" for word in words)
+            wanted = {"anywhere": patterns, "in_heading": patterns, "starts": starts}
+            return {"numbers": self.numbers, **wanted}
         # Folding leaves no quotation mark that could end a term.
         phrases = " ".join(f'"{term}"*' for term in self.terms)
         return {"numbers": self.numbers, "anywhere": phrases, "in_heading": f"heading: ({phrases})"}
@@ -65,7 +71,10 @@ def matching(identity: Identity, *, has_terms: bool, on_sqlite: bool) -> Clause:
         if on_sqlite:
             has_all = sa.literal_column(SEARCH_TEXTS.name).match(sa.bindparam(name))
         else:
-            has_all = text.like(sa.all_(sa.bindparam(name, type_=sa.ARRAY(sa.Text))))
+            # The index finds the words, and the patterns check their order and place.
+            starts = sa.cast(sa.bindparam("starts"), TSQUERY)
+            patterns = sa.bindparam(name, type_=sa.ARRAY(sa.Text))
+            has_all = sa.column("words").bool_op("@@")(starts) & text.like(sa.all_(patterns))
         return Proposal.id.in_(sa.select(SEARCH_TEXTS.c.rowid).where(has_all))
 
     may_know = visible_to(identity, Right.SEE_ABSTRACT) | found("in_heading", heading)
