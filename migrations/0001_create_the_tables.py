@@ -854,6 +854,12 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_merit_reviews")),
         sa.UniqueConstraint("assignment_id", name=op.f("uq_merit_reviews_assignment_id")),
     )
+    op.create_index(
+        op.f("ix_merit_reviews_revision_id_assignment_id"),
+        "merit_reviews",
+        ["revision_id", "assignment_id"],
+        unique=False,
+    )
     op.create_table(
         "openings",
         sa.Column("revision_id", INTEGER, nullable=False),
