@@ -27,12 +27,13 @@ _DISSENT = (
 
 
 def triage(funder: Funder) -> None:
-    """Rate all but the latest proposal, which is left for the visitor."""
+    """Rate those that the panel has been sent, and leave the rest for the visitor."""
     levels = {
         glance.proposal.id: RiskLevel.HIGH
         if Reach.SOCIETY in glance.themes.values()
         else RiskLevel.LOW
-        for glance in triage_of(funder.chair, funder.round.id).glances[:-1]
+        for glance in triage_of(funder.chair, funder.round.id).glances
+        if glance.cycle.revision_id
     }
     rate_risks(funder.chair, levels)
 

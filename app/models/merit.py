@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Annotated
 
 from pydantic import Field
-from sqlalchemy import CheckConstraint, ForeignKey
+from sqlalchemy import CheckConstraint, ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from app.models.assignments import Assignment
@@ -23,6 +23,7 @@ class MeritReview(Base, Versioned):
     __tablename__ = "merit_reviews"
     __table_args__ = (
         CheckConstraint("(filed_at IS NULL) = (revision_id IS NULL)", name="filed_on_revision"),
+        Index(None, "revision_id", "assignment_id"),
     )
 
     id: Mapped[Id]

@@ -15,6 +15,7 @@ from app.workflow.gate.gaps import Gap
 from app.workflow.gate.statement import statement_gaps
 from app.workflow.proposals import answer_gaps, details_gaps, submission_gaps
 from app.workflow.revisions import draft_content
+from app.workflow.stages import Stage, stage_of
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,12 @@ def gaps_before_sending(access: Access) -> list[Gap]:
     access.require(Right.EDIT)
     find_gaps = sending_gaps if access.proposal.cycle else submission_gaps
     return find_gaps(access.proposal, draft_content(access.proposal))
+
+
+def is_prepared(access: Access) -> bool:
+    """Whether all that is left of preparing is for the team to send it."""
+    is_preparing = access.on_team and stage_of(access) == Stage.PREPARING
+    return is_preparing and not gaps_before_sending(access)
 
 
 def has_unsent_changes(access: Access) -> bool:

@@ -20,7 +20,7 @@ from app.workflow.history import record
 from app.workflow.stages import Stage
 from app.workflow.themes import THEMES, Theme
 
-PAGE_SIZE = 200
+PAGE_SIZE = 100
 
 _NARROWEST_FIRST = (None, Reach.GROUP, Reach.SOCIETY, Reach.GLOBAL)
 _SIGNALS = {

@@ -30,6 +30,7 @@ def overview(number: int) -> str:
         tasks=tasks_on(access),
         checklist=checklists.checklist_for(access),
         can_send=access.on_team and checklists.can_send(access),
+        is_prepared=checklists.is_prepared(access),
         has_unsent_changes=checklists.has_unsent_changes(access),
         correction=access.on_team and cycle and waiting_correction(cycle),
         team=team_for(access),

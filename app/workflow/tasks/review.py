@@ -13,6 +13,7 @@ from app.models.merit import MeritReview
 from app.models.proposals import Collaborator, Proposal, ProposalState, Revision
 from app.models.rounds import Round
 from app.workflow.access import Clause, Right
+from app.workflow.deadlines import TEAMS_TURN
 from app.workflow.filters import TEAM_IS_OVERDUE
 from app.workflow.places import Place, RoundPlace
 from app.workflow.stand_ins import lacks_chair
@@ -47,11 +48,13 @@ def _merit_reviewers() -> sa.Select[int]:
 
 def _merit_rules(user_id: int) -> Iterator[Rule]:
     submitted, due = Proposal.state == ProposalState.SUBMITTED, Round.merit_due_at
+    current = sa.select(Revision.id).filter_by(
+        proposal_id=Proposal.id, number=Proposal.revision_number
+    )
     scored = (
         _merit_reviewers()
         .join(MeritReview, MeritReview.assignment_id == Assignment.id)
-        .join(Revision, Revision.id == MeritReview.revision_id)
-        .where(Revision.number == Proposal.revision_number)
+        .where(MeritReview.revision_id == current.correlate(Proposal).scalar_subquery())
     )
     mine = scored.where(Assignment.user_id == user_id).scalar_subquery()
     yield Rule("Score it on merit", Place.SCORING, Right.SCORE, submitted & (mine == 0), due)
@@ -93,7 +96,10 @@ def _officer_rules() -> Iterator[Rule]:
     yield Rule("Name a stand-in for the chair", Place.CONFLICTS, Right.DECIDE, lacks_chair())
     overdue = TEAM_IS_OVERDUE & Cycle.kind.is_distinct_from(CycleKind.REOPENING) & ~_is_pending()
     due = sa.func.coalesce(Cycle.team_due_at, Proposal.extended_until, Round.proposals_due_at)
-    yield Rule("Follow up with the overdue team", Place.OVERVIEW, Right.DECIDE, overdue, due)
+    # Apart, each state is found by its index.
+    for turn in (Proposal.state == ProposalState.DRAFT, cycle_is(*TEAMS_TURN)):
+        label = "Follow up with the overdue team"
+        yield Rule(label, Place.OVERVIEW, Right.DECIDE, turn & overdue, due)
     waiting = sa.select(Collaborator.proposal_id).where(
         Collaborator.user_id.is_not(None), Collaborator.joined_at.is_(None)
     )
