@@ -64,6 +64,6 @@ def check_jobs(_settings: Settings) -> Finding:
     waiting, failed = count(JobState.WAITING), count(JobState.FAILED)
     if failed:
         return warning(
-            f"{waiting:,} waiting, and {failed:,} failed. The System page can retry them."
+            f"{waiting:,} waiting, and {failed:,} failed. An admin can try those again."
         )
     return ok(f"{waiting:,} waiting, and none failed.")
