@@ -4,12 +4,12 @@ from datetime import datetime
 from enum import StrEnum, auto
 from uuid import uuid4
 
-from flask_security import UserMixin
 from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship, validates
 
 from app.models.base import Base, Created, Id
 from app.models.folding import folded
+from app.models.user_mixin import UserMixin
 
 # In place of a hash, for someone who has joined but has no password here.
 NO_PASSWORD = "none"

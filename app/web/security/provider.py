@@ -12,8 +12,8 @@ from flask.typing import ResponseReturnValue
 from requests import RequestException
 
 from app.errors import Refusal
+from app.models.content import MAX_LINE_LENGTH
 from app.services.application import current_settings
-from app.web.common.fields import MAX_LINE_LENGTH
 from app.workflow.single_sign_on import Claims
 
 _TIMEOUT_SECONDS = 10
