@@ -103,7 +103,7 @@ def test_what_a_reader_can_and_cannot_do_with_a_jury(desk, client_of):
     assert "Show the 10 items found" in opened.text
     # The team's sheets do not name age, so no seat can be told apart by it.
     assert "60 and over" not in opened.text
-    assert "Seats cannot be given by age." in opened.text
+    assert "and so not by age." in opened.text
     everything = opened.text + client.get(page).text + pdf_text(client.get(f"{page}.pdf").data)
     assert not re.search(r"member-\d", everything)
 

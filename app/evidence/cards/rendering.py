@@ -38,6 +38,8 @@ _LAYOUT_BLOCK = re.compile(
 )
 _LAYOUT_INLINE = re.compile(r"<(?:!--|/?(?:a|br|img|su[bp]|span|font)\b)", re.I)
 _PICTURE = re.compile(r"<img\b[^<>]*>", re.I)
+# What a card folds away is shown in full, so there is nothing to click.
+_INVITATION_TO_UNFOLD = re.compile(r"<summary>\s*click (?:here )?to expand\W*</summary>", re.I)
 _ALTERNATIVE = re.compile(r"""\balt=(["'])(.*?)\1""", re.I)
 _ONE_LINE_OF_WORDS = re.compile(r"[^\W\d_][^\n\\`*_\[\]<>&~|]*")
 
@@ -76,7 +78,7 @@ def _raw_html(_renderer: Any, tokens: Sequence[Token], place: int, *_: Any) -> s
     token = tokens[place]
     is_block = token.type == "html_block"
     if (_LAYOUT_BLOCK if is_block else _LAYOUT_INLINE).match(token.content):
-        return _PICTURE.sub(described, token.content)
+        return _PICTURE.sub(described, _INVITATION_TO_UNFOLD.sub("", token.content))
     return f"<p>{escape(token.content)}</p>" if is_block else str(escape(token.content))
 
 

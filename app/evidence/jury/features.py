@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from scipy import sparse
@@ -71,7 +72,7 @@ def features_of(texts: Sequence[str], rarity: Floats, vectors: Floats | None) ->
 
 
 def _count_terms(texts: Sequence[str]) -> list[list[Any]]:
-    texts = [text[:_MAX_CHARACTERS].lower() for text in texts]
+    texts = [normalize("NFC", text[:_MAX_CHARACTERS]).lower() for text in texts]
     # Letters are counted once for each distinct token. That keeps a large table in a tenth of the
     # memory, and makes each product with it as much faster.
     numbers: dict[str, int] = {"": 0}

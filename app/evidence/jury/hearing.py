@@ -231,7 +231,7 @@ class Hearing:
 
 def _median(means: Floats) -> Floats:
     """For each item, over an odd number of juries. Sorting rows is quicker than `np.median`."""
-    return np.sort(np.ascontiguousarray(means.T))[:, len(means) // 2]
+    return np.asarray(np.sort(np.ascontiguousarray(means.T))[:, len(means) // 2])
 
 
 def _reseated(sheet: SeatedSheet, seats: int) -> SeatedSheet:

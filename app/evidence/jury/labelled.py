@@ -146,7 +146,11 @@ def _read_items(table: Table, item: str, text: str | None, category: str | None)
         if column is None:
             items = items.with_columns(pl.lit(None, pl.String).alias(name))
             continue
-        cells = table.text(column) if name == "text" else table.labels(column)
+        if name == "text":
+            # Two copies of a text that look the same must not be refused as different.
+            cells = table.text(column).str.replace_all("\N{NO-BREAK SPACE}", " ", literal=True)
+        else:
+            cells = table.labels(column)
         values = table.one_per(item, cells).rename({"key": "id", "value": name})
         if name == "category":
             values = values.with_columns(pl.col(name).replace(table.spellings(column)))

@@ -18,7 +18,7 @@ NOISE = (
 def side(scale: Scale, is_above: bool) -> str:
     """A verdict in words."""
     if not scale.positive:
-        return f"{scale.threshold:g} or more" if is_above else f"below {scale.threshold:g}"
+        return f"“{scale.threshold:g} or more”" if is_above else f"“below {scale.threshold:g}”"
     if not is_above and len(scale.negative) == 1:
         return f"“{scale.negative[0]}”"
     labels = " or ".join(f"“{label}”" for label in scale.positive)
@@ -97,7 +97,9 @@ def effect_in_words(effect: Effect, scale: Scale) -> str:
     if not effect.changed:
         return f"This jury gives the same verdict as the implicit jury on all {items}."
     moves = ((True, effect.raised), (False, effect.changed - effect.raised))
-    becomes = ", and ".join(f"{side(scale, up)} on {count:,}" for up, count in moves if count)
+    becomes = ", and ".join(
+        f"{side(scale, up)} on {counted(count, 'item')}" for up, count in moves if count
+    )
     return (
         f"This jury changes the verdict on {effect.changed:,} of {items} "
         f"({effect.changed / effect.items:.1%}). It becomes {becomes}."

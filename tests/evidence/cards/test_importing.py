@@ -67,6 +67,7 @@ def test_text_past_the_limit_of_an_answer_is_kept_beside_it():
             '<p><a rel="noopener noreferrer nofollow">Hi</a></p>',
         ),
         ("[Sign out](/logout)", '<p><a rel="noopener noreferrer nofollow">Sign out</a></p>'),
+        ("<details><summary>Click to expand</summary>Hi</details>", "Hi"),
         ("# Big", '<p class="kicker">Big</p>'),
     ],
 )

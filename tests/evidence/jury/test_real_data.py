@@ -36,12 +36,11 @@ def test_errors_on_items_that_were_held_out(esr, reference_data, tmp_path, name,
     predicted = pl.read_csv(io.StringIO(result.stdout))["prediction"]
     given = labels.filter(is_held)[label].cast(float)
     misses = predicted - (given.is_in(list(map(float, positive))) if positive else given)
-    mae, rmse = bounds[bool(encoder)]
-    print(
-        f"{name}{', with the encoder' if encoder else ''}: MAE {misses.abs().mean():.4f}, RMSE {(misses**2).mean() ** 0.5:.4f}"
-    )
-    assert misses.abs().mean() <= mae
-    assert (misses**2).mean() ** 0.5 <= rmse
+    mae, rmse = misses.abs().mean(), (misses**2).mean() ** 0.5
+    print(name, *encoder, f"MAE {mae:.4f}, RMSE {rmse:.4f}")
+    highest_mae, highest_rmse = bounds[bool(encoder)]
+    assert mae <= highest_mae
+    assert rmse <= highest_rmse
 
 
 def test_the_implicit_jury_of_popquorn(report_of, reference_data):

@@ -121,6 +121,7 @@ def test_neither_order_nor_spelling_nor_a_second_table_changes_the_result(
         | {"label": ("No", " yes")[row["label"]]}
         for row in rows
     ]
+    respelt[0]["text"] = respelt[0]["text"].replace(" ", "\N{NO-BREAK SPACE}")
     random.Random(0).shuffle(respelt)
     second = write_table(list(people.values()), "people.csv")
     other = report_of(write_table(respelt), "--annotators", second, *COUNTRY)
