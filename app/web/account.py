@@ -12,6 +12,7 @@ from app.web.common.forms import BOTH, PageForm, submit
 from app.web.common.guard import actor, public
 from app.web.common.sign_in import MIN_PASSWORD_LENGTH, check_password
 from app.workflow import accounts
+from app.workflow.mail import is_mail_on
 
 blueprint = Blueprint("account", __name__)
 
@@ -53,7 +54,8 @@ class ProfileForm(PageForm):
 def welcome(token: str) -> ResponseReturnValue:
     invitation = accounts.find_invitation(token)
     if invitation is None:
-        message = "This link has been used already, or has expired. Ask for a new one."
+        remedy = "Get a new one on the sign-in page." if is_mail_on() else "Ask its sender again."
+        message = f"This link has been used already, or has expired. {remedy}"
         return fail(404, "This link no longer works", message)
     owner = invitation.user
     form = WelcomeForm(data={"name": owner.name if owner else ""})

@@ -19,7 +19,7 @@ from app.workflow.domains import is_at_allowed_domain
 from app.workflow.history import record_event
 from app.workflow.mail import is_mail_on, post
 from app.workflow.offices import set_offices
-from app.workflow.tokens import revoke_all
+from app.workflow.sessions import shut_out_everyone, withdraw_links
 
 INVITATION_LIFE = timedelta(days=14)
 
@@ -107,7 +107,7 @@ def issue_password_link(actor: User | None, user_id: int) -> str | None:
         raise Refusal(f"{user.name} has already chosen a password.")
     if actor and user.offices and not actor.is_admin:
         raise Forbidden("Only an admin can invite a member of staff again.")
-    db.session.execute(delete(Invitation).filter_by(user_id=user.id))
+    withdraw_links(user)
     if actor and is_mail_on():
         summary = f"Had an invitation mailed to {user.email}"
         record_event(actor, None, "account.link_mailed", summary, user_id=user.id)
@@ -156,11 +156,7 @@ def accept_invitation(token: str, *, name: str, password_hash: str, email: str =
     db.session.add(user)
     db.session.delete(invitation)
     db.session.flush()
-    # Whoever else had a way into the account loses it: sessions, other links and API tokens.
-    user.fs_uniquifier = secrets.token_hex(16)
-    theirs = (Invitation.user_id == user.id) | (Invitation.email == user.email)
-    db.session.execute(delete(Invitation).where(theirs))
-    revoke_all(user)
+    shut_out_everyone(user)
     record_event(user, None, "account.password_chosen", summary)
     return user
 

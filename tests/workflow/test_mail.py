@@ -14,9 +14,10 @@ from app.models.mail import Mail
 from app.models.panel import Outcome, Verdict
 from app.services import smtp
 from app.services.database import db, transaction
-from app.workflow import assignments, conflicts, mail, proposals
+from app.workflow import assignments, conflicts, mail, passwords, proposals
 from app.workflow.awards import reports
 from app.workflow.notices import inbox
+from tests.support.desk import PASSWORD
 from tests.support.mail import check_login, loopback_tls, paths_in, with_login
 
 
@@ -188,6 +189,13 @@ def test_mail_goes_encrypted_and_with_a_login(
         smtp.check_connection(secure.model_copy(update=with_login("another")))
     smtp.send(secure, "pi@bücher.example.org", "Hello", "Hello")
     assert [each.recipients for each in mail_server.take()] == [["pi@xn--bcher-kva.example.org"]]
+
+
+def test_the_owner_is_told_of_a_change_to_how_they_sign_in(desk, sent):
+    passwords.change_password(desk.pi, PASSWORD, "quite another password")
+    assert [(each.recipients, each["Subject"]) for each in sent()] == [
+        (["pi@example.org"], "ESR Desk: Your password was changed")
+    ]
 
 
 def test_a_server_without_starttls_is_sent_nothing(settings, mail_server):
