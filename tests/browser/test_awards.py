@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from app.demo.funder import in_days
@@ -6,6 +7,7 @@ from tests.support.browser import PHONE, accessibility_faults, follow, press
 from tests.support.letters import with_conditions
 
 
+@pytest.mark.full
 def test_an_award_goes_from_its_conditions_to_its_closing_and_its_audit(desk, page_of):
     with_conditions(desk, "Seat two residents.")
     people = (desk.pi, desk.chair, desk.officer, desk.finance, desk.auditor)

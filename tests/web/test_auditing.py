@@ -18,7 +18,7 @@ from app.services import files
 from app.services.database import db, transaction
 from app.services.isolation import compute_here
 from app.workflow import conflicts, deadlines, later_cycles
-from app.workflow.auditing.recomputing import differences
+from app.workflow.auditing.recomputing import agreement_of, differences
 from app.workflow.computations import Chosen, finish_computation, start_computation
 from app.workflow.evidence import add_artifact
 from app.workflow.history.records import Stored
@@ -133,6 +133,13 @@ def test_only_a_difference_beyond_rounding_counts():
         "groups.a[1] was undefined, and is 0.0.",
         "groups.a[2] was 0.25, and is 0.26.",
     ]
+
+
+def test_a_reworded_sentence_agrees_only_if_its_numbers_do():
+    then = {"headline": "It changes 39 verdicts.", "reading": [], "changed": 39}
+    assert agreement_of(then, then | {"headline": "39 verdicts change."}) == "same"
+    assert agreement_of(then, then | {"headline": "It changes 3 verdicts."}) == "different"
+    assert agreement_of(then, then | {"changed": 3}) == "different"
 
 
 def test_the_zip_holds_the_record_and_nothing_that_is_the_teams_alone(desk, measured, auditor):

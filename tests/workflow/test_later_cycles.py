@@ -18,19 +18,12 @@ from app.workflow.awards import payments
 from app.workflow.awards.clearance import clearance_of
 from app.workflow.awards.record import award_of
 from app.workflow.stand_ins import name_stand_in
+from tests.support.letters import refuse
 
 
 def ask_for(desk, proposal, amount):
     details = proposal.draft.writing.details
     desk.write(proposal, "details", details.model_copy(update={"amount": Decimal(amount)}))
-
-
-def refuse(desk, proposal, recommended=Outcome.NO_GO):
-    desk.advance(proposal, "in_review", "reviewed")
-    desk.recommend(proposal, recommended)
-    desk.decide(proposal, approve=False, reasons="The risk is not met.")
-    desk.release(proposal)
-    return proposal
 
 
 def amend(desk, proposal, amount):

@@ -68,9 +68,7 @@ def run_sql(*statements):
 
 def remove_triggers():
     if is_sqlite():
-        names = sa.text(
-            "SELECT name FROM sqlite_master WHERE name GLOB '*_refuse_*'"
-        )
+        names = sa.text("SELECT name FROM sqlite_master WHERE name GLOB '*_refuse_*'")
         run_sql(*(f"DROP TRIGGER {name}" for name in db.session.scalars(names).all()))
     else:
         run_sql("DROP FUNCTION refuse_change CASCADE")

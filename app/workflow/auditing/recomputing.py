@@ -1,6 +1,7 @@
 """Computing a frozen result again from its stored inputs, and comparing the two."""
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -11,7 +12,7 @@ from sqlalchemy.orm import undefer
 
 from app.errors import NotFound, Refusal
 from app.evidence.registry import COMPUTED
-from app.evidence.report import Evidence, Provenance
+from app.evidence.report import Evidence, Provenance, Report
 from app.models.accounts import User
 from app.models.content import EvidenceEntry
 from app.models.evidence import Computation, ComputationState, Snapshot
@@ -125,8 +126,21 @@ def _compare(evidence: Evidence, provenance: Provenance) -> tuple[Agreement, lis
     if finished.result is None:
         # Its own message may quote a cell of the team's table.
         return Agreement.FAILED, [*findings, "The computation gave no result this time."]
+    assert evidence.result is not None
     differing = list(islice(differences(evidence.result, finished.result), _MOST_FINDINGS))
-    return Agreement.DIFFERENT if differing else Agreement.SAME, findings + differing
+    return agreement_of(evidence.result, finished.result), findings + differing
+
+
+def agreement_of(then: dict[str, Any], now: dict[str, Any]) -> Agreement:
+    """A later release may reword a sentence, so of the sentences only the numbers must agree."""
+
+    def figures_in(result: dict[str, Any]) -> dict[str, Any]:
+        sentences = " ".join([result["headline"], *result["reading"]])
+        rest = {key: value for key, value in result.items() if key not in Report.model_fields}
+        return rest | {"stated": re.findall(r"\d+(?:[.,]\d+)*", sentences)}
+
+    differs = any(differences(figures_in(then), figures_in(now)))
+    return Agreement.DIFFERENT if differs else Agreement.SAME
 
 
 def differences(then: Any, now: Any, path: str = "") -> Iterator[str]:

@@ -50,7 +50,8 @@ def holds_on(award: Award, amount: Decimal) -> list[str]:
     if total > award.amount:
         holds.append(f"It would exceed the award of {money(award.amount, currency)}.")
     elif total > (limit := payable_before_conditions(award)):
-        holds.append(f"Until the conditions are met, only {money(limit, currency)} may be paid.")
+        most = money(limit, currency)
+        holds.append(f"Until the conditions are met, only {most} may be paid in all.")
     return holds
 
 
