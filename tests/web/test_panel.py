@@ -1,3 +1,5 @@
+import re
+from datetime import timedelta
 from io import BytesIO
 
 import pytest
@@ -6,13 +8,14 @@ from sqlalchemy import event
 from app.demo.cards import supply_card
 from app.demo.funder import in_days
 from app.evidence.cards.card import Answer
+from app.models.base import now
 from app.models.corrections import CorrectionAnswer
 from app.models.cycles import RiskLevel
 from app.models.discussions import ThreadAudience
 from app.models.meetings import Ballot
 from app.models.panel import NewConcern, Settlement, Verdict
 from app.models.proposals import Purpose
-from app.services.database import db
+from app.services.database import db, transaction
 from app.workflow import corrections, discussions
 from app.workflow.cards.writing import save_answers
 from app.workflow.conflicts import declare_conflict
@@ -200,6 +203,21 @@ def test_triage_and_an_agenda_take_as_many_queries_for_many_as_for_few(desk, pro
     more = [desk.proposal_at("in_review").id for _ in range(4)]
     agenda.add_items(desk.chair, desk.round.id, meeting.id, more[:2])
     assert queries() == few
+
+
+def test_the_overview_offers_one_next_action(desk, client_of):
+    proposal = desk.proposal_at("preparing")
+
+    def next_actions(person):
+        page = client_of(person).get(f"/proposals/{proposal.id}").text
+        return re.findall(r'class="btn btn-primary"[^>]*>([^<]+)', page)
+
+    assert next_actions(desk.pi) == ["Prepare the evidence"]
+    desk.screen_out(proposal)
+    assert next_actions(desk.pi) == ["Send it to the panel"]
+    with transaction():
+        proposal.cycle.team_due_at = now() - timedelta(days=1)
+    assert next_actions(desk.officer) == ["Warn of a lapse"]
 
 
 def test_the_officer_decides_with_every_voice_in_sight(desk, proposal, client_of):

@@ -58,6 +58,16 @@ def test_the_chair_s_task_follows_the_gate_s_quorum(desk, second, verdict, label
     assert on_page(desk.chair, proposal) == [label]
 
 
+def test_an_officer_selects_only_on_merit_reviews_that_count(desk):
+    proposal, other = desk.proposal_at("scored"), desk.proposal_at("submitted")
+    reviewer = desk.reviewers[0]
+    assignments.assign(desk.officer, other.id, Duty.MERIT_REVIEWER, reviewer.id)
+    assert (on_page(reviewer, proposal), on_page(reviewer, other)) == ([], ["Score it on merit"])
+    assert on_page(desk.officer, proposal) == ["Select or decline it"]
+    declare_conflict(reviewer, proposal.id, "My student.")
+    assert on_page(desk.officer, proposal) == ["Assign merit reviewers"]
+
+
 def test_the_chair_waits_while_readers_write(desk):
     proposal = desk.proposal_at("in_review")
     desk.review(proposal, desk.panelists[0])

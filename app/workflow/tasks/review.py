@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import sqlalchemy as sa
 from sqlalchemy.orm import aliased
 
-from app.models.assignments import Assignment, Duty
+from app.models.assignments import Assignment, Conflict, Duty
 from app.models.cycles import Cycle, CycleKind, CycleState
 from app.models.decisions import Decision, Disposition
 from app.models.jobs import Job, JobState
@@ -40,46 +40,48 @@ def _team_rules() -> Iterator[Rule]:
     )
 
 
-def _merit_reviewers() -> sa.Select[int]:
-    held = (Assignment.duty == Duty.MERIT_REVIEWER, Assignment.ended_at.is_(None))
-    counted = sa.select(sa.func.count()).select_from(Assignment)
-    return counted.where(Assignment.proposal_id == Proposal.id, *held).correlate(Proposal)
-
-
 def _merit_rules(user_id: int) -> Iterator[Rule]:
     submitted, due = Proposal.state == ProposalState.SUBMITTED, Round.merit_due_at
-    current = sa.select(Revision.id).filter_by(
+    mine = sa.select(Assignment.id).filter_by(user_id=user_id, ended_at=None).correlate(None)
+    unscored = submitted & (_merit_reviews(MeritReview.assignment_id.in_(mine)) == 0)
+    yield Rule("Score it on merit", Place.SCORING, Right.SCORE, unscored, due)
+
+    def for_officers(label: str, when: Clause, page: RoundPlace) -> Rule:
+        return Rule(label, Place.MERIT, Right.DECIDE, submitted & when, due, round_place=page)
+
+    needed = Round.merit_reviews_needed
+    yield for_officers(
+        "Assign merit reviewers", _merit_reviewers() < needed, RoundPlace.MERIT_MATCHING
+    )
+    same = (Conflict.user_id == Assignment.user_id) & (
+        Conflict.proposal_id == Assignment.proposal_id
+    )
+    set_aside = sa.select(Assignment.id).join_from(Conflict, Assignment, same).correlate(None)
+    ready = (_merit_reviews(MeritReview.assignment_id.not_in(set_aside)) >= needed) & ~_is_pending()
+    yield for_officers("Select or decline it", ready, RoundPlace.RANKING)
+
+
+def _merit_reviews(condition: Clause) -> sa.ScalarSelect[int]:
+    """How many were filed on the proposal's latest revision."""
+    latest = sa.select(Revision.id).filter_by(
         proposal_id=Proposal.id, number=Proposal.revision_number
     )
-    scored = (
-        _merit_reviewers()
-        .join(MeritReview, MeritReview.assignment_id == Assignment.id)
-        .where(MeritReview.revision_id == current.correlate(Proposal).scalar_subquery())
+    filed = MeritReview.revision_id == latest.correlate(Proposal).scalar_subquery()
+    return (
+        sa.select(sa.func.count())
+        .select_from(MeritReview)
+        .where(filed, condition)
+        .scalar_subquery()
     )
-    mine = scored.where(Assignment.user_id == user_id).scalar_subquery()
-    yield Rule("Score it on merit", Place.SCORING, Right.SCORE, submitted & (mine == 0), due)
+
+
+def _merit_reviewers() -> sa.ScalarSelect[int]:
     has_scored = sa.exists().where(
         MeritReview.assignment_id == Assignment.id, MeritReview.filed_at.is_not(None)
     )
-    staffed = _merit_reviewers().where(CAN_WORK | has_scored)
-    too_few = staffed.scalar_subquery() < Round.merit_reviews_needed
-    yield Rule(
-        "Assign merit reviewers",
-        Place.MERIT,
-        Right.DECIDE,
-        submitted & too_few,
-        due,
-        round_place=RoundPlace.MERIT_MATCHING,
-    )
-    ready = submitted & (scored.scalar_subquery() >= Round.merit_reviews_needed) & ~_is_pending()
-    yield Rule(
-        "Select or decline it",
-        Place.MERIT,
-        Right.DECIDE,
-        ready,
-        due,
-        round_place=RoundPlace.RANKING,
-    )
+    held = sa.select(sa.func.count()).select_from(Assignment)
+    held = held.filter_by(proposal_id=Proposal.id, duty=Duty.MERIT_REVIEWER, ended_at=None)
+    return held.where(CAN_WORK | has_scored).correlate(Proposal).scalar_subquery()
 
 
 def _officer_rules() -> Iterator[Rule]:
