@@ -5,6 +5,8 @@ from tests.support.browser import PHONE, accessibility_faults, follow, press
 from tests.support.desk import PASSWORD
 from tests.support.provider import running_provider
 
+pytestmark = pytest.mark.full
+
 
 def give_password(page, email):
     page.get_by_label("Email address").fill(email)
@@ -36,7 +38,6 @@ def test_an_admin_requires_authenticators_and_sets_up_their_own_on_a_phone(desk,
     assert page.url.endswith("/people?group=staff")
 
 
-@pytest.mark.full
 def test_single_sign_on_leads_back_to_the_page_that_was_asked_for(app, desk, site, visitors):
     with running_provider() as provider:
         settings = app.config["SETTINGS"].model_copy(update={"base_url": site})
