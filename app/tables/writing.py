@@ -1,6 +1,5 @@
 """Tables for spreadsheets, in which text stays text."""
 
-import csv
 import io
 from collections.abc import Iterable, Sequence
 from datetime import date
@@ -15,15 +14,18 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 def write_csv(header: Sequence[str], rows: Rows, *, for_excel: bool = True) -> bytes:
     """Excel needs a byte-order mark to read accents. Leave it out for a pipe."""
-    text = io.StringIO()
-    csv.writer(text).writerows(
-        [
-            _defused(cell) if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
-            for cell in row
-        ]
-        for row in chain([header], rows)
-    )
-    return text.getvalue().encode("utf-8-sig" if for_excel else "utf-8")
+    lines = (",".join(map(_as_field, row)) or '""' for row in chain([header], rows))
+    return ("\r\n".join(lines) + "\r\n").encode("utf-8-sig" if for_excel else "utf-8")
+
+
+def _as_field(cell: object) -> str:
+    """What the csv module writes, which takes several times as long over long texts."""
+    if not isinstance(cell, str):
+        return "" if cell is None else str(cell)
+    text = _defused(cell) if cell.startswith(_FORMULA_STARTS) else cell
+    if "," in text or '"' in text or "\n" in text or "\r" in text:
+        return '"' + text.replace('"', '""') + '"'
+    return text
 
 
 def _defused(text: str) -> str:
