@@ -63,7 +63,5 @@ def check_jobs(_settings: Settings) -> Finding:
 
     waiting, failed = count(JobState.WAITING), count(JobState.FAILED)
     if failed:
-        return warning(
-            f"{waiting:,} waiting, and {failed:,} failed. An admin can try those again."
-        )
+        return warning(f"{waiting:,} waiting, and {failed:,} failed. An admin can try those again.")
     return ok(f"{waiting:,} waiting, and none failed.")
