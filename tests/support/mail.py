@@ -5,6 +5,7 @@ from email import message_from_bytes, policy
 from ipaddress import ip_address
 
 import pytest
+import sqlalchemy as sa
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 from cryptography import x509
@@ -12,7 +13,11 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from pydantic import SecretStr
 
+from app.jobs.running import run_waiting_jobs
 from app.models.base import now
+from app.models.jobs import Job, JobState
+from app.models.notices import Notice
+from app.services.database import db, transaction
 from tests.support.server import free_port
 
 BASE_URL = "http://esr.example.org"
@@ -56,6 +61,10 @@ class MailServer:
         taken, self.received = self.received, []
         return taken
 
+    def work_and_take(self):
+        run_waiting_jobs()
+        return self.take()
+
     def settings(self, settings, **changes):
         mail = {
             "smtp_host": "127.0.0.1",
@@ -74,6 +83,13 @@ def mail_server():
     server.start()
     yield server
     server.stop()
+
+
+def drop_waiting_mail():
+    """Such as that of a new desk's seats and roles, which takes time to send."""
+    with transaction():
+        db.session.execute(sa.update(Notice).values(is_for_mail=False))
+        db.session.execute(sa.update(Job).values(state=JobState.DONE))
 
 
 def paths_in(message):

@@ -5,7 +5,6 @@ import sqlalchemy as sa
 
 from app.errors import Refusal
 from app.jobs.periodic import old_requests
-from app.jobs.running import run_waiting_jobs
 from app.models.accounts import NO_PASSWORD, Invitation, User
 from app.models.base import now
 from app.models.mail import Mail, MailPurpose
@@ -13,7 +12,7 @@ from app.services.database import db, transaction
 from app.workflow import accounts, mail, teams
 from tests.support.client import text_of
 from tests.support.desk import PASSWORD
-from tests.support.mail import paths_in
+from tests.support.mail import drop_waiting_mail, paths_in
 
 NEW_PASSWORD = {"password": "quite another password", "password_again": "quite another password"}
 
@@ -25,12 +24,8 @@ def settings(settings, mail_server):
 
 @pytest.fixture
 def sent(desk, mail_server):
-    def take():
-        run_waiting_jobs()
-        return mail_server.take()
-
-    take()
-    return take
+    drop_waiting_mail()
+    return mail_server.work_and_take
 
 
 @pytest.fixture
@@ -77,6 +72,7 @@ def test_other_domains_cannot_register(client_of, sent, email):
 
 
 @pytest.mark.parametrize("page", ["/register", "/forgot-password"])
+@pytest.mark.full
 def test_the_answer_and_the_work_are_the_same_with_or_without_an_account(client_of, sent, page):
     statements, outcomes = [], []
     sa.event.listen(db.engine, "before_cursor_execute", lambda *call: statements.append(call[2]))
@@ -101,6 +97,7 @@ def test_a_reset_ends_the_old_password_its_sessions_and_other_links(desk, client
     assert signs_in(client_of(None), desk.pi.email, NEW_PASSWORD["password"])
 
 
+@pytest.mark.full
 def test_a_reset_link_lasts_an_hour(desk, client_of, link_for):
     link = link_for("/forgot-password", desk.pi.email)
     with transaction():
@@ -130,6 +127,7 @@ def test_a_single_sign_on_account_never_gets_a_password(desk, client_of, link_fo
         accounts.issue_password_link(None, desk.pi.id)
 
 
+@pytest.mark.full
 def test_a_deactivated_account_is_mailed_nothing(desk, client_of, sent):
     with transaction():
         desk.pi.active = False
@@ -138,6 +136,7 @@ def test_a_deactivated_account_is_mailed_nothing(desk, client_of, sent):
     assert sent() == []
 
 
+@pytest.mark.full
 def test_mail_to_one_address_is_limited_without_a_word(desk, client_of, sent):
     def ask(times):
         for page in ["/forgot-password", "/register"] * (times // 2):
@@ -150,6 +149,7 @@ def test_mail_to_one_address_is_limited_without_a_word(desk, client_of, sent):
     assert [ask(4) for _ in range(5)] == [3, 3, 3, 1, 0]
 
 
+@pytest.mark.full
 def test_past_the_limit_for_all_addresses_a_request_is_refused(desk, client_of):
     row = {"purpose": MailPurpose.REGISTRATION, "address": "a@example.org"}
     with transaction():
@@ -158,6 +158,7 @@ def test_past_the_limit_for_all_addresses_a_request_is_refused(desk, client_of):
     assert "The limit of 1,000 such mails an hour is reached" in text_of(response)
 
 
+@pytest.mark.full
 def test_old_requests_are_forgotten(link_for):
     link_for("/register", "typo@example.org")
     with transaction():
@@ -169,6 +170,7 @@ def test_old_requests_are_forgotten(link_for):
     assert "typo@" not in everything_stored()
 
 
+@pytest.mark.full
 def test_an_invitation_is_mailed_and_never_shown(desk, client_of, sent):
     person = {"name": "Guy Guest", "email": "guy@example.com"}
     page = client_of(desk.officer).submit("/people", person, follow_redirects=True)
@@ -184,6 +186,7 @@ def test_an_invitation_is_mailed_and_never_shown(desk, client_of, sent):
     assert signs_in(client_of(None), guest.email, NEW_PASSWORD["password"])
 
 
+@pytest.mark.full
 def test_a_collaborator_with_no_account_is_asked_to_register(desk, client_of, sent):
     proposal = desk.proposal_at("draft")
     for email in ("cal@example.org", "cal@example.com"):

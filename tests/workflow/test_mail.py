@@ -6,7 +6,7 @@ import sqlalchemy as sa
 from app.demo.funder import in_days
 from app.errors import NotFound, Refusal
 from app.jobs import mail as mail_job
-from app.jobs.running import run_job, run_waiting_jobs
+from app.jobs.running import run_job
 from app.models.assignments import Duty
 from app.models.base import now
 from app.models.jobs import Job, JobState, Lane
@@ -18,7 +18,7 @@ from app.workflow import assignments, conflicts, mail, passwords, proposals
 from app.workflow.awards import reports
 from app.workflow.notices import inbox
 from tests.support.desk import PASSWORD
-from tests.support.mail import check_login, loopback_tls, paths_in, with_login
+from tests.support.mail import check_login, drop_waiting_mail, loopback_tls, paths_in, with_login
 
 
 @pytest.fixture
@@ -28,14 +28,8 @@ def settings(settings, mail_server):
 
 @pytest.fixture
 def sent(desk, mail_server):
-    """Let the worker work, and take what it has mailed."""
-
-    def take():
-        run_waiting_jobs()
-        return mail_server.take()
-
-    take()
-    return take
+    drop_waiting_mail()
+    return mail_server.work_and_take
 
 
 def try_each_once():
@@ -59,6 +53,7 @@ def test_a_receipt_is_mailed_by_a_job_with_a_link_to_the_page(desk, sent, mail_s
     assert sent() == []
 
 
+@pytest.mark.full
 def test_nothing_is_mailed_for_what_is_undone(desk, sent):
     proposal = desk.proposal_at("draft")
 
@@ -72,6 +67,7 @@ def test_nothing_is_mailed_for_what_is_undone(desk, sent):
     assert sent() == []
 
 
+@pytest.mark.full
 def test_a_go_and_a_no_go_are_mailed_in_the_same_words(desk, sent):
     go, no_go = desk.proposal_at("decided"), desk.proposal_at("in_review")
     for reader in desk.panelists[:2]:
@@ -146,6 +142,7 @@ def test_mail_outlasts_a_dead_server_and_then_arrives_once(desk, sent, mail_serv
     assert mail.undelivered_mail(desk.admin) == []
 
 
+@pytest.mark.full
 def test_a_refused_address_is_given_up_at_once_and_an_admin_can_retry(desk, sent, mail_server):
     mail_server.refusals = {"pi@example.org": "550 No such user"}
     desk.proposal_at("submitted")
@@ -191,6 +188,7 @@ def test_mail_goes_encrypted_and_with_a_login(
     assert [each.recipients for each in mail_server.take()] == [["pi@xn--bcher-kva.example.org"]]
 
 
+@pytest.mark.full
 def test_the_owner_is_told_of_a_change_to_how_they_sign_in(desk, sent):
     passwords.change_password(desk.pi, PASSWORD, "quite another password")
     assert [(each.recipients, each["Subject"]) for each in sent()] == [

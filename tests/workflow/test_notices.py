@@ -72,6 +72,7 @@ def test_the_team_is_told_nothing_until_the_release(desk):
     assert told(desk.pi) == before
 
 
+@pytest.mark.full
 def test_every_notice_leads_to_a_page_that_its_reader_can_open(desk, client_of):
     proposal = desk.proposal_at("in_review")
     desk.accept_exceptions(proposal)
@@ -116,6 +117,7 @@ def test_a_late_conflict_hides_what_the_person_was_told(desk, client_of):
     assert told(desk.chair)[-1] == told(desk.officer)[-1] == "A conflict came to light late"
 
 
+@pytest.mark.full
 def test_an_officer_who_applies_is_told_only_as_the_pi(desk):
     forget()
     desk.proposal_at("recommended", pi=desk.second_officer)
@@ -186,6 +188,7 @@ def test_what_is_undone_is_never_told(desk):
     assert told(desk.pi) == []
 
 
+@pytest.mark.full
 def test_a_release_of_many_asks_for_notices_in_one_statement(desk):
     chosen = [desk.proposal_at("scored") for _ in range(3)]
     for proposal in chosen:

@@ -80,6 +80,7 @@ def test_only_reviewers_who_still_owe_a_review_are_reminded(desk):
     assert remind() == [(owing.id, proposal.id, "Overdue: Score it on merit")]
 
 
+@pytest.mark.full
 def test_readers_and_then_the_team_are_reminded_in_a_cycle(desk):
     proposal = desk.proposal_at("in_review")
     reader = desk.panelists[0]
@@ -92,6 +93,7 @@ def test_readers_and_then_the_team_are_reminded_in_a_cycle(desk):
     assert remind() == [(desk.pi.id, proposal.id, "Reminder: Answer the panel")]
 
 
+@pytest.mark.full
 def test_conditions_and_reports_are_reminded_only_after_the_release(desk):
     proposal = desk.proposal_at("reviewed")
     terms = Terms(text="Publish the consent form.", due_on=in_days(3))
