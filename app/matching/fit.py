@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import snowballstemmer
@@ -40,7 +41,7 @@ def measure_fit(texts: Sequence[str], expertise: Sequence[str]) -> Fit:
 
     It is divided by the length of the expertise, as in a cosine, so a long list gains nothing.
     """
-    stem_of = snowballstemmer.stemmer("english").stemWord
+    stem_of = cache(snowballstemmer.stemmer("english").stemWord)
     known = [{stem_of(word): word for word in sorted(_words(text))} for text in expertise]
     columns = {stem: column for column, stem in enumerate(sorted(set().union(*known)))}
     written = [_words(text) for text in texts]

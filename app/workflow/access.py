@@ -11,7 +11,7 @@ from itertools import compress
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.orm import joinedload
+from sqlalchemy.orm import joinedload, selectinload
 from sqlalchemy.sql.base import ExecutableOption
 
 from app.errors import Forbidden, NotFound
@@ -22,7 +22,7 @@ from app.models.declarations import Declaration
 from app.models.meetings import AgendaItem, Recusal
 from app.models.proposals import Collaborator, Proposal, ProposalState
 from app.models.rounds import Member, Round, Seat
-from app.services.database import db, is_sqlite
+from app.services.database import db
 
 Clause = sa.ColumnElement[bool]
 _LARGEST_ID = 2**31 - 1
@@ -127,6 +127,11 @@ _ROLE_NAMES = {
     Role.AUDITOR: "an auditor",
 }
 
+_PAST_MERIT = [
+    sa.literal(state.value)
+    for state in ProposalState
+    if state not in (ProposalState.DRAFT, ProposalState.SUBMITTED)
+]
 _SEATS = {
     Role.MERIT_POOL: (Seat.MERIT_REVIEWER,),
     Role.PANELIST: (Seat.PANELIST, Seat.CHAIR),
@@ -201,7 +206,9 @@ def authorize_all(
 ) -> list[Access]:
     """Every proposal that meets the conditions and to which the actor holds a right, by number."""
     query = _with_roles(identity_of(actor)).where(visible(actor, right), *conditions)
-    rows = db.session.execute(query.options(*load).order_by(Proposal.id))
+    # Joined, a round's policy would be parsed again for each of its proposals.
+    query = query.options(selectinload(Proposal.round), *load)
+    rows = db.session.execute(query.order_by(Proposal.id))
     return [_access_in(row, actor) for row in rows]
 
 
@@ -225,12 +232,6 @@ def authorize_round(actor: User, round_id: int, right: Right) -> Round:
 def _access_in(row: sa.Row[*tuple[Any, ...]], actor: User) -> Access:
     proposal, has_declared, *held = row
     return Access(actor, proposal, frozenset(compress(Role, held)), has_declared)
-
-
-def lock_proposal(number: int) -> None:
-    """Make changes to one proposal take turns. On SQLite, all writers already do."""
-    if not is_sqlite():
-        db.session.execute(sa.select(Proposal.id).filter_by(id=number).with_for_update())
 
 
 def visible(actor: User, right: Right = Right.SEE_TITLE) -> Clause:
@@ -267,14 +268,14 @@ def identity_of(actor: User) -> Identity:
 # These caches hold SQL, never its answers, so none of them can outlive a change of access.
 @lru_cache(maxsize=512)
 def _lookup(identity: Identity) -> sa.Select[*tuple[Any, ...]]:
-    return _with_roles(identity).where(Proposal.id == sa.bindparam("number"))
+    query = _with_roles(identity).options(joinedload(Proposal.round, innerjoin=True))
+    return query.where(Proposal.id == sa.bindparam("number"))
 
 
 def _with_roles(identity: Identity) -> sa.Select[*tuple[Any, ...]]:
     held = (_holds_any(identity, frozenset({role})).label(f"is_{role}") for role in Role)
-    return sa.select(Proposal, has_declared(identity.user_id).label("declared"), *held).options(
-        joinedload(Proposal.round, innerjoin=True), joinedload(Proposal.cycle)
-    )
+    declared = has_declared(identity.user_id).label("declared")
+    return sa.select(Proposal, declared, *held).options(joinedload(Proposal.cycle))
 
 
 @lru_cache(maxsize=4096)
@@ -309,7 +310,8 @@ def _definitions(identity: Identity) -> dict[Role, Clause]:
 
     mine = Assignment.user_id == user_id
     joined = (Collaborator.user_id == user_id, Collaborator.joined_at.is_not(None))
-    selected = Proposal.cycle_number.is_not(None)
+    # The states add nothing, but let an index pass over all that is still in merit review.
+    selected = Proposal.state.in_(_PAST_MERIT) & Proposal.cycle_number.is_not(None)
     readings = assigned(Duty.READER, mine).add_columns(Assignment.cycle_number)
     stand_in = assigned(Duty.CHAIR, Assignment.proposal_id == Proposal.id).correlate(Proposal)
     stands_in_as_chair = Proposal.id.in_(assigned(Duty.CHAIR, mine))

@@ -1,6 +1,7 @@
 """Assigning merit reviewers and readers by hand. The two differ only in this table."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -9,10 +10,10 @@ from app.models.accounts import User
 from app.models.assignments import Assignment, Duty
 from app.models.base import now
 from app.models.cycles import Cycle, CycleState
-from app.models.history import Audience
+from app.models.history import Audience, Event
 from app.models.proposals import Proposal, ProposalState
 from app.models.rounds import Member, Round, Seat
-from app.services.database import operation
+from app.services.database import db, operation
 from app.workflow import transitions
 from app.workflow.access import Access, Clause, Right, authorize
 from app.workflow.history import record
@@ -84,8 +85,8 @@ def awaits_reviews(duty: Duty) -> Clause:
 
 def in_open_cycle(*conditions: Clause) -> Clause:
     is_open = (Cycle.state != CycleState.RELEASED, ~Cycle.halted)
-    cycles = sa.select(Cycle.proposal_id, Cycle.number).where(*is_open, *conditions)
-    return sa.tuple_(Proposal.id, Proposal.cycle_number).in_(cycles.correlate(None))
+    numbers = sa.select(Proposal.id).join(Proposal.cycle).where(*is_open, *conditions)
+    return Proposal.id.in_(numbers.correlate(None))
 
 
 def members_for(round_: Round, duty: Duty) -> list[Member]:
@@ -159,13 +160,20 @@ def add_assignment(access: Access, duty: Duty, user: User, discipline: str) -> A
         )
         proposal.assignments.append(assignment)
     assignment.ended_at = None
-    record_assignment(access, duty, user)
+    db.session.add(Event(**event_of_assignment(access.actor, proposal.id, duty, user)))
     return assignment
 
 
-def record_assignment(access: Access, duty: Duty, user: User) -> None:
-    summary = f"Assigned {user.name} as {_TITLES[duty]}"
-    record(access, "assignment.made", summary, _audience(duty), user_id=user.id, duty=duty)
+def event_of_assignment(actor: User, number: int, duty: Duty, user: User) -> dict[str, Any]:
+    """As a plain row, since a round's thousands are written in one statement."""
+    return {
+        "proposal_id": number,
+        "actor_id": actor.id,
+        "tag": "assignment.made",
+        "summary": f"Assigned {user.name} as {_TITLES[duty]}",
+        "audience": _audience(duty),
+        "facts": {"user_id": user.id, "duty": duty},
+    }
 
 
 @operation

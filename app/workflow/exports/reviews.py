@@ -1,7 +1,7 @@
 """Exports with a row for each filed review. That of a person in conflict is left out."""
 
+from collections import defaultdict
 from functools import lru_cache
-from typing import Any
 
 import sqlalchemy as sa
 from pydantic import TypeAdapter
@@ -20,6 +20,7 @@ from app.services.templating import words
 from app.workflow.access import Right, visible_to
 from app.workflow.exports.sheet import Sheet, stamp
 from app.workflow.filters import Filters, Shape, if_held, ordering, select_filtered
+from app.workflow.listing import Query
 from app.workflow.merit import IN_CONFLICT, IS_COUNTED
 from app.workflow.panel.reviews import REVIEW_PARTS
 
@@ -29,7 +30,9 @@ _CRITERIA = TypeAdapter(list[Criterion])
 def merit_reviews(actor: User, filters: Filters) -> Sheet:
     """A criterion whose meaning changed has a column for each meaning."""
     shape, values = filters.prepare(actor)
-    found = db.session.connection().execute(_merit_reviews(shape), values).all()
+    listed, filed_reviews = _merit_reviews(shape)
+    # Put in order here, since the database would copy every review's text to sort it.
+    found = db.session.connection().execute(filed_reviews, values).all()
     columns: dict[tuple[object, ...], str] = {}
     keys_by_column = {
         stored: {_column(columns, each): each.key for each in _CRITERIA.validate_json(stored)}
@@ -39,13 +42,18 @@ def merit_reviews(actor: User, filters: Filters) -> Sheet:
         stored: [keys.get(column) for column in columns.values()]
         for stored, keys in keys_by_column.items()
     }
+    reviews = defaultdict(list)
+    for number, *review in found:
+        reviews[number].append(review)
     rows = []
-    for number, title, reviewer, filed_at, zone, overall, filed, stored in found:
-        # As plain values: thousands of models would cost a third of the whole export.
-        scoring = from_json(filed)
-        scores = map(scoring["scores"].get, keys_in_order[stored])
-        about = (reference_of(number), title, reviewer, stamp(filed_at, zone))
-        rows.append((*about, overall and round(overall, 3), *scores, scoring["comment"]))
+    for number, title, zone in db.session.connection().execute(listed, values):
+        reference = reference_of(number)
+        for reviewer, filed_at, overall, filed, stored in reviews[number]:
+            # As plain values: thousands of models would cost a third of the whole export.
+            scoring = from_json(filed)
+            scores = map(scoring["scores"].get, keys_in_order[stored])
+            about = (reference, title, reviewer, stamp(filed_at, zone))
+            rows.append((*about, overall and round(overall, 3), *scores, scoring["comment"]))
     header = ["Reference", "Title", "Reviewer", "Filed", "Weighted score"]
     return Sheet([*header, *columns.values(), "Reasons"], rows)
 
@@ -60,18 +68,18 @@ def _column(columns: dict[tuple[object, ...], str], criterion: Criterion) -> str
 
 
 @lru_cache(maxsize=64)
-def _merit_reviews(shape: Shape) -> sa.Select[*tuple[Any, ...]]:
-    return (
-        select_filtered(shape, Proposal.id, Proposal.title, right=Right.SEE_MERIT_WORK)
-        .add_columns(User.name, MeritReview.filed_at, Round.time_zone, MeritReview.overall)
+def _merit_reviews(shape: Shape) -> tuple[Query, Query]:
+    """The proposals in the list's order, and their reviews."""
+    numbers = select_filtered(shape, Proposal.id, right=Right.SEE_MERIT_WORK)
+    listed = numbers.add_columns(Proposal.title, Round.time_zone).join(Proposal.round)
+    return listed.order_by(*ordering(shape)), (
+        sa.select(Assignment.proposal_id, User.name, MeritReview.filed_at, MeritReview.overall)
         .add_columns(sa.type_coerce(MeritReview.filed, sa.Text))
         .add_columns(sa.type_coerce(MeritReview.criteria, sa.Text))
-        .join(Proposal.round)
-        .join(Proposal.assignments)
-        .join(MeritReview, MeritReview.assignment_id == Assignment.id)
+        .join_from(Assignment, MeritReview)
         .join(Assignment.user)
-        .where(IS_COUNTED)
-        .order_by(*ordering(shape), Assignment.id)
+        .where(Assignment.proposal_id.in_(numbers), IS_COUNTED)
+        .order_by(Assignment.proposal_id, Assignment.id)
     )
 
 
@@ -95,7 +103,7 @@ def _reasoning(filed: Assessment | None) -> list[str | None]:
     return [filed.answers.get(part) or declined.get(part) for part in REVIEW_PARTS]
 
 
-def _panel_reviews(shape: Shape) -> sa.Select[*tuple[Any, ...]]:
+def _panel_reviews(shape: Shape) -> Query:
     identity, reviewed = shape.identity, aliased(Cycle)
     is_advice = (
         (Review.cycle_id == Cycle.id)

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from app.errors import Refusal
 from app.models.accounts import User
 from app.models.assignments import Assignment, Duty
-from app.models.history import Audience
+from app.models.history import Audience, Event
 from app.services.database import db, operation
-from app.workflow.assignments import close_assignment, record_assignment
+from app.workflow.assignments import close_assignment, event_of_assignment
 from app.workflow.history import insert_records, record_event
 from app.workflow.matching.pool import Pool, Wishes, load_pool
+from app.workflow.notices.announcing import announce
 
 
 @operation
@@ -45,10 +46,13 @@ def apply_plan(
         }
         for number, user_id in pairs
     ]
-    if rows:
+    events = [
+        event_of_assignment(actor, number, duty, members[user_id].user) for number, user_id in pairs
+    ]
+    if pairs:
         insert_records(Assignment, rows)
-    for number, user_id in pairs:
-        record_assignment(accesses[number], duty, members[user_id].user)
+        insert_records(Event, events)
+        announce(events)
 
 
 def _still_holds(pool: Pool, wishes: Wishes, pairs: Sequence[tuple[int, int]]) -> bool:
