@@ -38,7 +38,7 @@ def test_writing_needs_no_polars():
 
 
 def test_the_bytes_are_those_of_the_csv_module():
-    rows = [[None], [""], ['say "hi"', "a,b", "a\nb", "a\rb", " é ", 1.5, -3, True, None]]
+    rows = [[None], [""], ['say "hi"', "a,b", "a\nb", "a\rb", " é ", 1.5, -3, True, None, (1, 2)]]
     expected = io.StringIO()
     csv.writer(expected).writerows([["name"], *rows])
     assert write_csv(["name"], rows, for_excel=False).decode() == expected.getvalue()
