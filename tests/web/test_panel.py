@@ -220,6 +220,13 @@ def test_the_overview_offers_one_next_action(desk, client_of):
     assert next_actions(desk.officer) == ["Warn of a lapse"]
 
 
+def test_the_checklist_links_a_step_only_while_it_can_be_taken(desk, proposal, client_of):
+    chair, url = client_of(desk.chair), f"/proposals/{proposal.id}"
+    assert f"{url}/recommend" in chair.get(url).text
+    desk.ask_for_revision(proposal)
+    assert f"{url}/recommend" not in chair.get(url).text
+
+
 def test_the_officer_decides_with_every_voice_in_sight(desk, proposal, client_of):
     desk.review(
         proposal, desk.panelists[0], concerns=(NewConcern(text="Pay them.", required=False),)
