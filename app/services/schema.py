@@ -4,6 +4,7 @@ import fcntl
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -49,15 +50,19 @@ def migrate(app: Flask) -> None:
 
 def is_current(connection: sa.Connection) -> bool:
     """Whether the database needs no migration. One that is newer than this code is refused."""
-    scripts = ScriptDirectory(MIGRATIONS, version_locations=[MIGRATIONS])
-    known = [script.revision for script in scripts.walk_revisions()]
-    revision = _revision_of(connection)
+    known, revision = _latest_first(MIGRATIONS), _revision_of(connection)
     if revision not in (None, *known):
         raise InputError(
             f"The database was upgraded by a newer ESR Desk (to schema {revision}), and this one "
             "cannot use it. Install the newer release here too, or restore an earlier backup."
         )
     return revision == known[0]
+
+
+@cache
+def _latest_first(folder: Path) -> list[str]:
+    scripts = ScriptDirectory(folder, version_locations=[folder])
+    return [script.revision for script in scripts.walk_revisions()]
 
 
 def sqlite_file() -> Path:
