@@ -19,6 +19,7 @@ from app.workflow import accounts, conflicts, decisions, later_cycles, proposals
 from app.workflow.awards import conditions, payments
 from app.workflow.awards.record import award_of
 from app.workflow.panel import feedback, recommendations
+from app.workflow.verification import verify_everything
 
 A_CONDITION = Terms(text="Report in June.", due_on=in_days(90))
 PEOPLE = st.integers(0, 8)
@@ -227,3 +228,4 @@ def test_no_sequence_reaches_a_go_that_breaks_the_gate_or_a_payment_without_clea
     run_state_machine_as_test(lambda: Review(desk, reached), settings=limits)
     assert reached["go"] >= 5
     assert reached["payment"] >= 5
+    assert verify_everything().faults == []
