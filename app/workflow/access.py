@@ -127,11 +127,6 @@ _ROLE_NAMES = {
     Role.AUDITOR: "an auditor",
 }
 
-_PAST_MERIT = [
-    sa.literal(state.value)
-    for state in ProposalState
-    if state not in (ProposalState.DRAFT, ProposalState.SUBMITTED)
-]
 _SEATS = {
     Role.MERIT_POOL: (Seat.MERIT_REVIEWER,),
     Role.PANELIST: (Seat.PANELIST, Seat.CHAIR),
@@ -310,8 +305,7 @@ def _definitions(identity: Identity) -> dict[Role, Clause]:
 
     mine = Assignment.user_id == user_id
     joined = (Collaborator.user_id == user_id, Collaborator.joined_at.is_not(None))
-    # The states add nothing, but let an index pass over all that is still in merit review.
-    selected = Proposal.state.in_(_PAST_MERIT) & Proposal.cycle_number.is_not(None)
+    selected = Proposal.cycle_number.is_not(None)
     readings = assigned(Duty.READER, mine).add_columns(Assignment.cycle_number)
     stand_in = assigned(Duty.CHAIR, Assignment.proposal_id == Proposal.id).correlate(Proposal)
     stands_in_as_chair = Proposal.id.in_(assigned(Duty.CHAIR, mine))
@@ -322,16 +316,17 @@ def _definitions(identity: Identity) -> dict[Role, Clause]:
         .add_columns(Cycle.number)
         .join_from(AgendaItem, Cycle, AgendaItem.cycle_id == Cycle.id)
     )
+    chairs_round = seated(Role.CHAIR) & selected & ~stand_in.exists()
     on_panel = seated(Role.PANELIST) | current_cycle.in_(readings) | stands_in_as_chair
     return {
         Role.PI: Proposal.pi_id == user_id,
         Role.COLLABORATOR: Proposal.id.in_(_ids(Collaborator.proposal_id, *joined)),
         Role.MERIT_POOL: (Proposal.state == ProposalState.SUBMITTED) & seated(Role.MERIT_POOL),
         Role.MERIT_REVIEWER: Proposal.id.in_(assigned(Duty.MERIT_REVIEWER, mine)),
-        Role.PANELIST: selected & seated(Role.PANELIST),
+        Role.PANELIST: seated(Role.PANELIST) & selected,
         Role.READER: current_cycle.in_(readings),
         Role.ATTENDEE: current_cycle.in_(tabled) & on_panel,
-        Role.CHAIR: selected & (stands_in_as_chair | seated(Role.CHAIR) & ~stand_in.exists()),
+        Role.CHAIR: selected & stands_in_as_chair | chairs_round,
         Role.OFFICER: holds_office(Office.OFFICER) | Proposal.id.in_(assigned(Duty.OFFICER, mine)),
         Role.FINANCE: holds_office(Office.FINANCE),
         Role.AUDITOR: holds_office(Office.AUDITOR),
