@@ -12,7 +12,7 @@ from app.models.assignments import Duty
 from app.models.proposals import Proposal
 from app.services.database import db
 from app.services.resources import STATIC
-from app.workflow.assignments import assignments_of
+from app.workflow.staffing.assignments import assignments_of
 from benchmarks.measuring import Figure, cpu_seconds, scaled
 from benchmarks.population import client_of, grow_to, installation, request_milliseconds
 from tests.support.client import hidden_fields

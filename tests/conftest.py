@@ -35,7 +35,6 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "hosts: starts real processes, and runs on both databases")
 
 
 @pytest.hookimpl(wrapper=True)

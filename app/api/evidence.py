@@ -14,8 +14,9 @@ from app.models.evidence import ComputationState
 from app.models.proposals import Purpose
 from app.models.tokens import Scope
 from app.tables.source import Layout
-from app.workflow import computations, evidence, pipelines, uploads
+from app.workflow import uploads
 from app.workflow.access import Right, authorize
+from app.workflow.artifacts import computations, evidence, pipelines
 from app.workflow.revisions import content_for
 
 _ARTIFACTS = "/proposals/<int:number>/artifacts"

@@ -9,10 +9,10 @@ from app.api.shapes import Answer, Id, Line, Request
 from app.models.accounts import Office
 from app.models.content import Statement, TeamMember
 from app.models.tokens import Scope
-from app.workflow import listing
 from app.workflow.access import Right, authorize
 from app.workflow.decisions import decisions_for
-from app.workflow.filters import Filters
+from app.workflow.lists import listing
+from app.workflow.lists.filters import Filters
 from app.workflow.revisions import content_for
 from app.workflow.stages import Stage, stage_of
 

@@ -13,11 +13,11 @@ from app.models.decisions import Decision
 from app.models.panel import Outcome
 from app.models.tokens import Scope
 from app.services import files
-from app.workflow import feeds
 from app.workflow.access import Access, Right, authorize
 from app.workflow.history import history_of
 from app.workflow.history.institution import record_download
 from app.workflow.letters import letter_for
+from app.workflow.lists import feeds
 
 Moment = Annotated[
     AwareDatetime,

@@ -16,7 +16,7 @@ from app.api.shapes import Problem
 from app.errors import Forbidden, InputError
 from app.models.accounts import User
 from app.models.tokens import Scope, Token
-from app.workflow.tokens import recognise
+from app.workflow.security.tokens import recognise
 
 PREFIX = "/api/v1"
 _MAX_JSON_BYTES = 1000 * 1000

@@ -8,7 +8,7 @@ from app.cli.settings import existing_settings, load_settings
 from app.cli.verify import verify
 from app.services.application import create_core
 from app.services.templating import counted
-from app.workflow import backups
+from app.workflow.upkeep import backups
 
 
 @click.command()

@@ -23,8 +23,8 @@ from app.services.application import create_core
 from app.services.database import db
 from app.services.schema import migrate
 from app.workflow.accounts import first_account_link
-from app.workflow.health.findings import Grade
-from app.workflow.health.installation import check_keys
+from app.workflow.upkeep.health.findings import Grade
+from app.workflow.upkeep.health.installation import check_keys
 from config import Settings
 
 logger = logging.getLogger(__name__)

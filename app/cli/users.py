@@ -5,8 +5,9 @@ import click
 from app.cli.settings import open_installation
 from app.errors import InputError
 from app.models.accounts import Office, User
-from app.workflow import accounts, authenticators, people, single_sign_on
+from app.workflow import accounts, people
 from app.workflow.offices import set_offices
+from app.workflow.security import authenticators, single_sign_on
 
 _OFFICES = click.Choice([office.value for office in Office], case_sensitive=False)
 

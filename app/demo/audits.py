@@ -8,8 +8,8 @@ from typing import Any
 from app.models.accounts import User
 from app.models.proposals import Purpose
 from app.tables.writing import write_csv
-from app.workflow.computations import Chosen, start_computation
-from app.workflow.evidence import add_artifact
+from app.workflow.artifacts.computations import Chosen, start_computation
+from app.workflow.artifacts.evidence import add_artifact
 from app.workflow.uploads import upload_file
 
 # Each language's share of tenants, and how well the model tells their urgent requests apart.

@@ -15,7 +15,8 @@ from app.models.assignments import Duty
 from app.models.panel import Outcome, Verdict
 from app.models.proposals import Proposal
 from app.services.database import transaction
-from app.workflow import assignments, decisions, proposals
+from app.workflow import decisions, proposals
+from app.workflow.staffing import assignments
 
 _STORIES = 3
 _STAGES = (

@@ -16,10 +16,11 @@ from app.models.panel import Assessment, NewConcern, Outcome, Terms, Verdict
 from app.models.proposals import Proposal
 from app.models.rounds import Criterion, Policy, Round, Seat
 from app.services.database import transaction
-from app.workflow import accounts, assignments, cycles, decisions, drafts, merit, proposals, rounds
+from app.workflow import accounts, cycles, decisions, drafts, merit, proposals, rounds
 from app.workflow.access import Right, authorize
-from app.workflow.declarations import declare_no_conflict
 from app.workflow.panel import feedback, recommendations, reviews, rulings
+from app.workflow.staffing import assignments
+from app.workflow.staffing.declarations import declare_no_conflict
 
 A_RISK = Risk(
     key="risk1",

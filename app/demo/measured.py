@@ -13,9 +13,9 @@ from app.models.evidence import Computation, ComputationState
 from app.models.proposals import Proposal, Purpose
 from app.services.database import db
 from app.services.isolation import Finished, compute_here
-from app.workflow.cards.reports import link_report
-from app.workflow.computations import Chosen, finish_computation, start_computation
-from app.workflow.evidence import add_artifact
+from app.workflow.artifacts.cards.reports import link_report
+from app.workflow.artifacts.computations import Chosen, finish_computation, start_computation
+from app.workflow.artifacts.evidence import add_artifact
 from app.workflow.uploads import upload_file
 
 _GROUPS = ["membership", "age"]

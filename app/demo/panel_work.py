@@ -10,10 +10,10 @@ from app.models.discussions import ThreadAudience
 from app.models.meetings import Ballot, Meeting
 from app.models.proposals import Proposal
 from app.workflow import discussions
-from app.workflow.declarations import declare_no_conflict
 from app.workflow.meetings import agenda, items, scheduling, votes
 from app.workflow.panel.dissent import record_dissent
-from app.workflow.triage import rate_risks, triage_of
+from app.workflow.panel.triage import rate_risks, triage_of
+from app.workflow.staffing.declarations import declare_no_conflict
 
 _MINUTES = (
     "The readers saw no reason to hold this up. One member asked who chooses the group that "

@@ -7,9 +7,9 @@ from app.models.assignments import Duty
 from app.models.content import Reach, Risk
 from app.models.panel import NewConcern, Outcome, Terms, Verdict
 from app.models.proposals import Proposal
-from app.workflow import assignments
 from app.workflow.awards import conditions, payments, reports
 from app.workflow.awards.record import award_of
+from app.workflow.staffing import assignments
 
 _RISKS = (
     Risk(

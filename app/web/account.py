@@ -12,7 +12,7 @@ from app.web.common.forms import BOTH, PageForm, submit
 from app.web.common.guard import actor, public
 from app.web.common.sign_in import MIN_PASSWORD_LENGTH, check_password
 from app.workflow import accounts
-from app.workflow.mail import is_mail_on
+from app.workflow.notices.mail import is_mail_on
 
 blueprint = Blueprint("account", __name__)
 

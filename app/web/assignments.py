@@ -9,9 +9,9 @@ from app.web.common.forms import BOTH, PageForm, act, ask
 from app.web.common.guard import actor
 from app.web.common.invitations import announce
 from app.web.common.rendering import place_url
-from app.workflow import assignments, guests
 from app.workflow.access import Right, authorize
 from app.workflow.places import Place
+from app.workflow.staffing import assignments, guests
 
 blueprint = Blueprint("assignments", __name__)
 

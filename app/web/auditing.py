@@ -17,8 +17,8 @@ from app.workflow.auditing import lists, recomputing
 from app.workflow.auditing.archive import write_archive
 from app.workflow.auditing.dossier import dossier_pdf
 from app.workflow.auditing.judged import judged_revision, name_of
-from app.workflow.exports import write_out
 from app.workflow.history.chain import latest_link
+from app.workflow.lists.exports import write_out
 from app.workflow.revisions import revisions_of
 from app.workflow.verification import proposal_faults
 

@@ -14,10 +14,10 @@ from app.web.common.forms import PageForm, submit
 from app.web.common.guard import actor
 from app.web.common.times import LocalTimeField
 from app.web.filters import filters_in
-from app.workflow import batches
-from app.workflow.deadlines import end_of_day
-from app.workflow.lapses import USUAL_NOTICE_DAYS
-from app.workflow.listing import numbers_matching
+from app.workflow.lists.listing import numbers_matching
+from app.workflow.officers import batches
+from app.workflow.officers.deadlines import end_of_day
+from app.workflow.officers.lapses import USUAL_NOTICE_DAYS
 
 blueprint = Blueprint("batches", __name__, url_prefix="/proposals/many")
 

@@ -10,9 +10,9 @@ from app.web.common.fields import TextField, needed
 from app.web.common.forms import BOTH, PageForm, submit
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal
-from app.workflow import conflict_reports, conflicts, stand_ins
 from app.workflow.access import Right, authorize
-from app.workflow.assignments import assignments_of
+from app.workflow.staffing import conflict_reports, conflicts, stand_ins
+from app.workflow.staffing.assignments import assignments_of
 
 blueprint = Blueprint("conflicts", __name__)
 

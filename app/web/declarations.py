@@ -14,8 +14,8 @@ from app.web.common.failures import fail
 from app.web.common.forms import BOTH, PageForm, act, submit
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal
-from app.workflow import declarations, seats
 from app.workflow.access import Right, Undeclared, authorize
+from app.workflow.staffing import declarations, seats
 
 blueprint = Blueprint("declarations", __name__)
 

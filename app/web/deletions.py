@@ -7,7 +7,7 @@ from app.web.common.forms import BOTH, PageForm, ask
 from app.web.common.guard import actor
 from app.workflow.access import Right, authorize
 from app.workflow.deletions import delete_draft, require_deletable
-from app.workflow.stored_files import remove_unless_needed
+from app.workflow.upkeep.stored_files import remove_unless_needed
 
 blueprint = Blueprint("deletions", __name__)
 

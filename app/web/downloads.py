@@ -5,7 +5,7 @@ from io import BytesIO
 from flask import Response
 
 from app.web.common.rendering import send_download
-from app.workflow.exports import FORMATS
+from app.workflow.lists.exports import FORMATS
 
 
 def send_table(written: bytes, name: str, file_format: str) -> Response:

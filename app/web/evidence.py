@@ -17,11 +17,12 @@ from app.web.common.fields import LineField, TextField, needed
 from app.web.common.forms import BOTH, PageForm, VersionedForm, act, ask, submit
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal, send_pdf
-from app.workflow import computations, drafts, evidence, screening
+from app.workflow import drafts
 from app.workflow.access import Right, authorize
-from app.workflow.evidence_overview import evidence_overview, raise_finding
-from app.workflow.metrics import shortfalls
-from app.workflow.purged import purge_notice
+from app.workflow.artifacts import computations, evidence, screening
+from app.workflow.artifacts.evidence_overview import evidence_overview, raise_finding
+from app.workflow.artifacts.metrics import shortfalls
+from app.workflow.upkeep.purged import purge_notice
 
 blueprint = Blueprint("evidence", __name__, url_prefix="/proposals/<int:number>/evidence")
 

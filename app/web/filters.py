@@ -5,7 +5,7 @@ from contextlib import suppress
 from enum import StrEnum
 from typing import TypeVar
 
-from app.workflow.filters import Filters, Order
+from app.workflow.lists.filters import Filters, Order
 from app.workflow.stages import Stage
 
 Choice = TypeVar("Choice", bound=StrEnum)

@@ -7,8 +7,8 @@ from flask.typing import ResponseReturnValue
 
 from app.web.common.forms import act
 from app.web.common.guard import actor, public
-from app.workflow import mail
-from app.workflow.health import jobs, reports
+from app.workflow.notices import mail
+from app.workflow.upkeep.health import jobs, reports
 
 blueprint = Blueprint("health", __name__)
 

@@ -12,8 +12,8 @@ from app.web.common.guard import actor
 from app.web.common.times import LocalTimeField
 from app.web.proposals.routes import overview_url
 from app.web.rounds.deadlines import ExtensionForm
-from app.workflow import deadlines, lapses
 from app.workflow.access import Right, authorize
+from app.workflow.officers import deadlines, lapses
 
 blueprint = Blueprint("lapses", __name__, url_prefix="/proposals/<int:number>")
 

@@ -11,9 +11,9 @@ from app.web.common.arguments import number_asked
 from app.web.common.guard import actor
 from app.web.downloads import send_table
 from app.web.filters import filters_in
-from app.workflow import exports
 from app.workflow.access import Right
-from app.workflow.listing import holds_anywhere, list_proposals, rounds_seen_by
+from app.workflow.lists import exports
+from app.workflow.lists.listing import holds_anywhere, list_proposals, rounds_seen_by
 
 blueprint = Blueprint("listing", __name__)
 

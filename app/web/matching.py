@@ -10,8 +10,8 @@ from app.models.assignments import Duty
 from app.web.common.arguments import number_asked
 from app.web.common.forms import BOTH, PageForm, submit
 from app.web.common.guard import actor
-from app.workflow.matching.applying import apply_plan
-from app.workflow.matching.pool import MOST_PER_PROPOSAL, Wishes
+from app.workflow.staffing.matching.applying import apply_plan
+from app.workflow.staffing.matching.pool import MOST_PER_PROPOSAL, Wishes
 
 blueprint = Blueprint("matching", __name__)
 
@@ -31,7 +31,7 @@ class PlanForm(PageForm):
 @blueprint.route("/rounds/<int:round_id>/matching/<any(merit_reviewer, reader):duty>", methods=BOTH)
 def plan(round_id: int, duty: str) -> ResponseReturnValue:
     # It brings NumPy, which the web process starts without.
-    from app.workflow.matching.planning import plan_assignments
+    from app.workflow.staffing.matching.planning import plan_assignments
 
     wishes = Wishes(number_asked("each") or 0, number_asked("limit"), number_asked("dropout"))
     form = PlanForm()

@@ -17,8 +17,8 @@ from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal
 from app.workflow import decisions, merit, transitions
 from app.workflow.access import Right, authorize
-from app.workflow.assignments import roster_for
 from app.workflow.revisions import revision_for
+from app.workflow.staffing.assignments import roster_for
 
 blueprint = Blueprint("merit", __name__, url_prefix="/proposals/<int:number>")
 

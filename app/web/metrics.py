@@ -8,8 +8,8 @@ from app.evidence.metrics.claims import MAX_CLAIM_BYTES
 from app.web.common.forms import BOTH, PageForm, submit
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal
-from app.workflow import metrics
 from app.workflow.access import Right, authorize
+from app.workflow.artifacts import metrics
 
 blueprint = Blueprint("metrics", __name__, url_prefix="/proposals/<int:number>/evidence")
 

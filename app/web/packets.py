@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from app.web.common.guard import actor
 from app.web.common.rendering import send_pdf
 from app.workflow.access import Right, authorize
-from app.workflow.packets import render_packet
+from app.workflow.panel.packets import render_packet
 
 blueprint = Blueprint("packets", __name__)
 

@@ -12,9 +12,10 @@ from app.web.common.fields import CheckboxesField, LineField, choices_of, needed
 from app.web.common.forms import BOTH, PageForm, act, submit
 from app.web.common.guard import actor
 from app.web.common.invitations import announce
-from app.workflow import accounts, authenticators, people
-from app.workflow.handover import handover_from
+from app.workflow import accounts, people
 from app.workflow.offices import set_offices
+from app.workflow.security import authenticators
+from app.workflow.staffing.handover import handover_from
 
 blueprint = Blueprint("people", __name__, url_prefix="/people")
 

@@ -10,7 +10,8 @@ from app.services.application import current_settings
 from app.web.common.fields import LineField, needed
 from app.web.common.forms import BOTH, PageForm
 from app.web.common.guard import public
-from app.workflow import mail, registration
+from app.workflow.notices import mail
+from app.workflow.security import registration
 
 blueprint = Blueprint("registration", __name__)
 blueprint.add_app_template_global(mail.is_mail_on)

@@ -8,8 +8,8 @@ from app.models.assignments import Duty
 from app.web.common.fields import LineField, needed
 from app.web.common.forms import BOTH, PageForm, submit
 from app.web.common.guard import actor
-from app.workflow import stand_ins
 from app.workflow.accounts import find_user
+from app.workflow.staffing import stand_ins
 
 blueprint = Blueprint("stand_ins", __name__, url_prefix="/stand-ins")
 

@@ -11,7 +11,7 @@ from app.models.tokens import Scope
 from app.web.common.fields import CheckboxesField, LineField, needed
 from app.web.common.forms import BOTH, PageForm, act
 from app.web.common.guard import actor
-from app.workflow import tokens
+from app.workflow.security import tokens
 
 blueprint = Blueprint("tokens", __name__, url_prefix="/account/tokens")
 

@@ -9,7 +9,7 @@ from app.models.cycles import RiskLevel
 from app.web.common.arguments import number_asked
 from app.web.common.forms import BOTH, PageForm, submit
 from app.web.common.guard import actor
-from app.workflow.triage import rate_risks, triage_of
+from app.workflow.panel.triage import rate_risks, triage_of
 
 blueprint = Blueprint("triage", __name__)
 

@@ -15,11 +15,11 @@ from app.services.application import current_settings
 from app.services.database import db, operation
 from app.services.digests import digest_of
 from app.workflow.access import require_office
-from app.workflow.domains import is_at_allowed_domain
 from app.workflow.history import record_event
-from app.workflow.mail import is_mail_on, post
+from app.workflow.notices.mail import is_mail_on, post
 from app.workflow.offices import set_offices
-from app.workflow.sessions import shut_out_everyone, withdraw_links
+from app.workflow.security.domains import is_at_allowed_domain
+from app.workflow.security.sessions import shut_out_everyone, withdraw_links
 
 INVITATION_LIFE = timedelta(days=14)
 

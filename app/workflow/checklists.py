@@ -8,11 +8,11 @@ from app.models.panel import Outcome
 from app.models.proposals import ProposalState
 from app.workflow.access import Access, Right
 from app.workflow.cycles import sending_gaps
-from app.workflow.deadlines import SUBMITTING, TEAMS_TURN, stands_warned, team_date
 from app.workflow.decisions import decisions_for
 from app.workflow.gate import GO_RULES, RULE_TITLES, TEAM_RULES, check_gate
 from app.workflow.gate.gaps import Gap
 from app.workflow.gate.statement import statement_gaps
+from app.workflow.officers.deadlines import SUBMITTING, TEAMS_TURN, stands_warned, team_date
 from app.workflow.proposals import answer_gaps, details_gaps, submission_gaps
 from app.workflow.revisions import draft_content
 from app.workflow.stages import Stage, stage_of

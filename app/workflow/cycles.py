@@ -16,10 +16,10 @@ from app.services.database import db, operation
 from app.services.templating import counted, money
 from app.workflow import transitions
 from app.workflow.access import Right, authorize
-from app.workflow.deadlines import void_pending_lapse
 from app.workflow.gate import TEAM_RULES, check_gate
 from app.workflow.gate.gaps import Gap, refuse_gaps
 from app.workflow.history import record
+from app.workflow.officers.deadlines import void_pending_lapse
 from app.workflow.places import Place
 from app.workflow.proposals import details_gaps
 from app.workflow.revisions import draft_content, live_artifacts, make_revision

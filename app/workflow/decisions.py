@@ -19,12 +19,12 @@ from app.services.templating import money, words
 from app.workflow import transitions
 from app.workflow.access import Access, Right, authorize, visible
 from app.workflow.cycles import open_cycle
-from app.workflow.deadlines import stands_warned
 from app.workflow.gate import check_gate
 from app.workflow.gate.gaps import refuse_gaps
 from app.workflow.gate.panel import disciplines_of
 from app.workflow.history import record
 from app.workflow.merit import merit_gaps
+from app.workflow.officers.deadlines import stands_warned
 from app.workflow.panel.anonymity import require_no_reader_named
 from app.workflow.panel.recommendations import check_terms
 from app.workflow.proposals import halt

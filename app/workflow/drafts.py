@@ -10,9 +10,9 @@ from app.models.proposals import Draft, Proposal, Purpose
 from app.models.rounds import Round
 from app.services.database import db, operation
 from app.workflow.access import Access, Right, authorize
+from app.workflow.artifacts.screening import drafted_exception
 from app.workflow.history import record_event, record_writing
 from app.workflow.rounds import open_rounds
-from app.workflow.screening import drafted_exception
 from app.workflow.uploads import get_upload
 from app.workflow.versions import next_version
 

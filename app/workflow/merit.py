@@ -18,9 +18,9 @@ from app.services.database import db, operation
 from app.services.digests import digest_of
 from app.workflow import transitions
 from app.workflow.access import Access, Right, authorize
-from app.workflow.assignments import own_assignment
 from app.workflow.gate.gaps import Gap
 from app.workflow.history import record, record_writing
+from app.workflow.staffing.assignments import own_assignment
 from app.workflow.versions import next_version, require_unchanged
 
 _LAST_SUBMITTED = (

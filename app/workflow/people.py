@@ -10,7 +10,7 @@ from app.workflow.access import require_office
 from app.workflow.accounts import find_user, normal_email
 from app.workflow.history import record_event
 from app.workflow.offices import account_to_manage, keep_an_admin_besides
-from app.workflow.sessions import shut_out_everyone
+from app.workflow.security.sessions import shut_out_everyone
 
 PAGE_SIZE = 50
 

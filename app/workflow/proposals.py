@@ -13,10 +13,10 @@ from app.services.database import operation
 from app.services.templating import moment
 from app.workflow import transitions
 from app.workflow.access import Access, Right, authorize
-from app.workflow.deadlines import end_of_day, is_overdue, move_team_date
 from app.workflow.gate.gaps import Gap, refuse_gaps
 from app.workflow.gate.statement import statement_gaps
 from app.workflow.history import record
+from app.workflow.officers.deadlines import end_of_day, is_overdue, move_team_date
 from app.workflow.places import Place
 from app.workflow.reasons import require_reason
 from app.workflow.revisions import draft_content, make_revision

@@ -22,8 +22,8 @@ from app.services.database import db, operation
 from app.services.templating import moment, words
 from app.workflow.access import require_office
 from app.workflow.accounts import Invited, invite
-from app.workflow.deadlines import follow_round, require_later
 from app.workflow.history import record_event
+from app.workflow.officers.deadlines import follow_round, require_later
 from app.workflow.reasons import require_reason
 from app.workflow.versions import next_version
 

@@ -11,9 +11,9 @@ from app.models.proposals import Collaborator, Proposal
 from app.services.database import db, operation
 from app.workflow.access import Access, Right, authorize
 from app.workflow.accounts import Invited, invite, normal_email
-from app.workflow.conflicts import add_conflict
 from app.workflow.history import record, record_event
 from app.workflow.reasons import require_reason
+from app.workflow.staffing.conflicts import add_conflict
 from app.workflow.unwinding import void_pending_decision
 
 

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from app.models.tokens import Scope
-from app.workflow.tokens import create_token, tokens_of
+from app.workflow.security.tokens import create_token, tokens_of
 from tests.support.client import ApiClient
 
 

@@ -4,7 +4,7 @@ from hashlib import sha256
 from app.demo.funder import in_days
 from app.models.base import now
 from app.workflow.awards.payments import Instalment, split_award
-from app.workflow.conflicts import declare_conflict
+from app.workflow.staffing.conflicts import declare_conflict
 
 
 def walk(api, path, **query):

@@ -6,7 +6,7 @@ from sqlalchemy import select
 from app.models.history import Event
 from app.models.tokens import Scope, Token
 from app.services.database import db, transaction
-from app.workflow.tokens import tokens_of
+from app.workflow.security.tokens import tokens_of
 from tests.support.client import ApiClient, text_of
 
 

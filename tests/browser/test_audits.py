@@ -21,7 +21,9 @@ def test_a_required_audit_goes_from_the_chairs_request_to_the_letter(desk, page_
     chair.goto(f"{home}/panel")
     follow(chair, "Ask for more readers or evidence")
     chair.get_by_label("Group audit").check()
-    chair.get_by_label("Why the panel needs that evidence").fill("Show that it serves every language.")
+    chair.get_by_label("Why the panel needs that evidence").fill(
+        "Show that it serves every language."
+    )
     press(chair, "Require it")
     db.session.expire_all()
     with pytest.raises(Refusal, match="Group audit: not supplied"):

@@ -15,7 +15,8 @@ from app.models.accounts import User
 from app.models.letters import Letter
 from app.models.proposals import Proposal
 from app.services.database import db
-from app.workflow import backups, decisions
+from app.workflow import decisions
+from app.workflow.upkeep import backups
 from app.workflow.verification import verify_everything
 from config import Settings
 from tests.support.browser import accessibility_faults, press

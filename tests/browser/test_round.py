@@ -11,7 +11,8 @@ from app.demo.funder import add_person, round_settings
 from app.jobs.running import run_waiting_jobs
 from app.models.assignments import Duty
 from app.services.database import db, transaction
-from app.workflow import assignments, rounds
+from app.workflow import rounds
+from app.workflow.staffing import assignments
 from app.workflow.verification import verify_everything
 from tests.support.browser import PHONE, accessibility_faults, follow, press
 from tests.support.officers import pass_the_date

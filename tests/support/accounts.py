@@ -13,7 +13,7 @@ from app.models.accounts import User
 from app.models.history import Event
 from app.models.tokens import Scope
 from app.services.database import db, transaction
-from app.workflow.tokens import create_token
+from app.workflow.security.tokens import create_token
 from tests.support.desk import PASSWORD
 
 NEW_PASSWORD = "another long password"

@@ -19,8 +19,9 @@ from app.demo.funder import in_days
 from app.models.base import now
 from app.models.panel import Outcome, Terms
 from app.services import files
-from app.workflow import decisions, lapses
+from app.workflow import decisions
 from app.workflow.institution import get_institution, store_logo, update_institution
+from app.workflow.officers import lapses
 from tests.support.client import pdf_text
 from tests.support.officers import in_hours, pass_the_date
 

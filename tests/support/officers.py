@@ -9,7 +9,8 @@ from app.models.base import now
 from app.models.proposals import Proposal
 from app.models.search import index_proposals
 from app.services.database import db, transaction
-from app.workflow import imports, teams
+from app.workflow import teams
+from app.workflow.officers import imports
 
 
 def in_hours(hours):

@@ -6,10 +6,10 @@ from datetime import timedelta
 from app.models.assignments import Duty
 from app.models.base import now
 from app.models.content import Statement
-from app.workflow import assignments
 from app.workflow.access import Right, authorize
-from app.workflow.declarations import declare_no_conflict
 from app.workflow.meetings import agenda, scheduling, votes
+from app.workflow.staffing import assignments
+from app.workflow.staffing.declarations import declare_no_conflict
 
 
 def access_of(person, proposal):

@@ -14,9 +14,10 @@ from app.models.letters import Letter
 from app.models.proposals import Proposal
 from app.services import archives, files
 from app.services.database import db
-from app.workflow import backups, decisions
+from app.workflow import decisions
 from app.workflow.deletions import delete_draft
-from app.workflow.stored_files import remove_unless_needed
+from app.workflow.upkeep import backups
+from app.workflow.upkeep.stored_files import remove_unless_needed
 from config import Settings
 from tests.support.desk import PASSWORD
 from tests.support.installations import opened, upload_table

@@ -20,9 +20,9 @@ from app.services import files
 from app.services.database import db, transaction
 from app.services.isolation import Finished
 from app.workflow import proposals
-from app.workflow.computations import finish_computation
+from app.workflow.artifacts.computations import finish_computation
 from app.workflow.deletions import delete_draft
-from app.workflow.stored_files import remove_unless_needed
+from app.workflow.upkeep.stored_files import remove_unless_needed
 from app.workflow.verification import verify_everything
 from tests.support.client import text_of
 from tests.support.installations import TABLE, upload_table

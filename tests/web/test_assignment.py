@@ -3,7 +3,7 @@
 import re
 
 from app.models.assignments import Duty
-from app.workflow import assignments, conflicts
+from app.workflow.staffing import assignments, conflicts
 from tests.support.client import hidden_fields, text_of
 from tests.support.officers import describe
 

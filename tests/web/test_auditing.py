@@ -17,11 +17,13 @@ from app.models.proposals import Purpose
 from app.services import files
 from app.services.database import db, transaction
 from app.services.isolation import compute_here
-from app.workflow import conflicts, deadlines, later_cycles
+from app.workflow import later_cycles
+from app.workflow.artifacts.computations import Chosen, finish_computation, start_computation
+from app.workflow.artifacts.evidence import add_artifact
 from app.workflow.auditing.recomputing import agreement_of, differences
-from app.workflow.computations import Chosen, finish_computation, start_computation
-from app.workflow.evidence import add_artifact
 from app.workflow.history.records import Stored
+from app.workflow.officers import deadlines
+from app.workflow.staffing import conflicts
 from app.workflow.uploads import upload_file
 from tests.support.client import pdf_text, text_of
 from tests.support.letters import last_letter, pdf_of

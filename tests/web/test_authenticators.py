@@ -3,8 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from app.models.accounts import Office
-from app.workflow import accounts, authenticators
+from app.workflow import accounts
 from app.workflow.offices import set_offices
+from app.workflow.security import authenticators
 from tests.support.accounts import (
     NEW_PASSWORD,
     Phone,

@@ -5,10 +5,10 @@ import pytest
 from app.demo.funder import in_days
 from app.models.cycles import CycleKind
 from app.services.templating import day
-from app.workflow import conflicts
 from app.workflow.awards import conditions, payments
 from app.workflow.awards.record import award_of
 from app.workflow.later_cycles import appeal_deadline
+from app.workflow.staffing import conflicts
 from app.workflow.verification import verify_everything
 from tests.support.client import text_of
 from tests.support.letters import refuse, with_conditions

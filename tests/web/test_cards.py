@@ -7,9 +7,9 @@ import pytest
 
 from app.demo.cards import supply_card
 from app.evidence.cards.card import Answer, Result
-from app.workflow.cards.working_copy import open_card
-from app.workflow.cards.writing import save_answers, save_results
-from app.workflow.evidence import add_artifact
+from app.workflow.artifacts.cards.working_copy import open_card
+from app.workflow.artifacts.cards.writing import save_answers, save_results
+from app.workflow.artifacts.evidence import add_artifact
 from tests.support.client import hidden_fields, pdf_text, text_of
 
 FILES = Path(__file__).parents[1] / "evidence" / "cards" / "files"

@@ -13,8 +13,8 @@ from app.services import profiles
 from app.services.database import db
 from app.tables.profiling import profile
 from app.tables.writing import write_xlsx
-from app.workflow.computations import Chosen, start_computation
-from app.workflow.evidence import add_artifact
+from app.workflow.artifacts.computations import Chosen, start_computation
+from app.workflow.artifacts.evidence import add_artifact
 from app.workflow.uploads import upload_file
 from tests.support.client import hidden_fields, text_of
 

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from app.jobs.running import run_waiting_jobs
-from app.workflow.evidence import add_artifact
+from app.workflow.artifacts.evidence import add_artifact
 from tests.support.client import hidden_fields, pdf_text, text_of
 from tests.support.juries import jury_under_review, start_jury
 

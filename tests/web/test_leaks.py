@@ -20,12 +20,14 @@ from app.models.panel import NewConcern, Verdict
 from app.models.rounds import Seat
 from app.models.tokens import Scope
 from app.services.database import transaction
-from app.workflow import assignments, decisions, discussions, triage
-from app.workflow.conflicts import declare_conflict
-from app.workflow.declarations import declare_no_conflict
-from app.workflow.evidence import add_artifact
-from app.workflow.stand_ins import name_stand_in
-from app.workflow.tokens import create_token
+from app.workflow import decisions, discussions
+from app.workflow.artifacts.evidence import add_artifact
+from app.workflow.panel import triage
+from app.workflow.security.tokens import create_token
+from app.workflow.staffing import assignments
+from app.workflow.staffing.conflicts import declare_conflict
+from app.workflow.staffing.declarations import declare_no_conflict
+from app.workflow.staffing.stand_ins import name_stand_in
 from tests.support.client import pdf_text
 from tests.support.panel import change_details, hold_vote, make_reader, meet_on
 from tests.support.routes import addresses_of, rules_of

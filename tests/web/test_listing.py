@@ -7,7 +7,8 @@ import sqlalchemy as sa
 from app.demo.funder import round_settings
 from app.models.history import Event
 from app.services.database import db
-from app.workflow import conflicts, decisions, rounds
+from app.workflow import decisions, rounds
+from app.workflow.staffing import conflicts
 from tests.support.client import hidden_fields, text_of
 from tests.support.officers import add_in_bulk, rows_in, statements_run
 

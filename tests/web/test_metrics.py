@@ -11,9 +11,9 @@ from app.models.content import EvidenceStatus, ExceptionRequest
 from app.models.rounds import Policy
 from app.services.database import transaction
 from app.tables.source import TableSource
-from app.workflow.evidence import add_artifact
+from app.workflow.artifacts.evidence import add_artifact
+from app.workflow.artifacts.metrics import claim_report, shortfalls
 from app.workflow.gate.evidence import standings
-from app.workflow.metrics import claim_report, shortfalls
 from tests.support.client import pdf_text, text_of
 
 MARKUP = "<b>New</b> & </td>"

@@ -17,11 +17,11 @@ from app.models.panel import NewConcern, Settlement, Verdict
 from app.models.proposals import Purpose
 from app.services.database import db, transaction
 from app.workflow import corrections, discussions
-from app.workflow.cards.writing import save_answers
-from app.workflow.conflicts import declare_conflict
+from app.workflow.artifacts.cards.writing import save_answers
 from app.workflow.meetings import agenda, items
 from app.workflow.panel import dissent, requirements
-from app.workflow.triage import rate_risks
+from app.workflow.panel.triage import rate_risks
+from app.workflow.staffing.conflicts import declare_conflict
 from app.workflow.uploads import upload_file
 from tests.support.client import hidden_fields, pdf_text, text_of
 from tests.support.panel import change_details, hold_vote, make_reader, meet_on, seen_by

@@ -7,8 +7,9 @@ from app.errors import Refusal
 from app.models.accounts import Office, User
 from app.models.assignments import Duty
 from app.services.database import db, transaction
-from app.workflow import accounts, assignments, conflicts, people
+from app.workflow import accounts, people
 from app.workflow.offices import set_offices
+from app.workflow.staffing import assignments, conflicts
 from tests.support.accounts import api_status_of, landing_of, last_event, sign_in, use_link
 from tests.support.client import text_of
 

@@ -9,7 +9,8 @@ from app.models.accounts import NO_PASSWORD, Invitation, User
 from app.models.base import now
 from app.models.mail import Mail, MailPurpose
 from app.services.database import db, transaction
-from app.workflow import accounts, mail, teams
+from app.workflow import accounts, teams
+from app.workflow.notices import mail
 from tests.support.client import text_of
 from tests.support.desk import PASSWORD
 from tests.support.mail import drop_waiting_mail, paths_in

@@ -10,7 +10,7 @@ from app.errors import Refusal
 from app.models.rounds import Criterion, Question, Round
 from app.services.database import db
 from app.workflow import rounds
-from app.workflow.ranking import rank_round
+from app.workflow.officers.ranking import rank_round
 from tests.support.client import text_of
 from tests.support.officers import rows_in
 

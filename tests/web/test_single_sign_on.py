@@ -8,7 +8,8 @@ from pydantic import SecretStr
 
 from app.errors import Refusal
 from app.services.database import transaction
-from app.workflow import accounts, authenticators, people, single_sign_on
+from app.workflow import accounts, people
+from app.workflow.security import authenticators, single_sign_on
 from tests.support.accounts import (
     NEW_PASSWORD,
     api_status_of,

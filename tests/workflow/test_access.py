@@ -5,8 +5,9 @@ from app.errors import Forbidden, NotFound
 from app.models.accounts import Office
 from app.models.proposals import Proposal
 from app.services.database import db
-from app.workflow import accounts, conflicts, proposals, teams
+from app.workflow import accounts, proposals, teams
 from app.workflow.access import Right, Role, authorize, visible
+from app.workflow.staffing import conflicts
 from tests.support.officers import join_team
 
 

@@ -8,9 +8,9 @@ from app.evidence.audits.columns import MOST_STORED
 from app.jobs.running import run_waiting_jobs
 from app.models.content import Risk, Screening, Statement, Writing
 from app.models.proposals import Purpose
-from app.workflow.audits import suggested_audits
-from app.workflow.computations import Chosen, start_computation
-from app.workflow.evidence import add_artifact
+from app.workflow.artifacts.audits import suggested_audits
+from app.workflow.artifacts.computations import Chosen, start_computation
+from app.workflow.artifacts.evidence import add_artifact
 from app.workflow.uploads import upload_file
 from tests.support.client import pdf_text
 

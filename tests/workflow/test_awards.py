@@ -17,11 +17,12 @@ from app.models.content import EvidenceStatus, ExceptionRequest
 from app.models.panel import Outcome, Terms
 from app.models.proposals import ProposalState
 from app.services.database import db, transaction
-from app.workflow import accounts, conflicts, decisions, later_cycles
+from app.workflow import accounts, decisions, later_cycles
 from app.workflow.awards import conditions, late_conflicts, payments, reports
 from app.workflow.awards.clearance import clearance_of, holds_on, uncleared_releases
 from app.workflow.awards.payments import Instalment
 from app.workflow.awards.record import award_of
+from app.workflow.staffing import conflicts
 from app.workflow.tasks import tasks_of
 
 HALF = Decimal(20_000)

@@ -8,11 +8,11 @@ from app.evidence.cards.card import Answer, Result
 from app.evidence.cards.importing import OnClash
 from app.models.proposals import Purpose
 from app.workflow.access import Right, authorize
-from app.workflow.cards.imports import apply_import, read_upload
-from app.workflow.cards.reading import shown_card
-from app.workflow.cards.working_copy import open_card
-from app.workflow.cards.writing import fill_gaps, save_answers, save_results
-from app.workflow.evidence import add_artifact
+from app.workflow.artifacts.cards.imports import apply_import, read_upload
+from app.workflow.artifacts.cards.reading import shown_card
+from app.workflow.artifacts.cards.working_copy import open_card
+from app.workflow.artifacts.cards.writing import fill_gaps, save_answers, save_results
+from app.workflow.artifacts.evidence import add_artifact
 from app.workflow.history import history_of
 from app.workflow.uploads import upload_file
 

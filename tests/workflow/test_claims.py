@@ -11,13 +11,13 @@ from app.jobs.running import run_waiting_jobs
 from app.models.content import Reach, Risk, Screening, Statement
 from app.models.proposals import Purpose
 from app.workflow.access import Right, authorize
-from app.workflow.cards.reports import link_report, write_measured
-from app.workflow.cards.working_copy import open_card
-from app.workflow.cards.writing import save_answers, save_results
-from app.workflow.claims import Finding, claim_check
-from app.workflow.computations import Chosen, start_computation
-from app.workflow.evidence import add_artifact, evidence_for, remove_artifact
-from app.workflow.jury.authoring import Plan, PlannedSheet, state_plan
+from app.workflow.artifacts.cards.reports import link_report, write_measured
+from app.workflow.artifacts.cards.working_copy import open_card
+from app.workflow.artifacts.cards.writing import save_answers, save_results
+from app.workflow.artifacts.claims import Finding, claim_check
+from app.workflow.artifacts.computations import Chosen, start_computation
+from app.workflow.artifacts.evidence import add_artifact, evidence_for, remove_artifact
+from app.workflow.artifacts.jury.authoring import Plan, PlannedSheet, state_plan
 from app.workflow.revisions import content_for
 from app.workflow.uploads import upload_file
 

@@ -5,13 +5,14 @@ import pytest
 from app.demo.funder import add_person
 from app.errors import Forbidden, InputError, NotFound, Refusal
 from app.models.assignments import Duty
-from app.workflow import assignments, conflicts, decisions, guests, stand_ins
+from app.workflow import decisions
 from app.workflow.access import Right, Role, authorize
-from app.workflow.conflict_reports import conflict_reports
 from app.workflow.gate.panel import counted_reviews
 from app.workflow.history.institution import record_download
 from app.workflow.panel import rulings
 from app.workflow.revisions import revision_for
+from app.workflow.staffing import assignments, conflicts, guests, stand_ins
+from app.workflow.staffing.conflict_reports import conflict_reports
 
 
 def reports_for(user, proposal):

@@ -7,12 +7,12 @@ from app.models.content import Screening
 from app.models.corrections import CorrectionAnswer
 from app.models.meetings import Ballot
 from app.workflow import corrections
-from app.workflow.conflicts import declare_conflict
-from app.workflow.evidence import add_artifact
+from app.workflow.artifacts.evidence import add_artifact
 from app.workflow.gate import check_gate
 from app.workflow.gate.panel import filed_reviews, vote_margin
 from app.workflow.meetings.votes import tallies_of
 from app.workflow.panel import recommendations, requirements
+from app.workflow.staffing.conflicts import declare_conflict
 from app.workflow.tasks import tasks_on
 from app.workflow.teams import add_collaborator
 from tests.support.panel import access_of, change_details, change_risk, hold_vote, meet_on

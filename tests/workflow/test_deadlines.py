@@ -7,9 +7,11 @@ from sqlalchemy import select
 from app.errors import InputError, NotFound, Refusal
 from app.models.history import Event
 from app.services.database import db
-from app.workflow import conflicts, deadlines, proposals, rounds
+from app.workflow import proposals, rounds
 from app.workflow.access import Right, authorize
 from app.workflow.history import history_of
+from app.workflow.officers import deadlines
+from app.workflow.staffing import conflicts
 from app.workflow.tasks import tasks_of
 from tests.support.officers import in_hours, pass_the_date
 

@@ -6,8 +6,9 @@ from app.models.assignments import Duty
 from app.models.declarations import Preference
 from app.models.proposals import Proposal
 from app.services.database import db
-from app.workflow import assignments, declarations, teams
+from app.workflow import teams
 from app.workflow.access import Right, Undeclared, authorize, visible
+from app.workflow.staffing import assignments, declarations
 from app.workflow.tasks import tasks_of
 from tests.support.officers import describe, join_team
 

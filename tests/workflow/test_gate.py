@@ -14,10 +14,11 @@ from app.models.cycles import CycleState
 from app.models.panel import NewConcern, Outcome, Recommendation, Settlement, Terms, Verdict, Vote
 from app.models.proposals import ProposalState
 from app.services.database import db, transaction
-from app.workflow import accounts, assignments, conflicts, decisions
+from app.workflow import accounts, decisions
 from app.workflow.gate import check_gate
 from app.workflow.panel import feedback, requirements, rulings
 from app.workflow.revisions import make_revision
+from app.workflow.staffing import assignments, conflicts
 
 REQUIRED = NewConcern(text="Who speaks for the residents?")
 

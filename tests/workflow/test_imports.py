@@ -8,8 +8,9 @@ from app.models.content import Details, Statement
 from app.models.proposals import Proposal, Revision
 from app.services.database import db
 from app.tables.writing import write_xlsx
-from app.workflow import conflicts, newcomers
 from app.workflow.accounts import find_user
+from app.workflow.officers import newcomers
+from app.workflow.staffing import conflicts
 from tests.support.officers import import_table, preview
 
 PEOPLE = """Email,Name,Role,Discipline,Department

@@ -7,10 +7,11 @@ from app.errors import Forbidden, NotFound, Refusal
 from app.models.assignments import Duty
 from app.models.panel import NewConcern, Verdict
 from app.services.database import transaction
-from app.workflow import assignments, conflicts, surveys
+from app.workflow import surveys
 from app.workflow.access import Right, authorize
 from app.workflow.history import history_of
 from app.workflow.insights import insights_for
+from app.workflow.staffing import assignments, conflicts
 from app.workflow.tasks import tasks_of
 from app.workflow.themes import THEMES
 

@@ -4,9 +4,10 @@ from app.errors import Refusal
 from app.jobs.running import run_waiting_jobs
 from app.models.base import now
 from app.models.panel import NewConcern, Verdict
-from app.workflow import deadlines, decisions, lapses, later_cycles, proposals
+from app.workflow import decisions, later_cycles, proposals
 from app.workflow.access import Right, authorize
 from app.workflow.history import history_of
+from app.workflow.officers import deadlines, lapses
 from tests.support.officers import in_hours, pass_the_date
 
 

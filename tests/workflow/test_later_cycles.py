@@ -17,7 +17,7 @@ from app.workflow.access import Right, authorize
 from app.workflow.awards import payments
 from app.workflow.awards.clearance import clearance_of
 from app.workflow.awards.record import award_of
-from app.workflow.stand_ins import name_stand_in
+from app.workflow.staffing.stand_ins import name_stand_in
 from tests.support.letters import refuse
 
 

@@ -22,7 +22,7 @@ from app.workflow.auditing.dossier import dossier_pdf
 from app.workflow.letters.checking import letter_with_code, still_stands
 from app.workflow.letters.codes import new_code, tidy_code
 from app.workflow.letters.reading import letters_for
-from app.workflow.stand_ins import name_stand_in
+from app.workflow.staffing.stand_ins import name_stand_in
 from tests.support.letters import (
     PASSPHRASE,
     declined,

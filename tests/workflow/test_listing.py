@@ -6,9 +6,11 @@ from hypothesis import strategies as st
 from app.models.content import Details
 from app.models.cycles import CycleState
 from app.services.database import transaction
-from app.workflow import accounts, conflicts, listing
+from app.workflow import accounts
 from app.workflow.access import Right, authorize
-from app.workflow.filters import Filters, Order
+from app.workflow.lists import listing
+from app.workflow.lists.filters import Filters, Order
+from app.workflow.staffing import conflicts
 from app.workflow.stages import Stage, stage_of
 from tests.support.officers import add_in_bulk, pass_the_date
 

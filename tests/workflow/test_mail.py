@@ -14,9 +14,11 @@ from app.models.mail import Mail
 from app.models.panel import Outcome, Verdict
 from app.services import smtp
 from app.services.database import db, transaction
-from app.workflow import assignments, conflicts, mail, passwords, proposals
+from app.workflow import proposals
 from app.workflow.awards import reports
-from app.workflow.notices import inbox
+from app.workflow.notices import inbox, mail
+from app.workflow.security import passwords
+from app.workflow.staffing import assignments, conflicts
 from tests.support.desk import PASSWORD
 from tests.support.mail import check_login, drop_waiting_mail, loopback_tls, paths_in, with_login
 

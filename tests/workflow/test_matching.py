@@ -7,11 +7,11 @@ from app.models.assignments import Duty
 from app.models.declarations import Preference
 from app.models.panel import Verdict
 from app.models.rounds import Seat
-from app.workflow import assignments, conflicts, declarations
 from app.workflow.access import Right, authorize
-from app.workflow.matching.applying import apply_plan
-from app.workflow.matching.planning import plan_assignments
-from app.workflow.matching.pool import Obstacle, Wishes
+from app.workflow.staffing import assignments, conflicts, declarations
+from app.workflow.staffing.matching.applying import apply_plan
+from app.workflow.staffing.matching.planning import plan_assignments
+from app.workflow.staffing.matching.pool import Obstacle, Wishes
 from app.workflow.verification import verify_everything
 from tests.support.officers import describe
 

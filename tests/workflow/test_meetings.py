@@ -4,12 +4,12 @@ from app.errors import Forbidden, InputError, NotFound, Refusal, Stale
 from app.models.meetings import Ballot
 from app.models.panel import Outcome, Verdict
 from app.workflow.access import Right
-from app.workflow.conflicts import declare_conflict
 from app.workflow.gate.panel import vote_margin
 from app.workflow.meetings import agenda, items, scheduling, votes
 from app.workflow.meetings.lookup import item_of
 from app.workflow.meetings.sitting import sitting_of
 from app.workflow.panel.members import panel_of
+from app.workflow.staffing.conflicts import declare_conflict
 from app.workflow.tasks import tasks_on
 from tests.support.panel import access_of, hold_vote, make_reader, meet_on
 

@@ -13,14 +13,16 @@ from app.models.discussions import ThreadAudience
 from app.models.notices import Notice
 from app.models.panel import NewConcern, Verdict
 from app.services.database import db, transaction
-from app.workflow import assignments, conflicts, deadlines, decisions, discussions, proposals, teams
-from app.workflow.declarations import declare_no_conflict
+from app.workflow import decisions, discussions, proposals, teams
 from app.workflow.meetings import agenda, scheduling
 from app.workflow.notices import inbox
 from app.workflow.notices.rules import RULES
+from app.workflow.officers import deadlines
+from app.workflow.officers.releases import release_together
 from app.workflow.offices import set_offices
 from app.workflow.panel import dissent
-from app.workflow.releases import release_together
+from app.workflow.staffing import assignments, conflicts
+from app.workflow.staffing.declarations import declare_no_conflict
 from tests.support.client import text_of
 
 

@@ -5,12 +5,12 @@ from app.errors import Forbidden, InputError, Refusal, Stale
 from app.models.content import EvidenceStatus, ExceptionRequest
 from app.models.cycles import CycleState
 from app.models.panel import Assessment, NewConcern, Outcome, Settlement, Terms, Verdict
-from app.workflow.conflicts import declare_conflict
 from app.workflow.gate import check_gate
-from app.workflow.packets import panel_work
 from app.workflow.panel import dissent, feedback, recommendations, requirements, reviews, rulings
 from app.workflow.panel.feedback import PointDraft
 from app.workflow.panel.merging import merge, merged_before
+from app.workflow.panel.packets import panel_work
+from app.workflow.staffing.conflicts import declare_conflict
 from tests.support.panel import access_of, make_reader
 
 ANSWERS = dict.fromkeys(reviews.REVIEW_PARTS, "Weighed.")

@@ -3,10 +3,12 @@ import pytest
 from app.errors import InputError, Refusal
 from app.jobs.running import run_waiting_jobs
 from app.services.database import transaction
-from app.workflow import batches, conflicts, decisions, releases
+from app.workflow import decisions
 from app.workflow.access import Right, authorize
-from app.workflow.batches import Instruction
-from app.workflow.ranking import rank_round
+from app.workflow.officers import batches, releases
+from app.workflow.officers.batches import Instruction
+from app.workflow.officers.ranking import rank_round
+from app.workflow.staffing import conflicts
 
 
 def scored(desk, *scores):

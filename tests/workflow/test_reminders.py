@@ -10,9 +10,10 @@ from app.models.base import now
 from app.models.notices import Notice
 from app.models.panel import NewConcern, Outcome, Terms, Verdict
 from app.services.database import db, transaction
-from app.workflow import assignments, conflicts, deadlines
 from app.workflow.awards import reports
 from app.workflow.notices import inbox
+from app.workflow.officers import deadlines
+from app.workflow.staffing import assignments, conflicts
 
 
 def remind():

@@ -10,8 +10,8 @@ from app.models.cycles import CycleState
 from app.models.proposals import Proposal, ProposalState
 from app.services.database import db, transaction
 from app.workflow.access import identity_of
-from app.workflow.deadlines import is_overdue
-from app.workflow.filters import TEAM_IS_OVERDUE, stage_seen_by
+from app.workflow.lists.filters import TEAM_IS_OVERDUE, stage_seen_by
+from app.workflow.officers.deadlines import is_overdue
 from app.workflow.stages import Stage, stage_of
 from tests.support.panel import access_of
 

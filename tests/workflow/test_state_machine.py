@@ -15,10 +15,11 @@ from app.errors import Forbidden, NotFound, Refusal
 from app.models.accounts import Office
 from app.models.panel import NewConcern, Outcome, Settlement, Terms, Verdict
 from app.services.database import db
-from app.workflow import accounts, conflicts, decisions, later_cycles, proposals
+from app.workflow import accounts, decisions, later_cycles, proposals
 from app.workflow.awards import conditions, payments
 from app.workflow.awards.record import award_of
 from app.workflow.panel import feedback, recommendations
+from app.workflow.staffing import conflicts
 from app.workflow.verification import verify_everything
 
 A_CONDITION = Terms(text="Report in June.", due_on=in_days(90))

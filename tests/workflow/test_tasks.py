@@ -8,12 +8,14 @@ from app.models.cycles import RiskLevel
 from app.models.discussions import ThreadAudience
 from app.models.panel import Verdict
 from app.services.database import transaction
-from app.workflow import assignments, discussions, lapses
-from app.workflow.conflicts import declare_conflict
+from app.workflow import discussions
 from app.workflow.meetings import votes
+from app.workflow.officers import lapses
+from app.workflow.panel.triage import rate_risks
 from app.workflow.places import Place, RoundPlace
+from app.workflow.staffing import assignments
+from app.workflow.staffing.conflicts import declare_conflict
 from app.workflow.tasks import tasks_of, tasks_on
-from app.workflow.triage import rate_risks
 from tests.support.panel import access_of, meet_on
 
 

@@ -4,8 +4,8 @@ from app.demo.funder import A_RISK
 from app.errors import Forbidden, NotFound
 from app.models.content import Reach
 from app.models.cycles import RiskLevel
-from app.workflow.conflicts import declare_conflict
-from app.workflow.triage import rate_risks, triage_of
+from app.workflow.panel.triage import rate_risks, triage_of
+from app.workflow.staffing.conflicts import declare_conflict
 
 
 def test_unrated_proposals_come_first_and_then_the_riskiest(desk):

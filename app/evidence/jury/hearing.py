@@ -221,7 +221,8 @@ class Hearing:
         total = np.zeros((len(juries), len(scores)), votes.dtype)
         for seat in places.T:
             total += votes[seat]
-        return total / juries.shape[1]
+        total /= juries.shape[1]
+        return total
 
     def _votes(self, scores: Floats, coefficients: Floats) -> Floats:
         """Annotators by items."""

@@ -1,7 +1,7 @@
 """Remove leftovers: files that nothing needs, and the answers to old requests."""
 
 from app.workflow.repeats import forget_old_requests
-from app.workflow.stored_files import sweep_files
+from app.workflow.upkeep.stored_files import sweep_files
 
 SCHEDULE = "43 * * * *"
 

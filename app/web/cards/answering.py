@@ -18,8 +18,8 @@ from app.web.cards.routes import blueprint, card_url, render_card
 from app.web.common.fields import TextField
 from app.web.common.forms import BOTH, VersionedForm, submit
 from app.web.common.guard import actor
-from app.workflow.cards import writing
-from app.workflow.cards.working_copy import WorkingCopy, open_card
+from app.workflow.artifacts.cards import writing
+from app.workflow.artifacts.cards.working_copy import WorkingCopy, open_card
 
 _YES_OR_NO = {"yes": True, "no": False}
 

@@ -12,7 +12,7 @@ from app.web.common.arguments import revision_asked
 from app.web.common.guard import actor
 from app.web.common.rendering import send_download
 from app.workflow.access import Right, authorize
-from app.workflow.cards import reading
+from app.workflow.artifacts.cards import reading
 
 _PLAIN_TEXT = "text/plain"
 _HARMLESS_SUFFIXES = (".md", ".markdown", ".txt", ".json", ".jsonld")

@@ -9,8 +9,8 @@ from app.evidence.cards.progress import progress_of
 from app.web.cards.routes import blueprint, card_url, render_card
 from app.web.common.forms import BOTH, PageForm, VersionedForm, ask, submit
 from app.web.common.guard import actor
-from app.workflow.cards import imports
-from app.workflow.cards.working_copy import open_card
+from app.workflow.artifacts.cards import imports
+from app.workflow.artifacts.cards.working_copy import open_card
 
 
 @blueprint.route("/import/<int:upload_id>", methods=BOTH)

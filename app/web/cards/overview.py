@@ -9,8 +9,8 @@ from app.web.cards.routes import blueprint, card_url, render_card
 from app.web.common.forms import BOTH, PageForm, act, submit
 from app.web.common.guard import actor
 from app.web.common.uploads import UploadField
-from app.workflow.cards import imports, reports
-from app.workflow.cards.working_copy import open_card
+from app.workflow.artifacts.cards import imports, reports
+from app.workflow.artifacts.cards.working_copy import open_card
 
 
 class FileForm(PageForm):

@@ -12,8 +12,8 @@ from app.web.common.arguments import number_asked
 from app.web.common.fields import LineField
 from app.web.common.forms import BOTH, VersionedForm, submit
 from app.web.common.guard import actor
-from app.workflow.cards import writing
-from app.workflow.cards.working_copy import TABLE, open_card
+from app.workflow.artifacts.cards import writing
+from app.workflow.artifacts.cards.working_copy import TABLE, open_card
 
 _ROWS_A_PAGE = 50
 _SPARE_ROWS = 3

@@ -6,7 +6,7 @@ from flask import Blueprint, url_for
 
 from app.evidence.cards.progress import progress_of
 from app.web.common.rendering import render_proposal
-from app.workflow.cards.working_copy import WorkingCopy
+from app.workflow.artifacts.cards.working_copy import WorkingCopy
 
 blueprint = Blueprint(
     "cards", __name__, url_prefix="/proposals/<int:number>/cards/<int:artifact_id>"

@@ -22,7 +22,6 @@ from app.services.templating import words
 from app.workflow.amounts import read_amount
 
 
-
 def needed(message: str = "This is needed.") -> InputRequired:
     return InputRequired(message)
 

@@ -7,7 +7,7 @@ from app.models.accounts import User
 from app.services.database import db
 from app.services.keys import read_key
 from app.web.common import address
-from app.workflow.sessions import Proof, Standing, standing_of
+from app.workflow.security.sessions import Proof, Standing, standing_of
 
 MIN_PASSWORD_LENGTH = 10
 

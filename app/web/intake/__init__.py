@@ -13,11 +13,11 @@ from app.web.common.forms import BOTH, act
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal, send_download
 from app.web.intake.form import posted_form, setup_form
-from app.workflow import intake
 from app.workflow.access import Access, Right, authorize
-from app.workflow.computations import computed_kind, start_computation
-from app.workflow.evidence import artifact_of
-from app.workflow.intake import Setup
+from app.workflow.artifacts import intake
+from app.workflow.artifacts.computations import computed_kind, start_computation
+from app.workflow.artifacts.evidence import artifact_of
+from app.workflow.artifacts.intake import Setup
 from app.workflow.uploads import uploads_of
 
 blueprint = Blueprint(

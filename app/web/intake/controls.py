@@ -15,7 +15,7 @@ from app.models.content import MAX_TEXT_LENGTH
 from app.services.templating import counted
 from app.tables.spelling import shortened
 from app.web.common.fields import CheckboxesField, LineField, TextField
-from app.workflow.computations import allowed_models
+from app.workflow.artifacts.computations import allowed_models
 
 
 def control_for(option: Option, tables: Tables, chosen: Mapping[str, Any]) -> Field | None:

@@ -18,8 +18,8 @@ from app.web.common.forms import VersionedForm
 from app.web.common.signed import SignedField
 from app.web.common.uploads import UploadField
 from app.web.intake.controls import control_for, data_for, typed_for
-from app.workflow.computations import Chosen
-from app.workflow.intake import Save, Setup, is_readable
+from app.workflow.artifacts.computations import Chosen
+from app.workflow.artifacts.intake import Save, Setup, is_readable
 
 _LAYOUTS = [
     SelectChoice(Layout.LONG, "One row for each label"),

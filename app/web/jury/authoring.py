@@ -14,8 +14,8 @@ from app.web.common.rendering import render_proposal
 from app.web.jury.forms import CompositionForm, PlanForm, composition_form
 from app.web.jury.routes import blueprint
 from app.workflow.access import Right, authorize
-from app.workflow.jury import authoring
-from app.workflow.jury.authoring import Composition
+from app.workflow.artifacts.jury import authoring
+from app.workflow.artifacts.jury.authoring import Composition
 
 
 @blueprint.route("/seats", methods=BOTH)

@@ -14,7 +14,7 @@ from app.evidence.jury.sheets import MAX_SEATS, USUAL_SEATS, Condition, Sheet, w
 from app.evidence.options import Number
 from app.web.common.fields import LineField, TextField
 from app.web.common.forms import VersionedForm, rows_of
-from app.workflow.jury.authoring import Composition, Plan, PlannedSheet
+from app.workflow.artifacts.jury.authoring import Composition, Plan, PlannedSheet
 
 _READERS = "the panel"
 

@@ -12,7 +12,7 @@ from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal
 from app.web.jury.routes import blueprint
 from app.workflow.access import Right, authorize
-from app.workflow.jury.what_if import FittedJury, can_attach, concern_about, fitted_jury
+from app.workflow.artifacts.jury.what_if import FittedJury, can_attach, concern_about, fitted_jury
 from app.workflow.panel.reviews import draft_concern
 
 # The text travels in the page's address, so that the page can be attached to a concern.

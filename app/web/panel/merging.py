@@ -18,9 +18,9 @@ from app.web.common.rendering import render_proposal
 from app.web.panel.routes import blueprint, current_cycle
 from app.workflow import transitions
 from app.workflow.access import Right, authorize
-from app.workflow.packets import panel_work
 from app.workflow.panel.feedback import ask_for_revision, concerns_to_carry
 from app.workflow.panel.merging import merge, merged_before
+from app.workflow.panel.packets import panel_work
 from app.workflow.panel.requirements import evidence_asked
 from app.workflow.reasons import today_in
 

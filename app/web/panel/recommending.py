@@ -16,8 +16,8 @@ from app.workflow import transitions
 from app.workflow.access import Right, authorize
 from app.workflow.checklists import checklist_for
 from app.workflow.corrections import waiting_correction
-from app.workflow.packets import panel_work
 from app.workflow.panel import recommendations
+from app.workflow.panel.packets import panel_work
 
 
 class RecommendationForm(PageForm):

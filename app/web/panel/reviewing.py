@@ -16,7 +16,7 @@ from app.web.common.signed import SignedField
 from app.web.comparisons import differences_between
 from app.web.panel.routes import blueprint, current_cycle, name_revision_shown
 from app.workflow.access import Right, authorize
-from app.workflow.evidence_overview import evidence_overview
+from app.workflow.artifacts.evidence_overview import evidence_overview
 from app.workflow.gate.panel import open_concerns
 from app.workflow.panel import reviews
 from app.workflow.panel.reviews import REVIEW_PARTS

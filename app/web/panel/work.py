@@ -12,13 +12,13 @@ from app.web.common.rendering import render_proposal
 from app.web.panel.routes import blueprint, current_cycle
 from app.workflow import transitions
 from app.workflow.access import Access, Right, authorize
-from app.workflow.assignments import roster_for
 from app.workflow.checklists import checklist_for
 from app.workflow.corrections import waiting_correction
 from app.workflow.meetings.lookup import items_about
-from app.workflow.packets import panel_work
 from app.workflow.panel import dissent, rulings
+from app.workflow.panel.packets import panel_work
 from app.workflow.panel.requirements import evidence_asked
+from app.workflow.staffing.assignments import roster_for
 
 
 class DissentForm(VersionedForm):

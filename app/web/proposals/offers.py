@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from app.models.assignments import Duty
-from app.workflow import deadlines, deletions, lapses, later_cycles, proposals, surveys, transitions
+from app.workflow import deletions, later_cycles, proposals, surveys, transitions
 from app.workflow.access import Access, Right
-from app.workflow.assignments import is_staffable
+from app.workflow.officers import deadlines, lapses
+from app.workflow.staffing.assignments import is_staffable
 
 # A label, an endpoint, and whether it is offered.
 _Steps = Iterator[tuple[str, str, bool]]

@@ -10,10 +10,11 @@ from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal
 from app.web.common.times import LocalTimeField
 from app.web.proposals.routes import blueprint, overview_url
-from app.workflow import checklists, conflicts, cycles, proposals
+from app.workflow import checklists, cycles, proposals
 from app.workflow.access import Right, authorize
-from app.workflow.evidence_overview import evidence_overview
+from app.workflow.artifacts.evidence_overview import evidence_overview
 from app.workflow.revisions import draft_content, revision_for
+from app.workflow.staffing import conflicts
 
 
 class WithdrawForm(PageForm):

@@ -10,8 +10,9 @@ from app.web.common.forms import BOTH, PageForm, submit
 from app.web.common.guard import actor
 from app.web.common.times import LocalTimeField
 from app.web.rounds.routes import blueprint, round_url
-from app.workflow import deadlines, rounds
-from app.workflow.search import number_in
+from app.workflow import rounds
+from app.workflow.lists.search import number_in
+from app.workflow.officers import deadlines
 
 
 class ExtensionForm(PageForm):

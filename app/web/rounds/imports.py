@@ -13,8 +13,8 @@ from app.web.common.forms import BOTH, PageForm, submit
 from app.web.common.guard import actor
 from app.web.common.signed import SignedField
 from app.web.rounds.routes import blueprint
-from app.workflow import imports
-from app.workflow.imports.reading import ImportFile, Rows
+from app.workflow.officers import imports
+from app.workflow.officers.imports.reading import ImportFile, Rows
 from app.workflow.rounds import get_round
 
 

@@ -10,10 +10,11 @@ from app.web.common.forms import BOTH, PageForm, submit
 from app.web.common.guard import actor
 from app.web.downloads import send_table
 from app.web.rounds.routes import blueprint
-from app.workflow import exports, releases
-from app.workflow.exports.proposals import ranked
-from app.workflow.listing import last_page_at_most
-from app.workflow.ranking import rank_round
+from app.workflow.lists import exports
+from app.workflow.lists.exports.proposals import ranked
+from app.workflow.lists.listing import last_page_at_most
+from app.workflow.officers import releases
+from app.workflow.officers.ranking import rank_round
 from app.workflow.rounds import get_round
 
 # Most rounds fit on one page, with their budget line in sight.

@@ -15,7 +15,8 @@ from app.web.common.guard import actor
 from app.web.common.invitations import announce
 from app.web.downloads import send_table
 from app.web.rounds.routes import blueprint, round_url
-from app.workflow import newcomers, rounds
+from app.workflow import rounds
+from app.workflow.officers import newcomers
 
 
 class MemberForm(PageForm):

@@ -10,8 +10,8 @@ from app.web.common.sign_in import begin_session, current_standing
 from app.web.security.browsers import remember_browser
 from app.web.security.forms import CodeForm, PasswordForm, SetUpForm
 from app.web.security.routes import blueprint, check, destination, onward
-from app.workflow import authenticators
-from app.workflow.sessions import Proof, Step
+from app.workflow.security import authenticators
+from app.workflow.security.sessions import Proof, Step
 
 
 @blueprint.route("/login/code", methods=BOTH)

@@ -9,7 +9,7 @@ from app.web.common.sign_in import begin_session, current_standing, session_bega
 from app.web.security.browsers import known_browser, remember_browser
 from app.web.security.forms import NewPasswordForm, SignInForm
 from app.web.security.routes import blueprint, check, onward
-from app.workflow import passwords, sessions
+from app.workflow.security import passwords, sessions
 
 
 @blueprint.route("/login", methods=BOTH)

@@ -14,7 +14,7 @@ from requests import RequestException
 from app.errors import Refusal
 from app.models.content import MAX_LINE_LENGTH
 from app.services.application import current_settings
-from app.workflow.single_sign_on import Claims
+from app.workflow.security.single_sign_on import Claims
 
 _TIMEOUT_SECONDS = 10
 

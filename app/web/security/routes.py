@@ -14,8 +14,8 @@ from app.web.common.address import local_path
 from app.web.common.failures import fail
 from app.web.common.forms import PageForm
 from app.web.common.sign_in import current_standing
-from app.workflow.attempts import TooManyAttempts
-from app.workflow.sessions import Step
+from app.workflow.security.attempts import TooManyAttempts
+from app.workflow.security.sessions import Step
 
 blueprint = Blueprint("security", __name__)
 

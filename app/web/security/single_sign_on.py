@@ -8,8 +8,8 @@ from app.services.application import current_settings
 from app.web.common.guard import public
 from app.web.common.sign_in import begin_session
 from app.web.security.routes import blueprint, destination
-from app.workflow.sessions import Proof
-from app.workflow.single_sign_on import admit
+from app.workflow.security.sessions import Proof
+from app.workflow.security.single_sign_on import admit
 
 
 @blueprint.get("/login/oidc")

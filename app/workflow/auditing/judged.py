@@ -19,7 +19,7 @@ from app.services.database import db
 from app.workflow.access import Access, Right
 from app.workflow.gate.evidence import basis_of
 from app.workflow.meetings.votes import tallies_of
-from app.workflow.packets import PanelWork
+from app.workflow.panel.packets import PanelWork
 from app.workflow.panel.reviews import subjects_in
 from app.workflow.revisions import frozen_evidence, revision_for, revisions_of
 

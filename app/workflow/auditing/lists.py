@@ -21,7 +21,7 @@ from app.models.rounds import Round
 from app.services.database import db
 from app.services.templating import day
 from app.workflow.access import Right, require_office, visible
-from app.workflow.exports.sheet import Sheet, stamp
+from app.workflow.lists.exports.sheet import Sheet, stamp
 
 PAGE_SIZE = 50
 

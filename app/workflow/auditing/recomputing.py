@@ -25,8 +25,8 @@ from app.services.isolation import compute_in_process
 from app.workflow.access import Access, Right, authorize
 from app.workflow.auditing.submitted import submitted_evidence
 from app.workflow.history import record, record_event
-from app.workflow.purged import purge_notice
 from app.workflow.revisions import frozen_evidence
+from app.workflow.upkeep.purged import purge_notice
 from app.workflow.verification import stored_file_fault
 
 _MOST_FINDINGS = 20

@@ -8,9 +8,9 @@ from app.models.content import Content, EvidenceEntry
 from app.models.evidence import Snapshot
 from app.services.database import db
 from app.workflow.access import Access
+from app.workflow.artifacts.evidence import artifact_of
 from app.workflow.comparisons.passages import Part, Passage, parts_of, passages_in
 from app.workflow.comparisons.words import Differ, Piece
-from app.workflow.evidence import artifact_of
 from app.workflow.revisions import evidence_in, frozen_evidence
 
 # Gives a piece of evidence as HTML, which is the pages' job.

@@ -7,7 +7,7 @@ from html.parser import HTMLParser
 from app.evidence.registry import KINDS
 from app.models.content import Content, ExceptionRequest, Risk
 from app.services.templating import day, money, words
-from app.workflow.screening import QUESTIONS
+from app.workflow.artifacts.screening import QUESTIONS
 from app.workflow.themes import THEMES
 
 _HEADINGS = {"h3", "h4"}

@@ -7,13 +7,13 @@ from app.models.assignments import Duty
 from app.models.proposals import Proposal
 from app.models.rounds import Round
 from app.workflow.access import Right, authorize_round, visible
-from app.workflow.assignments import STAFFING, duties_given_by, members_for
 from app.workflow.insights.answers import answers_in, share_iterated
 from app.workflow.insights.pipeline import Pipeline, pipeline_of
 from app.workflow.insights.shares import Share
 from app.workflow.insights.themes import Themes, themes_in
 from app.workflow.insights.turnaround import Turnaround, turnaround_in
-from app.workflow.workload import Load, holdings_in, loads_of
+from app.workflow.staffing.assignments import STAFFING, duties_given_by, members_for
+from app.workflow.staffing.workload import Load, holdings_in, loads_of
 
 
 @dataclass(frozen=True)

@@ -16,9 +16,9 @@ from app.models.proposals import Proposal, ProposalState, reference_of
 from app.models.rounds import Round
 from app.services.database import db
 from app.workflow.access import Clause, Right, visible
+from app.workflow.staffing.stand_ins import lacks_chair
+from app.workflow.staffing.workload import Holding
 from app.workflow.stages import Stage, stage_from
-from app.workflow.stand_ins import lacks_chair
-from app.workflow.workload import Holding
 
 
 @dataclass(frozen=True)

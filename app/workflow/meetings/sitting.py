@@ -10,9 +10,9 @@ from app.workflow.access import Access, Right
 from app.workflow.meetings.items import sees_record
 from app.workflow.meetings.lookup import items_of
 from app.workflow.meetings.votes import Tally, ballots_cast, can_open_vote, tallies_of, votes_at
-from app.workflow.packets import PanelWork, panel_work
 from app.workflow.panel.dissent import can_dissent
 from app.workflow.panel.members import panelists_on
+from app.workflow.panel.packets import PanelWork, panel_work
 from app.workflow.revisions import revision_for
 
 

@@ -17,7 +17,7 @@ from app.workflow.notices.inbox import deliver
 from app.workflow.notices.rule import Deed, Tell
 from app.workflow.notices.rules import RULES
 from app.workflow.notices.standing import Circle, candidates, holders, members_of
-from app.workflow.registration import invite_to_register
+from app.workflow.security.registration import invite_to_register
 
 _TAGS = frozenset(rule.tag for rule in RULES)
 

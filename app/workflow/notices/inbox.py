@@ -17,7 +17,7 @@ from app.models.proposals import Proposal, reference_of
 from app.models.rounds import Round
 from app.services.database import db, operation
 from app.workflow.access import Clause, identity_of
-from app.workflow.mail import is_mail_on, post_notices
+from app.workflow.notices.mail import is_mail_on, post_notices
 from app.workflow.notices.standing import is_shown
 
 PAGE_SIZE = 50

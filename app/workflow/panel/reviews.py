@@ -12,9 +12,9 @@ from app.models.proposals import Revision
 from app.services.database import db, operation
 from app.workflow import transitions
 from app.workflow.access import Access, Right, authorize
-from app.workflow.assignments import own_assignment
 from app.workflow.gate.panel import open_concerns
 from app.workflow.history import record, record_writing
+from app.workflow.staffing.assignments import own_assignment
 from app.workflow.themes import THEMES
 from app.workflow.versions import next_version, require_unchanged
 

@@ -13,10 +13,10 @@ from app.models.merit import MeritReview
 from app.models.proposals import Collaborator, Proposal, ProposalState, Revision
 from app.models.rounds import Round
 from app.workflow.access import Clause, Right
-from app.workflow.deadlines import TEAMS_TURN
-from app.workflow.filters import TEAM_IS_OVERDUE
+from app.workflow.lists.filters import TEAM_IS_OVERDUE
+from app.workflow.officers.deadlines import TEAMS_TURN
 from app.workflow.places import Place, RoundPlace
-from app.workflow.stand_ins import lacks_chair
+from app.workflow.staffing.stand_ins import lacks_chair
 from app.workflow.surveys import is_newly_asked
 from app.workflow.tasks.panel import panel_rules
 from app.workflow.tasks.rule import CAN_WORK, NOW, Rule, cycle_is

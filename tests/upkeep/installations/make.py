@@ -16,7 +16,7 @@ from app.demo.building import USUAL_PROPOSALS, build_demo
 from app.services.database import db
 from app.services.schema import migrate
 from app.web import create_app
-from app.workflow.backups import back_up
+from app.workflow.upkeep.backups import back_up
 from config import Settings
 
 if __name__ == "__main__":

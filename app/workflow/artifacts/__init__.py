@@ -1,0 +1,1 @@
+"""A proposal's evidence: supplying it, computing it, and checking its claims."""

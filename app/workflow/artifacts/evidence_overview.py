@@ -1,0 +1,94 @@
+"""A proposal's evidence at a glance: what is required, what is there, and what to look at first."""
+
+from dataclasses import dataclass
+
+from app.errors import Refusal
+from app.evidence.audits import AUDITS
+from app.evidence.kinds import Kind
+from app.evidence.registry import ARTIFACTS, KINDS
+from app.models.accounts import User
+from app.models.content import Content, EvidenceEntry, EvidenceStatus, ExceptionRequest
+from app.models.panel import NewConcern, Ruling
+from app.models.proposals import Revision
+from app.services.database import operation
+from app.workflow.access import Access, Right, authorize
+from app.workflow.artifacts.audits import suggested_audits
+from app.workflow.artifacts.claims import Finding, claim_check
+from app.workflow.artifacts.evidence import Shown, evidence_for
+from app.workflow.artifacts.metrics import shortfalls
+from app.workflow.drafts import required_kinds
+from app.workflow.gate.evidence import ruling_in_force
+from app.workflow.panel.reviews import draft_concern
+from app.workflow.revisions import content_for
+
+
+@dataclass(frozen=True)
+class KindOverview:
+    kind: Kind
+    is_required: bool
+    entries: list[EvidenceEntry]
+    # Neither matters once the kind is supplied.
+    request: ExceptionRequest | None
+    ruling: Ruling | None
+
+    @property
+    def status(self) -> EvidenceStatus | None:
+        if any(entry.supplied for entry in self.entries):
+            return EvidenceStatus.SUPPLIED
+        return self.ruling.status if self.ruling and self.ruling.accepted else None
+
+
+@dataclass(frozen=True)
+class EvidenceOverview:
+    content: Content
+    revision: Revision | None
+    kinds: list[KindOverview]
+    # For the team: the audits that it could add, with why each is suggested, if it is.
+    further_audits: dict[str, str]
+    shown: list[Shown]
+    findings: list[Finding]
+
+
+def evidence_overview(access: Access, revision_number: int | None = None) -> EvidenceOverview:
+    content, revision = content_for(access, revision_number)
+    required = required_kinds(access.proposal)
+    cycle = access.proposal.cycle if access.can(Right.SEE_FEEDBACK) else None
+    present = {*required, *(entry.kind for entry in content.evidence)}
+    offered = present | {kind.key for kind in ARTIFACTS if revision is None}
+    kinds = [
+        KindOverview(
+            kind,
+            is_required=key in required,
+            entries=[entry for entry in content.evidence if entry.kind == key],
+            request=content.exceptions.get(key),
+            ruling=ruling_in_force(cycle, content, key) if cycle else None,
+        )
+        for key, kind in KINDS.items()
+        if key in offered
+    ]
+    audits = suggested_audits(content)
+    audits |= {kind.key: "" for kind in AUDITS if kind.key not in audits}
+    further = {key: why for key, why in audits.items() if key not in present and revision is None}
+    shown = evidence_for(access, revision_number)
+    findings = _findings_in(access, shown, content)
+    return EvidenceOverview(content, revision, kinds, further, shown, findings)
+
+
+def _findings_in(access: Access, shown: list[Shown], content: Content) -> list[Finding]:
+    """What to look at first: figures under the round's minimum, and claims that do not hold."""
+    short = [
+        Finding(text, each.entry.artifact_id, f"evidence:{each.entry.artifact_id}")
+        for each in shown
+        for text in shortfalls(access.proposal.round.policy, each.evidence)
+    ]
+    return short + claim_check(access, shown, content)
+
+
+@operation
+def raise_finding(actor: User, number: int, text: str) -> None:
+    """Put one of the findings among a reader's draft concerns."""
+    findings = evidence_overview(authorize(actor, number, Right.REVIEW)).findings
+    finding = next((each for each in findings if each.text == text), None)
+    if finding is None:
+        raise Refusal("The evidence has changed, and that finding no longer holds.")
+    draft_concern(actor, number, NewConcern(text=finding.text, subject=finding.subject))

@@ -1,0 +1,1 @@
+"""Many proposals at once: lists, search, exports and feeds."""

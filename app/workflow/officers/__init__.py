@@ -1,0 +1,1 @@
+"""An officer's work across a round: imports, deadlines, ranking and releases."""

@@ -1,0 +1,97 @@
+"""Making a selected proposal from a row of the funder's table, and correcting it later."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+from app.models.accounts import User
+from app.models.base import now
+from app.models.content import Content, Details, TeamMember, Writing
+from app.models.cycles import CycleKind, CycleState
+from app.models.decisions import Decision
+from app.models.history import Audience
+from app.models.panel import Outcome
+from app.models.proposals import Draft, Proposal, ProposalState
+from app.models.rounds import Round
+from app.services.database import db
+from app.workflow.access import Right, authorize
+from app.workflow.accounts import invite
+from app.workflow.decisions import record_decision, release
+from app.workflow.drafts import write_part
+from app.workflow.history import record
+from app.workflow.officers.imports.plans import is_only_invited
+from app.workflow.revisions import make_revision
+from app.workflow.teams import replace_pi
+from app.workflow.transitions import not_now
+from app.workflow.unwinding import void_pending_decision
+
+
+@dataclass(frozen=True)
+class Selection:
+    external_id: str
+    title: str
+    abstract: str
+    amount: Decimal
+    pi_email: str
+    pi_name: str
+
+
+def add_selected(actor: User, round_: Round, selection: Selection) -> None:
+    """It is selected by the same steps as any other, and owes its statement with its evidence."""
+    details = Details(title=selection.title, abstract=selection.abstract, amount=selection.amount)
+    proposal = Proposal(
+        round=round_,
+        pi=invite(actor, selection.pi_email, selection.pi_name).user,
+        state=ProposalState.SUBMITTED,
+        submitted_at=now(),
+        external_id=selection.external_id,
+        draft=Draft(writing=Writing(details=details)),
+        **details.model_dump(include={"title", "abstract", "amount"}),
+    )
+    db.session.add(proposal)
+    db.session.flush()
+    access = authorize(actor, proposal.id, Right.DECIDE)
+    revision = make_revision(actor, proposal, _content(proposal, details))
+    summary = f"Imported it as “{selection.external_id}”, selected on merit elsewhere"
+    record(access, "proposal.imported", summary, Audience.EVERYONE, revision_id=revision.id)
+    decision = record_decision(access, Decision(outcome=Outcome.SELECTED, reasons=""))
+    release(actor, proposal.id, decision.id)
+
+
+def can_correct(proposal: Proposal) -> bool:
+    """Once the team has sent a revision of its own, the funder's table no longer speaks for it."""
+    cycle = proposal.cycle
+    is_first = cycle is not None and cycle.is_open and cycle.kind == CycleKind.FIRST
+    return is_first and cycle is not None and cycle.state == CycleState.PREPARING
+
+
+def correct_selected(actor: User, number: int, selection: Selection) -> None:
+    """Add a revision. The team's draft follows it, except where the team has changed it."""
+    access = authorize(actor, number, Right.DECIDE)
+    proposal = access.proposal
+    if not can_correct(proposal):
+        raise not_now(access)
+    if proposal.pi.email != selection.pi_email:
+        reason = "The funder's table was corrected."
+        email, name = selection.pi_email, selection.pi_name
+        replace_pi(actor, number, email=email, name=name, reason=reason, keep_former=False)
+    elif selection.pi_name and is_only_invited(proposal.pi):
+        proposal.pi.name = selection.pi_name
+    assert proposal.revision is not None
+    before, drafted = proposal.revision.content.details, proposal.draft.writing.details
+    abstract = selection.abstract or before.abstract
+    details = Details(title=selection.title, abstract=abstract, amount=selection.amount)
+    untouched = {
+        part: new for part, new in details if getattr(drafted, part) == getattr(before, part)
+    }
+    if (redrafted := drafted.model_copy(update=untouched)) != drafted:
+        write_part(proposal.draft, "details", redrafted)
+    void_pending_decision(proposal, "the funder's table was corrected")
+    revision = make_revision(actor, proposal, _content(proposal, details), as_selected=True)
+    summary = f"Corrected it from the funder's table, as revision {revision.number}"
+    record(access, "proposal.import_corrected", summary, Audience.EVERYONE, revision_id=revision.id)
+
+
+def _content(proposal: Proposal, details: Details) -> Content:
+    """Nothing of the draft, which is the team's alone."""
+    pi = TeamMember(name=proposal.pi.name, email=proposal.pi.email, is_pi=True)
+    return Content(details=details, team=[pi])

@@ -1,0 +1,1 @@
+"""Who may come in: passwords, sessions, authenticators, single sign-on and API tokens."""

@@ -1,0 +1,1 @@
+"""Who reviews what: assignments, conflicts, stand-ins and the automatic matcher."""

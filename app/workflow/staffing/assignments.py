@@ -1,0 +1,206 @@
+"""Assigning merit reviewers and readers by hand. The two differ only in this table."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from app.errors import InputError, NotFound
+from app.models.accounts import User
+from app.models.assignments import Assignment, Duty
+from app.models.base import now
+from app.models.cycles import Cycle, CycleState
+from app.models.history import Audience, Event
+from app.models.proposals import Proposal, ProposalState
+from app.models.rounds import Member, Round, Seat
+from app.services.database import db, operation
+from app.workflow import transitions
+from app.workflow.access import Access, Clause, Right, authorize
+from app.workflow.history import record
+from app.workflow.staffing.suggested_conflicts import suggested_conflicts
+
+
+@dataclass(frozen=True)
+class Staffing:
+    # Who assigns, from which seats of the round, and who may know.
+    right: Right
+    seats: tuple[Seat, ...]
+    seen_with: Right
+    audience: Audience
+
+
+@dataclass(frozen=True)
+class Roster:
+    duty: Duty
+    assignments: list[Assignment]
+    candidates: list[Member]
+    can_change: bool
+    round_id: int
+    # Why a conflict is suspected, by the id of someone who has not yet answered.
+    suggestions: dict[int, str]
+
+
+STAFFING = {
+    Duty.MERIT_REVIEWER: Staffing(
+        Right.DECIDE, (Seat.MERIT_REVIEWER,), Right.SEE_MERIT_WORK, Audience.OFFICERS
+    ),
+    Duty.READER: Staffing(
+        Right.CHAIR, (Seat.PANELIST, Seat.CHAIR), Right.SEE_PANEL_WORK, Audience.CHAIR
+    ),
+}
+_TITLES = {
+    Duty.MERIT_REVIEWER: "merit reviewer",
+    Duty.READER: "reader",
+    Duty.CHAIR: "stand-in chair",
+    Duty.OFFICER: "stand-in officer",
+}
+_CYCLE_STATES = (CycleState.PREPARING, CycleState.IN_REVIEW, CycleState.REVISING)
+
+
+def assignments_of(proposal: Proposal, duty: Duty) -> list[Assignment]:
+    """Those who hold the duty now."""
+    return [each for each in _ever_assigned(proposal, duty) if each.ended_at is None]
+
+
+def own_assignment(access: Access, duty: Duty) -> Assignment:
+    held = assignments_of(access.proposal, duty)
+    return next(each for each in held if each.user_id == access.actor.id)
+
+
+def is_staffable(proposal: Proposal, duty: Duty) -> bool:
+    if duty == Duty.MERIT_REVIEWER:
+        return proposal.state == ProposalState.SUBMITTED
+    cycle = proposal.cycle
+    if cycle and cycle.is_open:
+        return cycle.state in _CYCLE_STATES
+    # A deferred artifact is read after the award.
+    return proposal.state == ProposalState.AWARDED
+
+
+def awaits_reviews(duty: Duty) -> Clause:
+    if duty == Duty.MERIT_REVIEWER:
+        return Proposal.state == ProposalState.SUBMITTED
+    return in_open_cycle(Cycle.state.in_(_CYCLE_STATES))
+
+
+def in_open_cycle(*conditions: Clause) -> Clause:
+    is_open = (Cycle.state != CycleState.RELEASED, ~Cycle.halted)
+    numbers = sa.select(Proposal.id).join(Proposal.cycle).where(*is_open, *conditions)
+    return Proposal.id.in_(numbers.correlate(None))
+
+
+def members_for(round_: Round, duty: Duty) -> list[Member]:
+    seats = STAFFING[duty].seats
+    return [member for member in round_.members if member.seat in seats and member.user.active]
+
+
+def duties_given_by(actor: User, round_: Round) -> set[Duty]:
+    """Those that this person gives out across the round, and not only as a stand-in."""
+    is_chair = any(each.user_id == actor.id and each.seat == Seat.CHAIR for each in round_.members)
+    gives = {Duty.MERIT_REVIEWER: actor.is_officer, Duty.READER: is_chair}
+    return {duty for duty, does in gives.items() if does}
+
+
+def is_interested(proposal: Proposal, user: User) -> bool:
+    """In conflict, on the team, or invited to it."""
+    invited = (collaborator.email for collaborator in proposal.collaborators)
+    return user.id in proposal.conflicted_ids or user.email in invited
+
+
+def candidates(access: Access, duty: Duty) -> list[Member]:
+    """The members of the round who could be given the duty."""
+    access.require(STAFFING[duty].right)
+    proposal = access.proposal
+    taken = {each.user_id for each in assignments_of(proposal, duty)}
+    return [
+        member
+        for member in members_for(proposal.round, duty)
+        if member.user_id not in taken and not is_interested(proposal, member.user)
+    ]
+
+
+def roster_for(access: Access, duty: Duty) -> Roster:
+    """For someone who may see this duty's work."""
+    access.require(STAFFING[duty].seen_with)
+    can_change = access.can(STAFFING[duty].right) and is_staffable(access.proposal, duty)
+    choices = candidates(access, duty) if can_change else []
+    proposal = access.proposal
+    held = assignments_of(proposal, duty)
+    people = [each.user for each in held] + [each.user for each in choices]
+    suggestions = suggested_conflicts(access.actor, people, Proposal.id == proposal.id)
+    return Roster(duty, held, choices, can_change, proposal.round_id, suggestions[proposal.id])
+
+
+@operation
+def assign(actor: User, number: int, duty: Duty, user_id: int) -> Assignment:
+    access = authorize(actor, number, STAFFING[duty].right)
+    if not is_staffable(access.proposal, duty):
+        raise transitions.not_now(access)
+    member = next((each for each in candidates(access, duty) if each.user_id == user_id), None)
+    if member is None:
+        raise InputError(
+            "That person is not in this round, is in conflict, or is already assigned.",
+            field="user_id",
+        )
+    return add_assignment(access, duty, member.user, member.discipline)
+
+
+def add_assignment(access: Access, duty: Duty, user: User, discipline: str) -> Assignment:
+    proposal = access.proposal
+    # Someone who comes back gets their own row again, and so never counts twice.
+    assignment = next((a for a in _ever_assigned(proposal, duty) if a.user_id == user.id), None)
+    if assignment is None:
+        assignment = Assignment(
+            user=user,
+            user_id=user.id,
+            duty=duty,
+            cycle_number=_cycle_number(proposal, duty),
+            discipline=discipline,
+            created_by_id=access.actor.id,
+        )
+        proposal.assignments.append(assignment)
+    assignment.ended_at = None
+    db.session.add(Event(**event_of_assignment(access.actor, proposal.id, duty, user)))
+    return assignment
+
+
+def event_of_assignment(actor: User, number: int, duty: Duty, user: User) -> dict[str, Any]:
+    """As a plain row, since a round's thousands are written in one statement."""
+    return {
+        "proposal_id": number,
+        "actor_id": actor.id,
+        "tag": "assignment.made",
+        "summary": f"Assigned {user.name} as {_TITLES[duty]}",
+        "audience": _audience(duty),
+        "facts": {"user_id": user.id, "duty": duty},
+    }
+
+
+@operation
+def end_assignment(actor: User, number: int, duty: Duty, user_id: int) -> None:
+    """What they have filed stays, so that nobody can remove a verdict by removing its reader."""
+    access = authorize(actor, number, STAFFING[duty].right)
+    held = assignments_of(access.proposal, duty)
+    if (assignment := next((each for each in held if each.user_id == user_id), None)) is None:
+        raise NotFound
+    close_assignment(access, assignment)
+
+
+def close_assignment(access: Access, assignment: Assignment) -> None:
+    assignment.ended_at = now()
+    user, duty = assignment.user, assignment.duty
+    summary = f"Ended the assignment of {user.name} as {_TITLES[duty]}"
+    record(access, "assignment.ended", summary, _audience(duty), user_id=user.id, duty=duty)
+
+
+def _audience(duty: Duty) -> Audience:
+    return STAFFING[duty].audience if duty in STAFFING else Audience.CHAIR_AND_OFFICERS
+
+
+def _ever_assigned(proposal: Proposal, duty: Duty) -> list[Assignment]:
+    wanted = (duty, _cycle_number(proposal, duty))
+    return [each for each in proposal.assignments if (each.duty, each.cycle_number) == wanted]
+
+
+def _cycle_number(proposal: Proposal, duty: Duty) -> int | None:
+    return proposal.cycle_number if duty == Duty.READER else None

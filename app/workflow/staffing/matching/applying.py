@@ -1,0 +1,78 @@
+"""Making the assignments that were previewed: those very ones, or none."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from app.errors import Refusal
+from app.models.accounts import User
+from app.models.assignments import Assignment, Duty
+from app.models.history import Audience, Event
+from app.services.database import db, operation
+from app.workflow.history import insert_records, record_event
+from app.workflow.notices.announcing import announce
+from app.workflow.staffing.assignments import close_assignment, event_of_assignment
+from app.workflow.staffing.matching.pool import Pool, Wishes, load_pool
+
+
+@operation
+def apply_plan(
+    actor: User, round_id: int, duty: Duty, wishes: Wishes, pairs: Sequence[tuple[int, int]]
+) -> None:
+    """With a dropout, this also ends their unfinished work, and their seat in the round."""
+    pool = load_pool(actor, round_id, duty, wishes)
+    if not _still_holds(pool, wishes, pairs):
+        raise Refusal(
+            "Conflicts or assignments changed after this preview was made, so nothing was "
+            "assigned. Here is a new preview."
+        )
+    accesses = {each.access.proposal.id: each.access for each in pool.vacancies}
+    for holding in pool.dropped:
+        assignment = db.session.get_one(Assignment, holding.assignment_id)
+        close_assignment(accesses[holding.number], assignment)
+    if member := pool.unseated:
+        pool.round.members.remove(member)
+        summary = f"Recorded that {member.user.name} dropped out of {pool.round.name}"
+        facts = {"round_id": round_id, "user_id": member.user_id, "duty": duty}
+        record_event(actor, None, "round.member_dropped_out", summary, Audience.OFFICERS, **facts)
+    members = {each.user_id: each for each in pool.reviewers}
+    rows = [
+        {
+            "proposal_id": number,
+            "user_id": user_id,
+            "duty": duty,
+            "cycle_number": accesses[number].proposal.cycle_number if duty == Duty.READER else None,
+            "discipline": members[user_id].discipline,
+            "created_by_id": actor.id,
+        }
+        for number, user_id in pairs
+    ]
+    events = [
+        event_of_assignment(actor, number, duty, members[user_id].user) for number, user_id in pairs
+    ]
+    if pairs:
+        insert_records(Assignment, rows)
+        insert_records(Event, events)
+        announce(events)
+
+
+def _still_holds(pool: Pool, wishes: Wishes, pairs: Sequence[tuple[int, int]]) -> bool:
+    vacancies = {each.access.proposal.id: each for each in pool.vacancies}
+    reviewers = {each.user_id for each in pool.reviewers}
+    filled = Counter(number for number, _ in pairs)
+    given = Counter(user_id for _, user_id in pairs)
+    is_within_limit = wishes.limit is None or all(
+        load.held + given[load.user_id] <= wishes.limit
+        for load in pool.loads
+        if given[load.user_id]
+    )
+    return (
+        is_within_limit
+        and len(set(pairs)) == len(pairs)
+        and all(
+            number in vacancies
+            and filled[number] <= vacancies[number].places
+            and user_id in reviewers
+            and user_id not in vacancies[number].obstacles
+            for number, user_id in pairs
+        )
+    )

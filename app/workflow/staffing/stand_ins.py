@@ -1,0 +1,173 @@
+"""Stand-ins for a chair or an officer who cannot act on one proposal."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from app.errors import InputError, NotFound, Refusal
+from app.models.accounts import Office, User
+from app.models.assignments import Assignment, Conflict, Duty
+from app.models.cycles import CycleKind
+from app.models.proposals import Collaborator, Proposal, ProposalState, reference_of
+from app.models.rounds import Member, Seat
+from app.services.database import db, operation
+from app.workflow.access import (
+    Access,
+    Clause,
+    Right,
+    identity_of,
+    require_office,
+    visible,
+)
+from app.workflow.gate.panel import chair_id_of, independence_gaps
+from app.workflow.staffing.assignments import (
+    add_assignment,
+    assignments_of,
+    close_assignment,
+    in_open_cycle,
+    is_interested,
+)
+
+_OVER = (ProposalState.DECLINED, ProposalState.CLOSED)
+
+
+@dataclass(frozen=True)
+class Need:
+    number: int
+    duty: Duty
+    # None for the admin, who sees no proposals.
+    title: str | None
+
+    @property
+    def reference(self) -> str:
+        return reference_of(self.number)
+
+
+def lacks_chair() -> Clause:
+    """For a query of proposals: the panel has work to do, and its chair is in conflict."""
+    chairs = sa.select(Member.id).where(
+        Member.round_id == Proposal.round_id,
+        Member.seat == Seat.CHAIR,
+        _in_conflict(Member.user_id),
+    )
+    return in_open_cycle() & chairs.correlate(Proposal).exists() & ~_has_stand_in(Duty.CHAIR)
+
+
+def needs_for(actor: User) -> list[Need]:
+    """The stand-ins that are needed, and that this person is the one to name."""
+    require_office(actor, Office.OFFICER, Office.ADMIN)
+    lacks_officer = _no_officer_is_free() & ~_has_stand_in(Duty.OFFICER)
+    title = sa.case((visible(actor, Right.DECIDE), Proposal.title))
+    rows = db.session.execute(
+        sa.select(Proposal.id, title, lacks_officer, lacks_chair())
+        .where(_may_name(actor), Proposal.state.not_in(_OVER), lacks_officer | lacks_chair())
+        .order_by(Proposal.id)
+    )
+    return [
+        Need(number, duty, title)
+        for number, title, *lacks in rows
+        for duty, is_lacking in zip((Duty.OFFICER, Duty.CHAIR), lacks, strict=True)
+        if is_lacking
+    ]
+
+
+def proposal_to_cover(actor: User, number: int) -> Proposal:
+    """For the admin this is no right to the proposal: show them its reference and nothing else."""
+    proposal = db.session.scalar(sa.select(Proposal).filter_by(id=number).where(_may_name(actor)))
+    if proposal is None:
+        raise NotFound
+    return proposal
+
+
+def can_be_stood_in_for(proposal: Proposal, duty: Duty) -> bool:
+    """Never at will, or an officer could pick a chair for their answer."""
+    cycle, conflicted = proposal.cycle, proposal.conflicted_ids
+    if duty == Duty.OFFICER:
+        officers = db.session.scalars(sa.select(User).where(User.is_officer, User.active)).all()
+        return not officers or any(
+            each.id in conflicted or (cycle and independence_gaps(cycle, each)) for each in officers
+        )
+    if duty != Duty.CHAIR or cycle is None:
+        return False
+    chairs = (each.user for each in proposal.round.members if each.seat == Seat.CHAIR)
+    has_chair = any(chair.active and chair.id not in conflicted for chair in chairs)
+    is_appeal = cycle.is_open and cycle.kind == CycleKind.APPEAL
+    return is_appeal or not has_chair or bool(assignments_of(proposal, duty))
+
+
+def people_to_offer(actor: User, proposal: Proposal, duty: Duty) -> list[User]:
+    """The panelists who could chair. Who is left out would tell the admin who is on the team."""
+    is_seen = sa.exists().where(Proposal.id == proposal.id, visible(actor, Right.DECIDE))
+    if duty != Duty.CHAIR or not db.session.scalar(sa.select(is_seen)):
+        return []
+    panel = (each.user for each in proposal.round.members if each.seat == Seat.PANELIST)
+    return [user for user in panel if user.id != actor.id and _is_free(proposal, duty, user)]
+
+
+@operation
+def name_stand_in(actor: User, number: int, duty: Duty, user_id: int) -> Assignment:
+    """They replace any earlier stand-in. An appeal may have a fresh chair without any conflict."""
+    proposal = proposal_to_cover(actor, number)
+    if not can_be_stood_in_for(proposal, duty):
+        raise Refusal(f"A stand-in is only for when the {duty} cannot act on the proposal.")
+    if user_id == actor.id:
+        raise InputError("You cannot name yourself.", field="email")
+    user = db.session.get(User, user_id)
+    if user is None or not _is_free(proposal, duty, user):
+        raise InputError(
+            "That person cannot stand in here: they are in conflict, have another part in the "
+            "review, or have no open account.",
+            field="email",
+        )
+    access = Access(actor, proposal, frozenset())
+    for earlier in assignments_of(proposal, duty):
+        if earlier.user_id == user_id:
+            return earlier
+        close_assignment(access, earlier)
+    return add_assignment(access, duty, user, discipline="")
+
+
+def _is_free(proposal: Proposal, duty: Duty, user: User) -> bool:
+    """Whoever decides must have had no part in the panel's work."""
+    if not user.active or is_interested(proposal, user):
+        return False
+    if duty == Duty.OFFICER:
+        took_part = proposal.cycle and independence_gaps(proposal.cycle, user)
+        return not took_part and user.id != chair_id_of(proposal)
+    decision = proposal.pending_decision
+    deciding = {each.user_id for each in assignments_of(proposal, Duty.OFFICER)}
+    return user.id not in deciding and not (decision and decision.created_by_id == user.id)
+
+
+def _may_name(actor: User) -> Clause:
+    as_officer = visible(actor, Right.DECIDE)
+    if Office.ADMIN not in identity_of(actor).offices:
+        return as_officer
+    is_submitted = Proposal.submitted_at.is_not(None)
+    return as_officer | is_submitted & _no_officer_is_free() & ~_in_conflict(actor.id)
+
+
+def _no_officer_is_free() -> Clause:
+    free = sa.select(User.id).where(User.is_officer, User.active, ~_in_conflict(User.id))
+    return ~free.correlate(Proposal).exists()
+
+
+def _has_stand_in(duty: Duty) -> Clause:
+    standing = sa.select(Assignment.proposal_id).join(Assignment.user)
+    standing = standing.where(Assignment.duty == duty, Assignment.ended_at.is_(None), User.active)
+    return Proposal.id.in_(standing.correlate(None))
+
+
+def _in_conflict(user_id: Any) -> Clause:
+    declared = sa.exists().where(Conflict.proposal_id == Proposal.id, Conflict.user_id == user_id)
+    joined = sa.exists().where(
+        Collaborator.proposal_id == Proposal.id,
+        Collaborator.user_id == user_id,
+        Collaborator.joined_at.is_not(None),
+    )
+    return sa.or_(
+        Proposal.pi_id == user_id,
+        declared.correlate_except(Conflict),
+        joined.correlate_except(Collaborator),
+    )
