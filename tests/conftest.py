@@ -34,9 +34,6 @@ def pytest_addoption(parser):
     parser.addoption("--postgresql", action="store_true", help="Run the app on PostgreSQL.")
 
 
-def pytest_configure(config):
-
-
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield
