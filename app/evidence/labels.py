@@ -2,8 +2,6 @@
 
 from collections.abc import Collection, Sequence
 
-import polars as pl
-
 from app.errors import InputError
 from app.tables import spelling
 from app.tables.table import Table
@@ -54,13 +52,6 @@ def positive_labels(
             field=field,
         )
     return sorted(positive)
-
-
-def two_classes(
-    table: Table, column: str, given: Sequence[str], field: str = "positive"
-) -> pl.Series:
-    """For each row, whether its label is positive; null where it is blank."""
-    return table.labels(column).is_in(positive_labels(table, column, given, field))
 
 
 def listed(values: Collection[str]) -> str:

@@ -63,8 +63,11 @@ def payable_before_conditions(award: Award) -> Decimal:
         and not each.is_met
         and (recommendation := each.condition.decision.recommendation)
     ]
-    share = award.amount * min(percents, default=100) / 100
-    return share.quantize(Decimal("0.01"), ROUND_DOWN)
+    return share_of(award.amount, min(percents, default=100))
+
+
+def share_of(amount: Decimal, percent: int) -> Decimal:
+    return (amount * percent / 100).quantize(Decimal("0.01"), ROUND_DOWN)
 
 
 def release_faults(award: Award, amount: Decimal, actor_id: int) -> list[str]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
-from decimal import ROUND_DOWN, Decimal
+from decimal import Decimal
 
 from sqlalchemy import exists, select
 
@@ -13,6 +13,7 @@ from app.models.decisions import Decision, Standing
 from app.models.panel import Outcome
 from app.services.database import db
 from app.services.templating import money, words
+from app.workflow.awards.clearance import share_of
 from app.workflow.later_cycles import APPEAL_DAYS
 from app.workflow.revisions import frozen_evidence
 
@@ -86,8 +87,7 @@ def payable_meanwhile(decision: Decision) -> Decimal | None:
         return None
     assert decision.amount is not None
     assert decision.recommendation is not None
-    share = decision.amount * decision.recommendation.percent_before_conditions / 100
-    return share.quantize(Decimal("0.01"), ROUND_DOWN)
+    return share_of(decision.amount, decision.recommendation.percent_before_conditions)
 
 
 def days_to_appeal(decision: Decision) -> int | None:

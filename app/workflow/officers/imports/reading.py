@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from app.errors import InputError
-from app.models.content import MAX_TEXT_LENGTH
+from app.models.content import MAX_LINE_LENGTH, MAX_TEXT_LENGTH
 from app.models.folding import folded
 from app.services import files
 from app.tables.source import TableSource
 from app.tables.spelling import listed
 
 MAX_IMPORT_ROWS = 2000
-_LINE_LENGTH = 300
 # A unit or a remark, as in "Amount (GBP)".
 _IN_BRACKETS = re.compile(r"\(.*\)")
 
@@ -102,7 +101,7 @@ def _tidy(column: Column, cell: str | None) -> str:
 
 
 def _fault(column: Column, text: str) -> str | None:
-    limit = MAX_TEXT_LENGTH if column.is_prose else _LINE_LENGTH
+    limit = MAX_TEXT_LENGTH if column.is_prose else MAX_LINE_LENGTH
     if len(text) > limit:
         return f"“{column.name}” has {len(text):,} characters. The limit is {limit:,}."
     return f"“{column.name}” is empty." if column.required and not text else None
