@@ -49,4 +49,4 @@ class Watermark:
         table = torch.randperm(_TABLE_SIZE, generator=torch.Generator().manual_seed(self.key))
         hashes = table[torch.tensor(ngrams) % _TABLE_SIZE] + 1
         # The product overflows 64 bits, as it does when the text is generated.
-        return (self.key * hashes * hashes[:, -1:]).amin(dim=1).tolist()
+        return list((self.key * hashes * hashes[:, -1:]).amin(dim=1).tolist())
