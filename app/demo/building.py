@@ -1,4 +1,4 @@
-"""Building the demo: three proposals told in full, and plainer ones at every other stage."""
+"""Building the demo: three proposals told in full, and plainer ones at the other stages."""
 
 from collections.abc import Callable
 from decimal import Decimal
@@ -8,14 +8,15 @@ from app.demo import panel_work, stories
 from app.demo.cast import add_extra, assemble
 from app.demo.funder import A_RISK, Funder, add_person
 from app.demo.measured import Laboratory
-from app.demo.prose import TOPICS, abstract_on, person_name, title_on
+from app.demo.prose import STUDIES, TOPICS, Study, abstract_on, person_name, title_on
 from app.jobs.running import run_waiting_jobs
 from app.models.accounts import User
 from app.models.assignments import Duty
 from app.models.panel import Outcome, Verdict
 from app.models.proposals import Proposal
 from app.services.database import transaction
-from app.workflow import decisions, proposals
+from app.workflow import decisions
+from app.workflow.notices import inbox
 from app.workflow.staffing import assignments
 
 _STORIES = 3
@@ -28,11 +29,12 @@ _STAGES = (
     "declined",
     "refused",
     "scored",
-    "withdrawn",
+    "submitted",
+    "awarded",
 )
 USUAL_PROPOSALS = _STORIES + len(_STAGES)
 FEWEST_PROPOSALS = _STORIES
-_BUDGET_PER_PROPOSAL = Decimal(40_000)
+_BUDGET_PER_PROPOSAL = Decimal(52_000)
 
 
 def build_demo(password_hash: str, submitted: int) -> None:
@@ -49,7 +51,7 @@ def build_demo(password_hash: str, submitted: int) -> None:
     for position in range(submitted - _STORIES):
         with transaction():
             pi = add_person(f"applicant{position + 1}", person_name(chance))
-            proposal = _submit_plain(funder, pi, position, chance)
+            proposal = _submit_plain(funder, pi, _study_at(position, chance), chance)
             if position >= len(_STAGES) and position % 3 == 0:
                 _score(funder, proposal, chance)
         if position < len(_STAGES):
@@ -58,10 +60,25 @@ def build_demo(password_hash: str, submitted: int) -> None:
     panel_work.plan_meeting(funder, in_review)
     panel_work.triage(funder)
     run_waiting_jobs()
+    for person in people.values():
+        _read_older_notices(person)
 
 
-def _submit_plain(funder: Funder, pi: User, position: int, chance: Random) -> Proposal:
+def _read_older_notices(person: User) -> None:
+    """As if they had kept up, so that only the newest is news."""
+    for entry in inbox.entries_of(person, skip=1, limit=1):
+        inbox.mark_read(person, entry.notice.key)
+
+
+def _study_at(position: int, chance: Random) -> Study:
+    if position < len(STUDIES):
+        return STUDIES[position]
     topic = TOPICS[position % len(TOPICS)]
+    return Study(title_on(topic, chance), abstract_on(topic, chance), topic)
+
+
+def _submit_plain(funder: Funder, pi: User, study: Study, chance: Random) -> Proposal:
+    topic = study.topic
     risk = A_RISK.model_copy(
         update={
             "theme": topic.theme,
@@ -70,14 +87,14 @@ def _submit_plain(funder: Funder, pi: User, position: int, chance: Random) -> Pr
             "commitment": f"A group of {topic.people} reviews each finding before we publish it.",
         }
     )
-    title, abstract = title_on(topic, chance), abstract_on(topic, chance)
-    proposal = funder.draft(pi, title, abstract, chance.randint(30, 180) * 500, (risk,))
+    proposal = funder.draft(pi, study.title, study.abstract, chance.randint(30, 180) * 500, (risk,))
     funder.submit(proposal)
     return proposal
 
 
 def _score(funder: Funder, proposal: Proposal, chance: Random, best: int = 5) -> None:
-    for reviewer in chance.sample(funder.reviewers, 2):
+    for turn in (proposal.id, proposal.id + 1):
+        reviewer = funder.reviewers[turn % len(funder.reviewers)]
         score = chance.randint(best - 2, best)
         comment = "A clear question and a sound plan." if score > 3 else "The plan is still vague."
         funder.score(proposal, reviewer, score, comment)
@@ -87,14 +104,12 @@ def _take_to(stage: str, funder: Funder, proposal: Proposal, chance: Random) -> 
     if stage == "assigned":
         for reviewer in funder.reviewers[:2]:
             assignments.assign(funder.officer, proposal.id, Duty.MERIT_REVIEWER, reviewer.id)
-    elif stage == "withdrawn":
-        proposals.withdraw(proposal.pi, proposal.id, "Another funder has taken it up.")
     elif stage == "declined":
         _score(funder, proposal, chance, best=3)
         reasons = "The reviewers found the question worthwhile, but the plan too vague to judge."
         decisions.decide_on_merit(funder.officer, proposal.id, select_it=False, reasons=reasons)
         funder.release(proposal)
-    else:
+    elif stage != "submitted":
         _score(funder, proposal, chance)
         _through_the_panel(stage, funder, proposal)
 
@@ -120,6 +135,7 @@ def _through_the_panel(stage: str, funder: Funder, proposal: Proposal) -> None:
         "recommended": lambda: funder.recommend(proposal, outcome, reasons),
         "decided": lambda: funder.decide(proposal, is_go, reasons="I agree with the panel."),
         "refused": lambda: funder.release(proposal),
+        "awarded": lambda: stories.split_as_usual(funder, proposal),
     }
     for reached, step in steps.items():
         step()

@@ -25,7 +25,13 @@ ACCOUNTS = (
     Account("panelist", "Panelist", "Phaedra Quill", "A philosopher, with evidence to read."),
     Account("chair", "Chair", "Chidi Nwosu", "Assigns readers, and recommends."),
     Account("officer", "Officer", "Olga Varga", "Runs the round, and decides.", (Office.OFFICER,)),
-    Account("finance", "Finance", "Fen Liu", "Sees what holds a payment.", (Office.FINANCE,)),
+    Account(
+        "finance",
+        "Finance",
+        "Fen Liu",
+        "Has one payment to release, and one that is held.",
+        (Office.FINANCE,),
+    ),
     Account("auditor", "Auditor", "Aud Berge", "Reads everything submitted.", (Office.AUDITOR,)),
     Account("admin", "Admin", "Ade Cole", "Manages accounts, and no more.", (Office.ADMIN,)),
 )

@@ -89,10 +89,14 @@ def awarded(funder: Funder, laboratory: Laboratory, pi: User, finance: User) -> 
     return proposal
 
 
+def split_as_usual(funder: Funder, proposal: Proposal) -> None:
+    payments.split_award(funder.officer, proposal.id, payments.usual_split(award_of(proposal)))
+
+
 def _pay_first_half(funder: Funder, proposal: Proposal, finance: User) -> None:
     number = proposal.id
     conditions.accept_conditions(proposal.pi, number, proposal.decisions[-1].id)
-    payments.split_award(funder.officer, number, payments.usual_split(award_of(proposal)))
+    split_as_usual(funder, proposal)
     payments.release_payment(finance, number, award_of(proposal).payments[0].id, "GL-20417")
     reports.schedule_report(funder.officer, number, in_days(180), is_closing=False)
     reports.schedule_report(funder.officer, number, in_days(395), is_closing=True)

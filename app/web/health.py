@@ -12,6 +12,12 @@ from app.workflow.upkeep.health import jobs, reports
 
 blueprint = Blueprint("health", __name__)
 
+_JOB_TITLES = {
+    "letters": "Writing a letter",
+    "computations": "Computing evidence",
+    "recomputations": "An auditor's recomputation",
+}
+
 
 @blueprint.get("/healthz")
 @public
@@ -29,6 +35,8 @@ def index() -> str:
         "health/index.html",
         findings=reports.overview_for(actor()),
         jobs=jobs.failed_jobs(actor()),
+        job_titles=_JOB_TITLES,
+        settled=jobs.SETTLED_BY_FAILING,
         mails=mail.undelivered_mail(actor()),
         is_mail_on=mail.is_mail_on(),
         zone=ZoneInfo("UTC"),

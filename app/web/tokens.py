@@ -48,7 +48,11 @@ def index() -> ResponseReturnValue:
         except Refusal as refusal:
             form.blame(refusal)
     page = render_template(
-        "tokens/index.html", form=form, secret=secret, tokens=tokens.tokens_of(actor())
+        "tokens/index.html",
+        form=form,
+        secret=secret,
+        tokens=tokens.tokens_of(actor()),
+        scopes=_SCOPES,
     )
     return page, 422 if form.errors else 200
 

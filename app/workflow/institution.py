@@ -22,7 +22,7 @@ from app.workflow.versions import next_version
 class SetUp:
     has_institution: bool
     has_colleagues: bool
-    has_round: bool
+    first_round_id: int | None
     has_panel: bool
 
     @property
@@ -67,7 +67,7 @@ def set_up_progress(actor: User) -> SetUp | None:
     facts = select(
         exists().where(Institution.name != ""),
         select(func.count(User.id) > 1).scalar_subquery(),
-        exists(Round),
+        select(func.min(Round.id)).scalar_subquery(),
         exists().where(Member.seat == Seat.CHAIR),
     )
-    return SetUp(*map(bool, db.session.execute(facts).one()))
+    return SetUp(*db.session.execute(facts).one())

@@ -9,7 +9,7 @@ function showLocalTime(element) {
   const local = format(undefined);
   if (local === format(element.dataset.zone)) return;
   const note = Object.assign(document.createElement("span"), { className: "aside" });
-  note.textContent = ` ${local} your time`;
+  note.textContent = ` (${local} your time)`;
   element.after(note);
 }
 

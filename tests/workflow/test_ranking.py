@@ -58,6 +58,19 @@ def test_the_budget_line_counts_what_is_selected_and_never_splits_a_tie(desk):
     assert [[each.number for each in part] for part in split] == [[1], [3, 4], [5]]
 
 
+@pytest.mark.parametrize(
+    ("budget", "line"), [(400, (None, 0)), (300, (2, 200)), (200, (1, 200)), (150, (2, 0))]
+)
+def test_the_line_is_drawn_above_the_first_that_would_be_declined(desk, budget, line):
+    for score in (5, 4, 3, 2):
+        scored(desk, score, score)
+    for number in (3, 4):
+        decisions.decide_on_merit(desk.officer, number, select_it=True, reasons="")
+    set_budget(desk, budget)
+    first_over, selected_below = rank_round(desk.officer, desk.round).budget_line()
+    assert (first_over and first_over.number, selected_below) == line
+
+
 def test_a_conflicted_officers_ranking_is_as_if_the_proposal_did_not_exist(desk):
     scored(desk, 3, 3)
     before = table_for(desk, desk.officer)

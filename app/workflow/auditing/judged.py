@@ -18,18 +18,23 @@ from app.models.proposals import Revision
 from app.services.database import db
 from app.workflow.access import Access, Right
 from app.workflow.gate.evidence import basis_of
+from app.workflow.letters.wording import heading_of
 from app.workflow.meetings.votes import tallies_of
 from app.workflow.panel.packets import PanelWork
 from app.workflow.panel.reviews import subjects_in
 from app.workflow.revisions import frozen_evidence, revision_for, revisions_of
+from app.workflow.themes import THEMES
 
 
 @dataclass(frozen=True)
 class Judged:
     revision: Revision
+    # The title of each risk's theme.
+    themes: list[str | None]
     evidence: list[tuple[EvidenceEntry, Evidence]]
     merit_reviews: list[MeritReview]
-    decisions: list[Decision]
+    # Each under the heading of its letter.
+    decisions: list[tuple[str, Decision]]
     openings: list[Opening]
     # The rest is the panel's, and is empty for a revision that was made for merit review.
     cycle: Cycle | None
@@ -49,12 +54,13 @@ def judged_revision(access: Access, number: int) -> Judged:
     )
     scored = sa.select(MeritReview).filter_by(revision_id=revision.id).order_by(MeritReview.id)
     opened = sa.select(Opening).filter_by(revision_id=revision.id).order_by(Opening.created_at)
-    entries = revision.content.evidence
+    entries, risks = revision.content.evidence, revision.content.statement.risks
     return Judged(
         revision=revision,
+        themes=[THEMES[risk.theme].title if risk.theme else None for risk in risks],
         evidence=[(entry, frozen_evidence(proposal.id, entry)) for entry in entries],
         merit_reviews=list(db.session.scalars(scored)),
-        decisions=_on(revision, proposal.decisions),
+        decisions=[(heading_of(each), each) for each in _on(revision, proposal.decisions)],
         openings=list(db.session.scalars(opened)),
         cycle=cycle,
         work=_work(cycle, revision, later) if cycle else None,

@@ -85,6 +85,18 @@ class Ranking:
         amounts = (each.amount for each in self.placings if each.is_selected)
         return sum(filter(None, amounts), Decimal(0))
 
+    def budget_line(self) -> tuple[Placing | None, Decimal]:
+        """The first that does not fit, and what those selected below it have taken already."""
+        total = self.selected_total
+        # Once the selected alone are too many, the line shows which of them are.
+        below = total if total <= self.round.budget else Decimal(0)
+        for each in self.placings:
+            if below and each.is_selected:
+                below -= each.amount or 0
+            if each.running_total and each.running_total + below > self.round.budget:
+                return each, below
+        return None, Decimal(0)
+
     def split_by_budget(self) -> tuple[list[Placing], list[Placing], list[Placing]]:
         """Of those ready for a decision: who fits what is left, who ties for it, and the rest."""
         needed = self.round.merit_reviews_needed

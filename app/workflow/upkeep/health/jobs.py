@@ -9,6 +9,9 @@ from app.services import queue
 from app.services.database import db, operation
 from app.workflow.access import require_office
 
+# These have told their own person of the failure, so another turn only closes the job.
+SETTLED_BY_FAILING = ("computations", "recomputations")
+
 _LISTED = 200
 _FAILED = select(Job).where(Job.state == JobState.FAILED, Job.name != "mail")
 
