@@ -251,7 +251,7 @@ def upgrade() -> None:
             "user_id", "round_id", "seat", name=op.f("uq_members_user_id_round_id_seat")
         ),
     )
-    op.create_index(op.f("ix_members_round_id"), "members", ["round_id"], unique=False)
+    op.create_index(op.f("ix_members_round_id_seat"), "members", ["round_id", "seat"], unique=False)
     op.create_table(
         "proposals",
         sa.Column("id", INTEGER, nullable=False),
@@ -379,7 +379,10 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_assignments")),
     )
     op.create_index(
-        op.f("ix_assignments_proposal_id"), "assignments", ["proposal_id"], unique=False
+        "ix_assignments_held",
+        "assignments",
+        ["proposal_id", "duty", "ended_at", "user_id", "cycle_number"],
+        unique=False,
     )
     op.create_index(
         op.f("ix_assignments_user_id_duty_proposal_id"),
