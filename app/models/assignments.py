@@ -23,11 +23,13 @@ class Assignment(Base):
     __tablename__ = "assignments"
     __table_args__ = (
         Index(None, "user_id", "duty", "proposal_id"),
+        # All that it takes to count who holds a duty.
+        Index("ix_assignments_held", "proposal_id", "duty", "ended_at", "user_id", "cycle_number"),
         CheckConstraint("(duty = 'reader') = (cycle_number IS NOT NULL)", name="reader_has_cycle"),
     )
 
     id: Mapped[Id]
-    proposal_id: Mapped[ProposalId]
+    proposal_id: Mapped[int] = mapped_column(ForeignKey("proposals.id"))
     user_id: Mapped[UserId]
     duty: Mapped[Duty]
     cycle_number: Mapped[int | None]

@@ -4,7 +4,7 @@ from datetime import datetime
 from enum import StrEnum, auto
 from typing import TYPE_CHECKING
 
-from sqlalchemy import CheckConstraint, ForeignKey, UniqueConstraint
+from sqlalchemy import CheckConstraint, ForeignKey, UniqueConstraint, or_
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from app.models.base import Base, Created, Id
@@ -107,3 +107,7 @@ class Cycle(Base):
         if self.state in (CycleState.RECOMMENDED, CycleState.DECIDED, CycleState.RELEASED):
             return self.recommendations[-1]
         return None
+
+
+# `Cycle.is_open`, for a query. Naming each state lets the index find the few that are open.
+CYCLE_IS_OPEN = or_(*(Cycle.state == state for state in OPEN_STATES)) & ~Cycle.halted

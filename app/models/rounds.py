@@ -6,7 +6,7 @@ from enum import StrEnum, auto
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, Field
-from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from app.evidence.registry import ARTIFACTS
@@ -85,10 +85,13 @@ class Member(Base):
     """A person's role in a round. The chair sits on the panel, and needs no second row for it."""
 
     __tablename__ = "members"
-    __table_args__ = (UniqueConstraint("user_id", "round_id", "seat"),)
+    __table_args__ = (
+        UniqueConstraint("user_id", "round_id", "seat"),
+        Index(None, "round_id", "seat"),
+    )
 
     id: Mapped[Id]
-    round_id: Mapped[int] = mapped_column(ForeignKey("rounds.id"), index=True)
+    round_id: Mapped[int] = mapped_column(ForeignKey("rounds.id"))
     user_id: Mapped[UserId]
     seat: Mapped[Seat]
     discipline: Mapped[str] = mapped_column(default="")

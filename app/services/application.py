@@ -1,8 +1,10 @@
 """The Flask app without its pages: what commands, the worker and the web process all stand on."""
 
+from collections.abc import MutableMapping
 from typing import Any
 
 from flask import Flask, current_app
+from flask.templating import Environment
 
 from app.services import database
 from app.services.keys import read_key
@@ -12,7 +14,15 @@ from config import Settings
 FILES_LOCK = "files.lock"
 
 
+class Templates(Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> dict[str, Any]:
+        """Jinja's own is a chain of maps, which is slow to walk at every include and import."""
+        return {**self.globals, **(d or {})}
+
+
 class Application(Flask):
+    jinja_environment = Templates
+
     def log_exception(self, exc_info: Any) -> None:
         """Flask's own line has the request's path, which may hold a one-time link."""
         self.logger.error("The request failed.", exc_info=exc_info)

@@ -29,6 +29,10 @@ _SQLITE_PRAGMAS = (
     "synchronous=FULL",
     "foreign_keys=ON",
     "secure_delete=ON",
+    # Each subquery opens a temporary table, which otherwise starts by allocating a page cache.
+    "temp_store=MEMORY",
+    # Up to 32 MB, so that a query of a whole round reads each page once.
+    "cache_size=-32000",
 )
 _POSTGRESQL_OPTIONS = {
     "pool_pre_ping": True,
@@ -77,6 +81,11 @@ def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
 
 def is_sqlite() -> bool:
     return db.engine.dialect.name == "sqlite"
+
+
+def whether(condition: sa.ColumnElement[bool]) -> sa.ColumnElement[bool]:
+    """A condition as a column. Outside a CASE, SQLite works out both sides of every AND."""
+    return sa.case((condition, sa.true()), else_=sa.false())
 
 
 def reason_for(outage: Exception) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 from functools import lru_cache
 from itertools import compress
-from typing import Any
+from typing import Any, cast
 
 import sqlalchemy as sa
 from sqlalchemy.orm import joinedload, selectinload
@@ -22,10 +22,12 @@ from app.models.declarations import Declaration
 from app.models.meetings import AgendaItem, Recusal
 from app.models.proposals import Collaborator, Proposal, ProposalState
 from app.models.rounds import Member, Round, Seat
-from app.services.database import db
+from app.services.database import db, whether
 
 Clause = sa.ColumnElement[bool]
 _LARGEST_ID = 2**31 - 1
+# Stands for a person's id in SQL, so that one statement serves everyone with the same offices.
+PERSON = cast(int, sa.bindparam("person", type_=sa.Integer))
 
 
 class Role(StrEnum):
@@ -185,11 +187,14 @@ class Access:
         return not self.roles.isdisjoint(TEAM)
 
 
-def authorize(actor: User, number: int, right: Right) -> Access:
-    """Load a proposal for someone who holds a right to it."""
+def authorize(
+    actor: User, number: int, right: Right, load: tuple[ExecutableOption, ...] = ()
+) -> Access:
+    """Load a proposal for someone who holds a right to it. `load` is a constant of the caller."""
     if number > _LARGEST_ID:
         raise NotFound
-    row = db.session.execute(_lookup(identity_of(actor)), {"number": number}).first()
+    query = _lookup(identity_of(actor).offices, load)
+    row = db.session.execute(query, {"number": number, "person": actor.id}).unique().first()
     if row is None or not (access := _access_in(row, actor)).roles:
         raise NotFound
     access.require(right)
@@ -234,12 +239,19 @@ def visible(actor: User, right: Right = Right.SEE_TITLE) -> Clause:
     return visible_to(identity_of(actor), right)
 
 
-def visible_to(identity: Identity, right: Right) -> Clause:
-    roles = GRANTS[right]
+def visible_to(identity: Identity, right: Right, among: frozenset[Role] = _EVERYONE) -> Clause:
+    roles = GRANTS[right] & among
     if right not in _FULL_TEXT:
         return _holds_any(identity, roles)
     once_declared = _holds_any(identity, roles & _ASKED_FIRST) & has_declared(identity.user_id)
     return _holds_any(identity, roles - _ASKED_FIRST) | once_declared
+
+
+def roles_held(actor: User) -> frozenset[Role]:
+    """What the actor is to any proposal at all. A large query can leave out the other roles."""
+    query = _held_anywhere(identity_of(actor).offices)
+    held = db.session.connection().execute(query, {"person": actor.id}).one()
+    return frozenset(compress(Role, held))
 
 
 def has_declared(user_id: int) -> Clause:
@@ -261,14 +273,22 @@ def identity_of(actor: User) -> Identity:
 
 
 # These caches hold SQL, never its answers, so none of them can outlive a change of access.
-@lru_cache(maxsize=512)
-def _lookup(identity: Identity) -> sa.Select[*tuple[Any, ...]]:
-    query = _with_roles(identity).options(joinedload(Proposal.round, innerjoin=True))
-    return query.where(Proposal.id == sa.bindparam("number"))
+@lru_cache
+def _lookup(
+    offices: frozenset[Office], load: tuple[ExecutableOption, ...]
+) -> sa.Select[*tuple[Any, ...]]:
+    query = _with_roles(Identity(PERSON, offices)).where(Proposal.id == sa.bindparam("number"))
+    return query.options(joinedload(Proposal.round, innerjoin=True), *load)
+
+
+@lru_cache
+def _held_anywhere(offices: frozenset[Office]) -> sa.Select[*tuple[Any, ...]]:
+    holds = (_holds_any(Identity(PERSON, offices), frozenset({role})) for role in Role)
+    return sa.select(*(sa.select(Proposal.id).where(each).exists() for each in holds))
 
 
 def _with_roles(identity: Identity) -> sa.Select[*tuple[Any, ...]]:
-    held = (_holds_any(identity, frozenset({role})).label(f"is_{role}") for role in Role)
+    held = (whether(_holds_any(identity, frozenset({role}))).label(f"is_{role}") for role in Role)
     declared = has_declared(identity.user_id).label("declared")
     return sa.select(Proposal, declared, *held).options(joinedload(Proposal.cycle))
 
@@ -284,8 +304,10 @@ def _holds_any(identity: Identity, roles: frozenset[Role]) -> Clause:
         ~holds[Role.COLLABORATOR],
         Proposal.id.not_in(conflicts),
     )
-    others = sa.or_(sa.false(), *(holds[role] for role in sorted(roles - TEAM)))
-    return sa.or_(*(holds[role] for role in sorted(roles & TEAM)), sa.and_(others, outsider))
+    ways = [holds[role] for role in sorted(roles & TEAM)]
+    if others := [holds[role] for role in sorted(roles - TEAM) if role in holds]:
+        ways.append(sa.or_(*others) & outsider)
+    return sa.or_(sa.false(), *ways)
 
 
 @lru_cache(maxsize=512)
@@ -299,9 +321,6 @@ def _definitions(identity: Identity) -> dict[Role, Clause]:
     def seated(role: Role) -> Clause:
         seat = sa.or_(*(Member.seat == each for each in _SEATS[role]))
         return Proposal.round_id.in_(_ids(Member.round_id, Member.user_id == user_id, seat))
-
-    def holds_office(office: Office) -> Clause:
-        return sa.true() if office in identity.offices else sa.false()
 
     mine = Assignment.user_id == user_id
     joined = (Collaborator.user_id == user_id, Collaborator.joined_at.is_not(None))
@@ -327,9 +346,9 @@ def _definitions(identity: Identity) -> dict[Role, Clause]:
         Role.READER: current_cycle.in_(readings),
         Role.ATTENDEE: current_cycle.in_(tabled) & on_panel,
         Role.CHAIR: selected & stands_in_as_chair | chairs_round,
-        Role.OFFICER: holds_office(Office.OFFICER) | Proposal.id.in_(assigned(Duty.OFFICER, mine)),
-        Role.FINANCE: holds_office(Office.FINANCE),
-        Role.AUDITOR: holds_office(Office.AUDITOR),
+        Role.OFFICER: Proposal.id.in_(assigned(Duty.OFFICER, mine)),
+        # An office gives the role of its name, to every proposal.
+        **{role: sa.true() for role in Role if role in identity.offices},
     }
 
 

@@ -16,6 +16,9 @@ from app.workflow.reasons import require_reason
 from app.workflow.staffing.conflicts import add_conflict
 from app.workflow.unwinding import void_pending_decision
 
+# What naming a proposal's team reads, for `authorize` to load with it.
+WITH_TEAM = tuple(map(joinedload, (Proposal.pi, Proposal.revision, Proposal.collaborators)))
+
 
 def team_for(access: Access) -> list[str]:
     """The collaborators' names: for the team as they are now, and for others as submitted."""

@@ -16,13 +16,13 @@ from app.workflow.history import history_of
 from app.workflow.merit import merit_reviews_for
 from app.workflow.revisions import content_for, revisions_of
 from app.workflow.tasks import tasks_on
-from app.workflow.teams import team_for
+from app.workflow.teams import WITH_TEAM, team_for
 from app.workflow.uploads import get_upload
 
 
 @blueprint.get("/proposals/<int:number>")
 def overview(number: int) -> str:
-    access = authorize(actor(), number, Right.SEE_TITLE)
+    access = authorize(actor(), number, Right.SEE_TITLE, WITH_TEAM)
     cycle = access.proposal.cycle
     return render_proposal(
         access,

@@ -15,7 +15,7 @@ from app.models.rounds import Round
 from app.services.database import db, operation
 from app.workflow.access import Right
 from app.workflow.notices.inbox import deliver
-from app.workflow.notices.standing import PERSON, candidates, holders
+from app.workflow.notices.standing import candidates, holders
 from app.workflow.places import Place
 from app.workflow.tasks.awards import award_rules
 from app.workflow.tasks.review import review_rules
@@ -48,7 +48,7 @@ def remind() -> None:
 
 @cache
 def _rules() -> list[Rule]:
-    tasks = (*review_rules(PERSON), *award_rules())
+    tasks = (*review_rules(), *award_rules())
     dated = (each for each in tasks if each.due_at is not None or each.due_on is not None)
     return [_MISSED, *(each for each in dated if each.right in _REMINDED and each.place)]
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from enum import StrEnum, auto
 from functools import lru_cache
-from typing import Any, cast
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -15,10 +15,7 @@ from app.models.notices import Notice
 from app.models.proposals import Collaborator, Proposal
 from app.models.rounds import Member, Seat
 from app.services.database import db
-from app.workflow.access import Clause, Identity, Right, visible_to
-
-# Stands for a person's id in SQL, so that one statement serves everyone with the same offices.
-PERSON = cast(int, sa.bindparam("person", type_=sa.Integer))
+from app.workflow.access import PERSON, Clause, Identity, Right, visible_to
 
 # A proposal's number, and a person's id.
 Pair = tuple[int, int]

@@ -9,7 +9,7 @@ from app.errors import InputError, NotFound
 from app.models.accounts import User
 from app.models.assignments import Assignment, Duty
 from app.models.base import now
-from app.models.cycles import Cycle, CycleState
+from app.models.cycles import CYCLE_IS_OPEN, Cycle, CycleState
 from app.models.history import Audience, Event
 from app.models.proposals import Proposal, ProposalState
 from app.models.rounds import Member, Round, Seat
@@ -84,8 +84,7 @@ def awaits_reviews(duty: Duty) -> Clause:
 
 
 def in_open_cycle(*conditions: Clause) -> Clause:
-    is_open = (Cycle.state != CycleState.RELEASED, ~Cycle.halted)
-    numbers = sa.select(Proposal.id).join(Proposal.cycle).where(*is_open, *conditions)
+    numbers = sa.select(Proposal.id).join(Proposal.cycle).where(CYCLE_IS_OPEN, *conditions)
     return Proposal.id.in_(numbers.correlate(None))
 
 

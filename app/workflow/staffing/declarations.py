@@ -31,7 +31,7 @@ from app.workflow.staffing.conflicts import declare_conflict
 from app.workflow.staffing.suggested_conflicts import suggested_conflicts
 from app.workflow.teams import team_for
 
-PAGE_SIZE = 250
+PAGE_SIZE = 100
 _RIGHT = Right.DECLARE_NO_CONFLICT
 
 

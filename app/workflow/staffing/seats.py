@@ -8,9 +8,11 @@ from app.models.accounts import User
 from app.models.rounds import Member, Round, Seat
 from app.services.database import db
 
+_HAS_SEAT = sa.select(sa.exists().where(Member.user_id == sa.bindparam("person")))
+
 
 def has_seat(actor: User) -> bool:
-    return bool(db.session.scalar(sa.select(sa.exists().where(Member.user_id == actor.id))))
+    return bool(db.session.connection().scalar(_HAS_SEAT, {"person": actor.id}))
 
 
 def seats_in(actor: User, round_: Round) -> set[Seat]:

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from app.errors import InputError, NotFound, Refusal
 from app.models.accounts import Office, User
 from app.models.assignments import Assignment, Conflict, Duty
-from app.models.cycles import CycleKind
+from app.models.cycles import CYCLE_IS_OPEN, CycleKind
 from app.models.proposals import Collaborator, Proposal, ProposalState, reference_of
 from app.models.rounds import Member, Seat
 from app.services.database import db, operation
@@ -25,7 +25,6 @@ from app.workflow.staffing.assignments import (
     add_assignment,
     assignments_of,
     close_assignment,
-    in_open_cycle,
     is_interested,
 )
 
@@ -45,13 +44,13 @@ class Need:
 
 
 def lacks_chair() -> Clause:
-    """For a query of proposals: the panel has work to do, and its chair is in conflict."""
+    """For proposals joined to their cycles: the panel has work, and its chair is in conflict."""
     chairs = sa.select(Member.id).where(
         Member.round_id == Proposal.round_id,
         Member.seat == Seat.CHAIR,
         _in_conflict(Member.user_id),
     )
-    return in_open_cycle() & chairs.correlate(Proposal).exists() & ~_has_stand_in(Duty.CHAIR)
+    return CYCLE_IS_OPEN & chairs.correlate(Proposal).exists() & ~_has_stand_in(Duty.CHAIR)
 
 
 def needs_for(actor: User) -> list[Need]:
@@ -61,6 +60,7 @@ def needs_for(actor: User) -> list[Need]:
     title = sa.case((visible(actor, Right.DECIDE), Proposal.title))
     rows = db.session.execute(
         sa.select(Proposal.id, title, lacks_officer, lacks_chair())
+        .outerjoin(Proposal.cycle)
         .where(_may_name(actor), Proposal.state.not_in(_OVER), lacks_officer | lacks_chair())
         .order_by(Proposal.id)
     )
@@ -154,9 +154,8 @@ def _no_officer_is_free() -> Clause:
 
 
 def _has_stand_in(duty: Duty) -> Clause:
-    standing = sa.select(Assignment.proposal_id).join(Assignment.user)
-    standing = standing.where(Assignment.duty == duty, Assignment.ended_at.is_(None), User.active)
-    return Proposal.id.in_(standing.correlate(None))
+    standing = sa.select(Assignment.id).filter_by(proposal_id=Proposal.id, duty=duty, ended_at=None)
+    return standing.join(Assignment.user).where(User.active).correlate(Proposal).exists()
 
 
 def _in_conflict(user_id: Any) -> Clause:

@@ -2,19 +2,28 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 
-from app.models.accounts import User
+from app.models.accounts import Office, User
 from app.models.base import Instant, now
 from app.models.proposals import Proposal, reference_of
 from app.models.rounds import Round
-from app.services.database import db
+from app.services.database import db, whether
 from app.services.templating import counted
-from app.workflow.access import Access, Identity, Right, identity_of, visible_to
+from app.workflow.access import (
+    GRANTS,
+    PERSON,
+    Access,
+    Identity,
+    Right,
+    Role,
+    roles_held,
+    visible_to,
+)
 from app.workflow.places import Place, RoundPlace
 from app.workflow.tasks.awards import award_rules
 from app.workflow.tasks.review import review_rules
@@ -53,8 +62,11 @@ class Task:
 
 def tasks_of(actor: User) -> tuple[list[Task], int]:
     """The most pressing tasks, by due date, and how many there are in all."""
-    rules, query = _for_home(identity_of(actor))
-    rows = db.session.execute(query, {"now": now()}).all()
+    roles = roles_held(actor)
+    if not (rules := _rules_for(roles)):
+        return [], 0
+    query = _for_home(actor.offices, roles)
+    rows = db.session.execute(query, {"person": actor.id, "now": now()}).all()
     tasks = [_task_at_home(rules[row.rule], row) for row in rows]
     return tasks, rows[0].total if rows else 0
 
@@ -62,10 +74,11 @@ def tasks_of(actor: User) -> tuple[list[Task], int]:
 def tasks_on(access: Access) -> list[Task]:
     """The tasks that cannot wait, in the order of their rules."""
     proposal, zone = access.proposal, access.proposal.round.zone
-    rules, query = _for_proposal(access.actor.id, frozenset(filter(access.can, Right)))
+    rules, query = _for_proposal(frozenset(filter(access.can, Right)))
     if not rules:
         return []
-    row = db.session.execute(query, {"number": proposal.id, "now": now()}).one()
+    values = {"number": proposal.id, "person": access.actor.id, "now": now()}
+    row = db.session.execute(query, values).one()
     return [
         Task(rule.label, rule.place, proposal.id, proposal.title, zone, due_instant(at, on, zone))
         for rule, applies, at, on in zip(rules, row[::3], row[1::3], row[2::3], strict=True)
@@ -83,17 +96,17 @@ def _task_at_home(rule: Rule, row: sa.Row[*tuple[Any, ...]]) -> Task:
 
 
 @lru_cache(maxsize=256)
-def _for_home(identity: Identity) -> tuple[list[Rule], sa.Select[*tuple[Any, ...]]]:
-    rules = [*_rules(identity.user_id), *round_rules(identity.user_id)]
+def _for_home(offices: frozenset[Office], roles: frozenset[Role]) -> sa.Select[*tuple[Any, ...]]:
+    identity = Identity(PERSON, offices)
     found = sa.union_all(
         *(
-            _lines_of(rule, position).where(visible_to(identity, rule.right), rule.when)
-            for position, rule in enumerate(rules)
+            _lines_of(rule, position).where(visible_to(identity, rule.right, roles), rule.when)
+            for position, rule in enumerate(_rules_for(roles))
         )
     ).subquery()
     total = sa.func.count().over().label("total")
     first = sa.select(found, total).order_by(*_by_urgency(found)).limit(HOME_LIMIT).subquery()
-    return rules, (
+    return (
         sa.select(first, Proposal.title, Proposal.round_id, Round.name, Round.time_zone)
         .join_from(first, Proposal, Proposal.id == first.c.id)
         .join(Proposal.round)
@@ -117,12 +130,10 @@ def _by_urgency(tasks: sa.Subquery) -> tuple[sa.ColumnElement[Any], ...]:
     return tasks.c.can_wait, due.nulls_first(), tasks.c.id, tasks.c.rule
 
 
-@lru_cache(maxsize=512)
-def _for_proposal(
-    user_id: int, rights: frozenset[Right]
-) -> tuple[list[Rule], sa.Select[*tuple[Any, ...]]]:
-    rules = [rule for rule in _rules(user_id) if rule.right in rights and not rule.can_wait]
-    columns = (part.label(None) for rule in rules for part in (rule.when, *_due(rule)))
+@lru_cache
+def _for_proposal(rights: frozenset[Right]) -> tuple[list[Rule], sa.Select[*tuple[Any, ...]]]:
+    rules = [rule for rule in _rules() if rule.right in rights and not rule.can_wait]
+    columns = (part.label(None) for rule in rules for part in (whether(rule.when), *_due(rule)))
     return rules, _from_proposals(*columns).where(Proposal.id == sa.bindparam("number"))
 
 
@@ -139,5 +150,10 @@ def _due(rule: Rule) -> tuple[sa.Label[datetime], sa.Label[date]]:
     )
 
 
-def _rules(user_id: int) -> list[Rule]:
-    return [*review_rules(user_id), *award_rules()]
+def _rules_for(roles: frozenset[Role]) -> list[Rule]:
+    return [rule for rule in _rules() if roles & GRANTS[rule.right]]
+
+
+@cache
+def _rules() -> list[Rule]:
+    return [*review_rules(), *award_rules(), *round_rules()]

@@ -7,18 +7,18 @@ import sqlalchemy as sa
 
 from app.models.assignments import Assignment, Conflict, Duty
 from app.models.corrections import Correction
-from app.models.cycles import WITH_PANEL, Cycle, CycleState
+from app.models.cycles import CYCLE_IS_OPEN, WITH_PANEL, Cycle, CycleState
 from app.models.discussions import Post, Thread
 from app.models.meetings import AgendaItem, Meeting
 from app.models.panel import Requirement, Review, Verdict
 from app.models.proposals import Proposal
-from app.workflow.access import Clause, Right
+from app.workflow.access import PERSON, Clause, Right
 from app.workflow.places import Place, RoundPlace
 from app.workflow.tasks.rule import CAN_WORK, NOW, Rule, cycle_is
 
 
-def panel_rules(user_id: int) -> list[Rule]:
-    return [*_reader_rules(user_id), *_meeting_rules(), *_exchange_rules(), *_chair_rules()]
+def panel_rules() -> list[Rule]:
+    return [*_reader_rules(), *_meeting_rules(), *_exchange_rules(), *_chair_rules()]
 
 
 def _readers(column: Any) -> sa.Select[Any]:
@@ -42,8 +42,8 @@ def _make_a_quorum(counts: Clause) -> Clause:
     return _readers(enough).where(counts).scalar_subquery()
 
 
-def _reader_rules(user_id: int) -> Iterator[Rule]:
-    mine = _readers(Review.id).where(Assignment.user_id == user_id, Assignment.ended_at.is_(None))
+def _reader_rules() -> Iterator[Rule]:
+    mine = _readers(Review.id).where(Assignment.user_id == PERSON, Assignment.ended_at.is_(None))
     owed = cycle_is(CycleState.IN_REVIEW) & mine.where(Review.id.is_(None)).exists()
     yield Rule("Write your review", Place.REVIEW, Right.REVIEW, owed, Cycle.readers_due_at)
 
@@ -83,8 +83,8 @@ def _exchange_rules() -> Iterator[Rule]:
 
     answered = sa.exists().where(Post.thread_id == Thread.id, ~Post.is_from_team)
     unanswered = Cycle.id.in_(sa.select(Thread.cycle_id).where(~answered))
-    is_open = (Cycle.state != CycleState.RELEASED) & ~Cycle.halted
-    yield Rule("Answer the team's question", Place.DISCUSSION, Right.CHAIR, is_open & unanswered)
+    asked = CYCLE_IS_OPEN & unanswered
+    yield Rule("Answer the team's question", Place.DISCUSSION, Right.CHAIR, asked)
 
 
 def _chair_rules() -> Iterator[Rule]:

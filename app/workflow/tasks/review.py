@@ -1,6 +1,7 @@
 """The tasks of a proposal, from its draft to its release."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import sqlalchemy as sa
 from sqlalchemy.orm import aliased
@@ -12,7 +13,7 @@ from app.models.jobs import Job, JobState
 from app.models.merit import MeritReview
 from app.models.proposals import Collaborator, Proposal, ProposalState, Revision
 from app.models.rounds import Round
-from app.workflow.access import Clause, Right
+from app.workflow.access import PERSON, Clause, Right
 from app.workflow.lists.filters import TEAM_IS_OVERDUE
 from app.workflow.officers.deadlines import TEAMS_TURN
 from app.workflow.places import Place, RoundPlace
@@ -22,8 +23,9 @@ from app.workflow.tasks.panel import panel_rules
 from app.workflow.tasks.rule import CAN_WORK, NOW, Rule, cycle_is
 
 
-def review_rules(user_id: int) -> list[Rule]:
-    return [*_team_rules(), *_merit_rules(user_id), *panel_rules(user_id), *_officer_rules()]
+@cache
+def review_rules() -> list[Rule]:
+    return [*_team_rules(), *_merit_rules(), *panel_rules(), *_officer_rules()]
 
 
 def _team_rules() -> Iterator[Rule]:
@@ -40,10 +42,10 @@ def _team_rules() -> Iterator[Rule]:
     )
 
 
-def _merit_rules(user_id: int) -> Iterator[Rule]:
+def _merit_rules() -> Iterator[Rule]:
     submitted, due = Proposal.state == ProposalState.SUBMITTED, Round.merit_due_at
-    mine = sa.select(Assignment.id).filter_by(user_id=user_id, ended_at=None).correlate(None)
-    unscored = submitted & (_merit_reviews(MeritReview.assignment_id.in_(mine)) == 0)
+    mine = MeritReview.assignment.has(user_id=PERSON, ended_at=None)
+    unscored = submitted & (_merit_reviews(mine) == 0)
     yield Rule("Score it on merit", Place.SCORING, Right.SCORE, unscored, due)
 
     def for_officers(label: str, when: Clause, page: RoundPlace) -> Rule:
@@ -53,10 +55,9 @@ def _merit_rules(user_id: int) -> Iterator[Rule]:
     yield for_officers(
         "Assign merit reviewers", _merit_reviewers() < needed, RoundPlace.MERIT_MATCHING
     )
-    same = (Conflict.user_id == Assignment.user_id) & (
-        Conflict.proposal_id == Assignment.proposal_id
-    )
-    set_aside = sa.select(Assignment.id).join_from(Conflict, Assignment, same).correlate(None)
+    conflicts = sa.select(Conflict.proposal_id, Conflict.user_id).correlate(None)
+    in_conflict = sa.tuple_(Assignment.proposal_id, Assignment.user_id).in_(conflicts)
+    set_aside = sa.select(Assignment.id).where(in_conflict).correlate(None)
     ready = (_merit_reviews(MeritReview.assignment_id.not_in(set_aside)) >= needed) & ~_is_pending()
     yield for_officers("Select or decline it", ready, RoundPlace.RANKING)
 
