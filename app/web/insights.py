@@ -5,23 +5,22 @@ from flask import Blueprint, render_template
 from app.web.common.arguments import number_asked
 from app.web.common.guard import actor
 from app.workflow.insights import insights_for
+from app.workflow.insights.pipeline import PAGE_SIZE
 from app.workflow.surveys import SMALLEST_GROUP
 
 blueprint = Blueprint("insights", __name__)
 
-_WAITS_PER_PAGE = 25
-
 
 @blueprint.get("/rounds/<int:round_id>/insights")
 def show(round_id: int) -> str:
-    insights, page = insights_for(actor(), round_id), number_asked("page") or 1
-    waits, end = insights.pipeline.waits, page * _WAITS_PER_PAGE
+    page = number_asked("page") or 1
+    insights = insights_for(actor(), round_id, page)
     return render_template(
         "insights/show.html",
         round=insights.round,
         insights=insights,
-        waits=waits[end - _WAITS_PER_PAGE : end],
+        waits=insights.pipeline.waits,
         page=page,
-        has_more=len(waits) > end,
+        has_more=insights.pipeline.waiting > page * PAGE_SIZE,
         smallest_group=SMALLEST_GROUP,
     )

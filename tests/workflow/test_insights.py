@@ -11,6 +11,7 @@ from app.workflow import surveys
 from app.workflow.access import Right, authorize
 from app.workflow.history import history_of
 from app.workflow.insights import insights_for
+from app.workflow.merit import merit_reviews_for
 from app.workflow.staffing import assignments, conflicts
 from app.workflow.tasks import tasks_of
 from app.workflow.themes import THEMES
@@ -65,6 +66,22 @@ def test_each_proposal_waits_for_someone_whom_the_viewer_may_know_of(desk):
     for outsider in (desk.pi, desk.panelists[0], desk.reviewers[0], desk.finance, desk.admin):
         with pytest.raises(NotFound):
             seen_by(desk, outsider)
+
+
+def test_a_wait_begins_when_its_person_could_act_and_the_longest_comes_first(desk):
+    scored, owed, unstaffed = (desk.proposal_at("submitted") for _ in range(3))
+    for reviewer in desk.reviewers[:2]:
+        desk.score(scored, reviewer)
+        assignments.assign(desk.officer, owed.id, Duty.MERIT_REVIEWER, reviewer.id)
+    desk.score(unstaffed, desk.reviewers[0])
+    last_filed = merit_reviews_for(authorize(desk.officer, scored.id, Right.DECIDE))[-1].filed_at
+    waits = seen_by(desk, desk.officer).pipeline.waits
+    assert [(each.number, each.since) for each in waits] == [
+        (unstaffed.id, unstaffed.submitted_at),
+        (owed.id, owed.assignments[0].created_at),
+        (scored.id, last_filed),
+    ]
+    assert insights_for(desk.officer, desk.round.id, page=2).pipeline.waits == []
 
 
 def test_turnaround_iteration_and_themes_are_of_what_the_viewer_may_see(desk):

@@ -6,7 +6,7 @@ from app.models.accounts import User
 from app.models.assignments import Duty
 from app.models.proposals import Proposal
 from app.models.rounds import Round
-from app.workflow.access import Right, authorize_round, visible
+from app.workflow.access import Right, authorize_round, identity_of, visible
 from app.workflow.insights.answers import answers_in, share_iterated
 from app.workflow.insights.pipeline import Pipeline, pipeline_of
 from app.workflow.insights.shares import Share
@@ -29,21 +29,22 @@ class Insights:
     answers: dict[str, Share]
 
 
-def insights_for(actor: User, round_id: int) -> Insights:
+def insights_for(actor: User, round_id: int, page: int = 1) -> Insights:
     round_ = authorize_round(actor, round_id, Right.SEE_GATE)
     seen = (Proposal.round_id == round_id) & visible(actor, Right.SEE_GATE)
     holdings = {
-        duty: holdings_in(actor, round_id, duty, staffing.seen_with)
+        duty: holdings_in(identity_of(actor), round_id, duty, staffing.seen_with)
         for duty, staffing in STAFFING.items()
     }
     staffs = duties_given_by(actor, round_)
+    workload = {duty: loads_of(members_for(round_, duty), held) for duty, held in holdings.items()}
     return Insights(
         round_,
-        pipeline_of(actor, round_, seen, holdings),
+        pipeline_of(actor, round_, seen, tuple(holdings.values()), page),
         {
-            duty: loads_of(members_for(round_, duty), held)
-            for duty, held in holdings.items()
-            if held or duty in staffs or actor.is_auditor
+            duty: loads
+            for duty, loads in workload.items()
+            if any(each.held for each in loads) or duty in staffs or actor.is_auditor
         },
         staffs,
         turnaround_in(seen),

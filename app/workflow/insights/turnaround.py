@@ -39,7 +39,9 @@ def turnaround_in(seen: Clause) -> list[Turnaround]:
         .where(Cycle.number == 1)
     )
     moments = (each.scalar_subquery() for each in (on_merit, sendings, feedback, by_panel))
-    rows = db.session.execute(sa.select(Proposal.submitted_at, *moments).where(seen))
+    # Before either of these, no span has ended.
+    moved = Proposal.id.in_(sa.select(Decision.proposal_id)) | Proposal.cycle_number.is_not(None)
+    rows = db.session.execute(sa.select(Proposal.submitted_at, *moments).where(seen, moved))
     spans: dict[str, list[float]] = {}
     for submitted, merit_outcome, sent, first_feedback, outcome in rows:
         ends: dict[str, tuple[datetime | None, datetime | None]] = {

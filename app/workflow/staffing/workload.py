@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -15,7 +16,7 @@ from app.models.panel import Review, Verdict
 from app.models.proposals import Proposal, ProposalState, Revision
 from app.models.rounds import Member
 from app.services.database import db
-from app.workflow.access import Right, visible
+from app.workflow.access import Clause, Identity, Right, visible_to
 from app.workflow.staffing.assignments import awaits_reviews
 
 
@@ -34,10 +35,7 @@ class Holding(NamedTuple):
     filed_at: datetime | None
     # Their verdict was "outside my competence", so they fill no place in the quorum.
     has_stood_back: bool
-
-    @property
-    def is_owed(self) -> bool:
-        return self.is_open and self.filed_at is None
+    is_owed: bool
 
 
 @dataclass
@@ -50,30 +48,40 @@ class Load:
     owed: int = 0
 
 
-def holdings_in(actor: User, round_id: int, duty: Duty, right: Right) -> list[Holding]:
+@lru_cache(maxsize=64)
+def holdings_in(identity: Identity, round_id: int, duty: Duty, right: Right) -> sa.Subquery:
+    """A table of `Holding`s, to read or to count."""
     query = (
-        sa.select(Assignment.id, Proposal.id, User.id, User.name, Assignment.discipline)
-        .add_columns(Assignment.created_at, awaits_reviews(duty))
+        sa.select(Assignment.id.label("assignment_id"), Proposal.id.label("number"))
+        .add_columns(Assignment.user_id, User.name, Assignment.discipline)
+        .add_columns(Assignment.created_at.label("assigned_at"))
+        .add_columns(awaits_reviews(duty).label("is_open"))
         .select_from(Assignment)
         .join(Assignment.proposal)
         .join(Assignment.user)
-        .where(Proposal.round_id == round_id, visible(actor, right))
+        .where(Proposal.round_id == round_id, visible_to(identity, right))
         .where(Assignment.duty == duty, Assignment.ended_at.is_(None))
-        .order_by(Assignment.id)
     )
     with_reviews = _with_merit_reviews if duty == Duty.MERIT_REVIEWER else _with_panel_reviews
-    return list(map(Holding._make, db.session.execute(with_reviews(query))))
+    held = with_reviews(query).subquery()
+    is_owed = held.c.is_open & held.c.filed_at.is_(None)
+    return sa.select(held, is_owed.label("is_owed")).subquery()
 
 
-def loads_of(members: Iterable[Member], holdings: Iterable[Holding]) -> list[Load]:
+def read_holdings(holdings: sa.Subquery, *conditions: Clause) -> list[Holding]:
+    query = sa.select(holdings).where(*conditions).order_by(holdings.c.assignment_id)
+    return list(map(Holding._make, db.session.execute(query)))
+
+
+def loads_of(members: Iterable[Member], holdings: sa.Subquery) -> list[Load]:
     """By name, with guests and former members who still hold something."""
-    loads = {each.user_id: Load(each.user_id, each.user.name, each.discipline) for each in members}
-    for holding in holdings:
-        if (load := loads.get(holding.user_id)) is None:
-            load = loads[holding.user_id] = Load(holding.user_id, holding.name, holding.discipline)
-        load.held += 1
-        load.filed += holding.filed_at is not None
-        load.owed += holding.is_owed
+    held, count = holdings.c, sa.func.count
+    counted = sa.select(held.user_id, sa.func.min(held.name), sa.func.min(held.discipline))
+    counted = counted.add_columns(count(), count(held.filed_at), count().filter(held.is_owed))
+    loads = {row.user_id: Load(*row) for row in db.session.execute(counted.group_by(held.user_id))}
+    for member in members:
+        load = loads.setdefault(member.user_id, Load(member.user_id, member.user.name, ""))
+        load.discipline = member.discipline
     return sorted(loads.values(), key=lambda load: (load.name, load.user_id))
 
 
@@ -81,8 +89,9 @@ def _with_merit_reviews(query: sa.Select[*tuple[Any, ...]]) -> sa.Select[*tuple[
     is_current = (Revision.number == Proposal.revision_number) | (
         Proposal.state != ProposalState.SUBMITTED
     )
+    filed_at = sa.case((is_current, MeritReview.filed_at))
     return (
-        query.add_columns(sa.case((is_current, MeritReview.filed_at)), sa.false())
+        query.add_columns(filed_at.label("filed_at"), sa.false().label("has_stood_back"))
         .outerjoin(MeritReview, MeritReview.assignment_id == Assignment.id)
         .outerjoin(Revision, Revision.id == MeritReview.revision_id)
     )
@@ -94,8 +103,9 @@ def _with_panel_reviews(query: sa.Select[*tuple[Any, ...]]) -> sa.Select[*tuple[
     of_revision = (Review.assignment_id == Assignment.id) & (
         Review.revision_id == Cycle.revision_id
     )
+    has_stood_back = Review.verdict.is_not_distinct_from(Verdict.OUTSIDE_COMPETENCE)
     return (
-        query.add_columns(filed_at, Review.verdict.is_not_distinct_from(Verdict.OUTSIDE_COMPETENCE))
+        query.add_columns(filed_at.label("filed_at"), has_stood_back.label("has_stood_back"))
         .join(Proposal.cycle)
         .outerjoin(Review, of_revision)
         .where(Assignment.cycle_number == Cycle.number)

@@ -13,10 +13,10 @@ from app.models.assignments import Assignment, Duty
 from app.models.proposals import Proposal
 from app.models.rounds import Member, Round, Seat
 from app.services.database import db
-from app.workflow.access import Access, authorize_all, authorize_round
+from app.workflow.access import Access, authorize_all, authorize_round, identity_of
 from app.workflow.staffing.assignments import STAFFING, awaits_reviews, duties_given_by, members_for
 from app.workflow.staffing.suggested_conflicts import suggested_conflicts
-from app.workflow.staffing.workload import Holding, Load, holdings_in, loads_of
+from app.workflow.staffing.workload import Holding, Load, holdings_in, loads_of, read_holdings
 
 MOST_PER_PROPOSAL = 20
 
@@ -72,8 +72,8 @@ def load_pool(actor: User, round_id: int, duty: Duty, wishes: Wishes) -> Pool:
     if wishes.per_proposal > MOST_PER_PROPOSAL:
         raise InputError(f"A proposal can be given to at most {MOST_PER_PROPOSAL} people.")
     members = members_for(round_, duty)
-    holdings = holdings_in(actor, round_id, duty, right)
-    loads = loads_of(members, holdings)
+    held = holdings_in(identity_of(actor), round_id, duty, right)
+    holdings, loads = read_holdings(held), loads_of(members, held)
     dropout = next((load for load in loads if load.user_id == wishes.dropout_id), None)
     if wishes.dropout_id is not None and dropout is None:
         raise NotFound
