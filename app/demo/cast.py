@@ -29,7 +29,7 @@ ACCOUNTS = (
         "finance",
         "Finance",
         "Fen Liu",
-        "Has one payment to release, and one that is held.",
+        "Has one payment cleared, and one held.",
         (Office.FINANCE,),
     ),
     Account("auditor", "Auditor", "Aud Berge", "Reads everything submitted.", (Office.AUDITOR,)),

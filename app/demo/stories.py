@@ -9,6 +9,7 @@ from app.models.panel import NewConcern, Outcome, Terms, Verdict
 from app.models.proposals import Proposal
 from app.workflow.awards import conditions, payments, reports
 from app.workflow.awards.record import award_of
+from app.workflow.openings import record_opening
 from app.workflow.staffing import assignments
 
 _RISKS = (
@@ -65,6 +66,7 @@ def awarded(funder: Funder, laboratory: Laboratory, pi: User, finance: User) -> 
         84_000,
     )
     first, second = funder.panelists[:2]
+    _open(proposal, funder.chair, first, second)
     funder.review(proposal, first, Verdict.NOT_YET, (_NO_APPEAL,), answers=_ANSWERS)
     funder.review(proposal, second, Verdict.GO, answers=_ANSWERS)
     funder.ask_for_revision(proposal, "The panel thinks well of this, and has one question.")
@@ -72,6 +74,7 @@ def awarded(funder: Funder, laboratory: Laboratory, pi: User, finance: User) -> 
         proposal, "Members will be told of each flag, and a second moderator will hear them."
     )
     funder.send(proposal)
+    _open(proposal, funder.chair, first, second, funder.officer)
     funder.review(proposal, first, Verdict.GO_WITH_CONDITIONS, resolve=True, answers=_ANSWERS)
     funder.review(proposal, second, Verdict.GO, answers=_ANSWERS)
     condition = Terms(
@@ -139,6 +142,13 @@ def with_the_panel(funder: Funder, laboratory: Laboratory, pi: User) -> Proposal
     return proposal
 
 
+def _open(proposal: Proposal, *people: User) -> None:
+    """As their browsers would have, so that the auditor's record shows who read it."""
+    assert proposal.revision is not None
+    for person in people:
+        record_opening(person, proposal.revision)
+
+
 def _before_the_panel(
     funder: Funder,
     laboratory: Laboratory,
@@ -151,6 +161,7 @@ def _before_the_panel(
 ) -> Proposal:
     proposal = funder.draft(pi, title, abstract, amount, _RISKS)
     funder.submit(proposal)
+    _open(proposal, funder.reviewers[0], funder.reviewers[2], funder.officer)
     funder.score(proposal, funder.reviewers[0], 5, "A real problem, and a test that could fail.")
     funder.score(proposal, funder.reviewers[2], 4, "Sound, though one forum is a narrow base.")
     funder.select(proposal)

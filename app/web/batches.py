@@ -18,6 +18,7 @@ from app.workflow.lists.listing import numbers_matching
 from app.workflow.officers import batches
 from app.workflow.officers.deadlines import end_of_day
 from app.workflow.officers.lapses import USUAL_NOTICE_DAYS
+from app.workflow.officers.ranking import rank_round
 
 blueprint = Blueprint("batches", __name__, url_prefix="/proposals/many")
 
@@ -137,13 +138,16 @@ def _preview(
     round_ = candidates[0].proposal.round
     if step == "warn" and chosen is None:
         form.until.data = end_of_day(round_, USUAL_NOTICE_DAYS).astimezone(round_.zone)
+    possible = [each.proposal for each in candidates if not each.obstacle]
+    numbers = {proposal.id for proposal in possible}
     return render_template(
         "listing/batch.html",
         step=step,
         words=STEP_WORDS[step],
         form=form,
         round=round_,
-        possible=[each.proposal for each in candidates if not each.obstacle],
+        possible=possible,
+        overrun=step == "select" and rank_round(actor(), round_).overrun_with(numbers),
         blocked=[each for each in candidates if each.obstacle],
         chosen=chosen,
     )

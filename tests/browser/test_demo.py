@@ -1,13 +1,16 @@
 import re
+from urllib.parse import parse_qs, urljoin, urlsplit
 
 import pytest
 
 from app.demo.cast import ACCOUNTS
 from tests.support.browser import PHONE, accessibility_faults, press
 from tests.support.client import pdf_text
+from tests.support.markup import Markup
 from tests.support.server import free_port, running
 
 _FILE = re.compile(r"\.(csv|xlsx|pdf|zip|json)$|/(files|export|originals|templates)/")
+_NO_CONFLICT = "I have no conflict"
 
 
 @pytest.fixture(scope="module")
@@ -23,17 +26,13 @@ def enter(visitors, demo, account):
     return page
 
 
-def links_on(page):
-    links = page.eval_on_selector_all("a[href^='/']", "links => links.map(link => link.pathname)")
-    return list(dict.fromkeys(links))
-
-
 def test_the_pi_enters_with_one_click_and_has_a_draft_a_revision_and_a_letter(visitors, demo):
     page = enter(visitors, demo, ACCOUNTS[0])
     page.goto("/proposals")
-    assert page.locator("tbody .status").all_inner_texts() == ["Draft", "Being revised", "Awarded"]
+    stages = page.locator("tbody .status:visible").all_inner_texts()
+    assert stages == ["Draft", "Being revised", "Awarded"]
     page.goto("/proposals/1/letters")
-    (letter,) = [link for link in links_on(page) if link.endswith(".pdf")]
+    (letter,) = {link for link in Markup(page.content()).links if link.endswith(".pdf")}
     assert "demo" in pdf_text(page.request.get(letter).body()).casefold()
     page.goto("/proposals/1/award")
     assert {"Released", "Held"} <= set(page.locator("main .status").all_inner_texts())
@@ -52,25 +51,53 @@ def test_a_real_server_offers_no_roles(desk, client_of):
     assert client_of(desk.pi).press("/demo/admin").status_code == 404
 
 
+@pytest.fixture(scope="module")
+def examined():
+    """The kinds of page, and the shapes of element, in which axe has found no fault."""
+    return set()
+
+
+def kind_of(link):
+    """Links differ in kind unless only a number, a section or a query's values differ."""
+    address = urlsplit(link)
+    path = re.sub(r"\d+|(?<=/sections/)\w+|(?<=/notices/)\w+|(?<=/verify/).+", "*", address.path)
+    return path, *sorted(parse_qs(address.query))
+
+
+def faults_of(page, link, examined):
+    """Axe is slow, so it is spared a page only if it has passed its kind and all of its markup."""
+    answer = page.request.get(link, timeout=120_000)
+    is_asking = answer.status == 403 and _NO_CONFLICT in answer.text()
+    if answer.status != 200 and not is_asking:
+        return [f"answered {answer.status}"], []
+    if "text/html" not in answer.headers["content-type"]:
+        return [], []
+    markup, faults = Markup(answer.text()), []
+    parts = {kind_of(link), *markup.shapes}
+    if is_asking or not parts <= examined:
+        page.goto(link)
+        faults = accessibility_faults(page)
+        examined.update([] if faults else parts)
+    if is_asking:
+        press(page, _NO_CONFLICT)
+        behind, links = faults_of(page, link, examined)
+        return faults + behind, links
+    return faults, [urljoin(answer.url, each).partition("#")[0] for each in markup.links]
+
+
 @pytest.mark.full
-@pytest.mark.parametrize("account", ACCOUNTS, ids=lambda account: account.login)
-def test_every_link_leads_to_a_page_that_anyone_can_use(visitors, demo, account):
-    """Each kind of page is tried once for each of the three proposals that have it all."""
-    page = enter(visitors, demo, account)
+@pytest.mark.parametrize("account", [None, *ACCOUNTS], ids=lambda each: each and each.login)
+def test_every_link_leads_to_a_page_that_anyone_can_use(visitors, demo, examined, account):
+    """Every page is opened. Of files, and of a page's filters, one of each kind is."""
+    page = enter(visitors, demo, account) if account else visitors(demo)
     page.set_viewport_size(PHONE)
-    waiting, kinds, faults = ["/"], {"/"}, []
+    waiting, tried, faults = [f"{demo}/"], set(), []
     while waiting:
-        path = waiting.pop(0)
-        if _FILE.search(path):
-            status = page.request.get(path).status
-        else:
-            status = page.goto(path).status
-            faults += [f"{path}: {fault}" for fault in accessibility_faults(page)]
-            for link in links_on(page):
-                kind = re.sub(r"^/proposals/([4-9]|\d\d+)|/sections/\w+|/notices/\w+", "*", link)
-                if kind not in kinds:
-                    kinds.add(kind)
-                    waiting.append(link)
-        if status != 200:
-            faults.append(f"{path}: answered {status}")
+        link = waiting.pop(0)
+        key = kind_of(link) if "?" in link or _FILE.search(link) else link
+        if key not in tried and link.startswith(demo):
+            tried.add(key)
+            found, links = faults_of(page, link, examined)
+            faults += [f"{link}: {fault}" for fault in found]
+            waiting += links
     assert faults == []

@@ -31,7 +31,8 @@ def follow(page, name):
 
 def accessibility_faults(page):
     """What axe finds against WCAG 2.2 AA, and whether the page is wider than the window."""
-    results = Axe().run(page, options={"runOnly": _WCAG_22_AA}).response
+    options = {"runOnly": _WCAG_22_AA, "resultTypes": ["violations"]}
+    results = Axe().run(page, options=options).response
     faults = [
         f"{violation['id']}: {node['html'][:200]}"
         for violation in results["violations"]

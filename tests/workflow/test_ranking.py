@@ -71,6 +71,15 @@ def test_the_line_is_drawn_above_the_first_that_would_be_declined(desk, budget, 
     assert (first_over and first_over.number, selected_below) == line
 
 
+def test_selecting_past_the_budget_says_by_how_much(desk, client_of):
+    scored(desk, 4, 4), scored(desk, 3, 3)
+    set_budget(desk, 170)
+    officer = client_of(desk.officer)
+    assert "the budget" not in officer.press("/proposals/many", step="select", number="1").text
+    both = officer.press("/proposals/many", step="select", number="1 2")
+    assert "GBP 30 more than the budget" in both.text
+
+
 def test_a_conflicted_officers_ranking_is_as_if_the_proposal_did_not_exist(desk):
     scored(desk, 3, 3)
     before = table_for(desk, desk.officer)

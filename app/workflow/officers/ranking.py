@@ -1,5 +1,6 @@
 """A round's proposals in order of merit, against its budget."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
@@ -84,6 +85,11 @@ class Ranking:
     def selected_total(self) -> Decimal:
         amounts = (each.amount for each in self.placings if each.is_selected)
         return sum(filter(None, amounts), Decimal(0))
+
+    def overrun_with(self, numbers: Collection[int]) -> Decimal:
+        """How far past the budget it would go to select these too."""
+        amounts = (each.amount or 0 for each in self.placings if each.number in numbers)
+        return max(self.selected_total + sum(amounts) - self.round.budget, Decimal(0))
 
     def budget_line(self) -> tuple[Placing | None, Decimal]:
         """The first that does not fit, and what those selected below it have taken already."""
