@@ -8,7 +8,7 @@ import numpy as np
 
 from app.matching.problem import Flags, Floats, Integers, Problem
 
-_PRICING_ROUNDS = 30
+_PRICING_ROUNDS = 60
 
 
 def first_choices(problem: Problem) -> Flags:
@@ -16,11 +16,11 @@ def first_choices(problem: Problem) -> Flags:
     noise = np.random.default_rng(0).random(problem.fit.shape)
     appeal = np.where(problem.allowed, problem.fit + noise, -np.inf)
     shares = _even_shares(problem)
-    prices, pace = np.zeros(len(shares)), np.ptp(problem.fit) / 4
+    prices, pace = np.zeros(len(shares)), np.ptp(problem.fit) / 8
     for _ in range(_PRICING_ROUNDS):
         demand = _favourites(problem, appeal - prices).sum(axis=0)
         prices += pace * np.clip((demand - shares) / (shares + 1), -1, 1)
-        pace *= 0.82
+        pace *= 0.9
     return _favourites(problem, appeal - prices.round())
 
 
