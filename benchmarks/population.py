@@ -7,7 +7,7 @@ in ten is with the panel, and one in twenty has `RARE_WORD` in its abstract.
 import os
 import random
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import Context
 from pathlib import Path
@@ -17,11 +17,13 @@ import sqlalchemy as sa
 from flask import Flask
 from flask.testing import FlaskClient
 
+from app.demo.building import USUAL_PROPOSALS, build_demo
 from app.demo.funder import Funder, add_person, round_settings
 from app.demo.prose import TOPICS, abstract_on, person_name, title_on
 from app.models.accounts import Office, User
 from app.models.base import Base
-from app.models.rounds import Seat
+from app.models.proposals import Proposal
+from app.models.rounds import Round, Seat
 from app.models.search import index_proposals
 from app.services.database import db, is_sqlite, transaction
 from app.services.schema import migrate
@@ -37,27 +39,46 @@ DISCIPLINES = ("Philosophy", "Law", "Sociology", "Computer science", "Medicine",
 # Each copy's ids lie this far from the last copy's. Proposals' numbers run on without a gap.
 _ID_STRIDE = 10_000
 # Their rows have a unique key besides the id.
-_NOT_COPIED = {"notices"}
+_NOT_COPIED = {"notices", "letters"}
+
+
+def empty_round() -> Funder:
+    chance = random.Random(1)
+    with transaction():
+        officer = add_person("officer", person_name(chance), Office.OFFICER)
+        round_ = rounds.create_round(officer, round_settings("Round 1"))
+        funder = Funder(round_, officer, add_person("chair", person_name(chance)), [], [])
+        funder.seat(funder.chair, Seat.CHAIR, "Law")
+    return funder
+
+
+def demo_round() -> Funder:
+    """It has every stage and every kind of record, and so every page."""
+    build_demo("no password", USUAL_PROPOSALS)
+    officer, chair, reviewer, panelist = (
+        accounts.find_user(f"{login}@example.org")
+        for login in ("officer", "chair", "reviewer", "panelist")
+    )
+    return Funder(db.session.get_one(Round, 1), officer, chair, [reviewer], [panelist])
 
 
 @contextmanager
-def installation() -> Iterator[tuple[Flask, Funder]]:
+def installation(start: Callable[[], Funder] = empty_round) -> Iterator[tuple[Flask, Funder]]:
     """On SQLite, or on the empty database that BENCHMARK_DATABASE_URL names."""
     with TemporaryDirectory() as folder:
         url = os.environ.get("BENCHMARK_DATABASE_URL")
         app = create_app(Settings(data_dir=Path(folder), database_url=url))
         migrate(app)
         with app.app_context():
-            yield app, _build()
+            yield app, _filled(start())
 
 
 def grow_to(funder: Funder, proposals: int) -> None:
     """Copy the originals until there are this many, with a new round for every 2,000."""
     table = Base.metadata.tables["proposals"]
-    present = db.session.scalar(sa.select(sa.func.count()).select_from(table))
     round_id = db.session.scalar(sa.select(sa.func.max(table.c.round_id)))
     with transaction():
-        for copy in range(present // ORIGINALS, proposals // ORIGINALS):
+        for copy in range(_present() // ORIGINALS, proposals // ORIGINALS):
             if copy * ORIGINALS % PER_ROUND == 0:
                 settings = round_settings(f"Round {round_id + 1}")
                 round_id = rounds.create_round(funder.officer, settings).id
@@ -87,7 +108,11 @@ def request_milliseconds(client: FlaskClient, url: str, repeats: int = 30, **opt
     return cpu_seconds(request, repeats) * 1000
 
 
-def _build() -> Funder:
+def _present() -> int:
+    return db.session.scalar(sa.select(sa.func.count(Proposal.id)))
+
+
+def _filled(funder: Funder) -> Funder:
     chance = random.Random(0)
 
     def people(login: str, count: int) -> list[User]:
@@ -98,18 +123,12 @@ def _build() -> Funder:
         return found
 
     with transaction():
-        officer = add_person("officer", person_name(chance), Office.OFFICER)
-        for office in (Office.FINANCE, Office.AUDITOR, Office.ADMIN):
-            add_person(office, person_name(chance), office)
-        round_ = rounds.create_round(officer, round_settings("Round 1"))
-        chair = add_person("chair", person_name(chance))
-        funder = Funder(round_, officer, chair, people("reviewer", 100), people("panelist", 30))
-        funder.seat(chair, Seat.CHAIR, "Law")
-        for reviewer in funder.reviewers:
-            funder.seat(reviewer, Seat.MERIT_REVIEWER)
-        for position, panelist in enumerate(funder.panelists):
-            funder.seat(panelist, Seat.PANELIST, DISCIPLINES[position % len(DISCIPLINES)])
-        applicants = people("pi", ORIGINALS)
+        for reviewer in people("reviewer", 100 - len(funder.reviewers)):
+            funder.reviewers.append(funder.seat(reviewer, Seat.MERIT_REVIEWER))
+        for position, panelist in enumerate(people("panelist", 30 - len(funder.panelists))):
+            discipline = DISCIPLINES[position % len(DISCIPLINES)]
+            funder.panelists.append(funder.seat(panelist, Seat.PANELIST, discipline))
+        applicants = people("pi", ORIGINALS - _present())
     for position, pi in enumerate(applicants):
         with transaction():
             _add_proposal(funder, pi, position, chance)
