@@ -74,14 +74,30 @@ export function autosave(form) {
     underway.then(() => setTimeout(() => form.requestSubmit(event.submitter)));
   });
 
-  // Following a link straight after typing must not leave the last words behind.
-  document.addEventListener("click", async (event) => {
-    const link = event.target.closest("a[href]:not([target])");
-    if (!link || stale || !(changed || underway) || event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
+  const isUnsaved = () => !stale && (changed || underway);
+
+  async function saveNow() {
     clearTimeout(timer);
     await underway;
     if (changed) await save();
+  }
+
+  // Leaving straight after typing, by a link or another form, must not leave the last words behind.
+  document.addEventListener("click", async (event) => {
+    const link = event.target.closest("a[href]:not([target])");
+    if (!link || !isUnsaved() || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    await saveNow();
     location.assign(link.href);
+  });
+
+  let isLeaving = false;
+  document.addEventListener("submit", async (event) => {
+    if (event.target === form || isLeaving || !isUnsaved()) return;
+    event.preventDefault();
+    await saveNow();
+    isLeaving = true;
+    event.target.requestSubmit(event.submitter);
+    isLeaving = false;
   });
 }

@@ -43,6 +43,13 @@ def test_following_a_link_at_once_saves_first(page, proposal):
     expect(page.get_by_text("The last words.")).to_be_visible()
 
 
+def test_pressing_the_button_of_another_form_at_once_saves_first(page, proposal):
+    page.get_by_label("Abstract").fill("The last words.")
+    page.get_by_role("button", name="Sign out").click()
+    expect(page.get_by_role("button", name="Sign out")).to_be_hidden()
+    assert saved_details(proposal).abstract == "The last words."
+
+
 def test_a_review_from_an_old_tab_is_refused_and_both_texts_are_shown(desk, page_of):
     proposal = desk.proposal_at("reviewed")
     old, new = page_of(desk.panelists[0]), page_of(desk.panelists[0])
