@@ -17,7 +17,7 @@ from app.web.common.fields import LineField, TextField, needed
 from app.web.common.forms import BOTH, PageForm, VersionedForm, act, ask, submit
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal, send_pdf
-from app.workflow import drafts
+from app.workflow import checklists, drafts
 from app.workflow.access import Right, authorize
 from app.workflow.artifacts import computations, evidence, screening
 from app.workflow.artifacts.evidence_overview import evidence_overview, raise_finding
@@ -31,7 +31,9 @@ _ANSWERS = {"yes": True, "no": False}
 
 class ScreeningForm(VersionedForm):
     def screening(self) -> Screening:
-        return Screening(**{key: _ANSWERS.get(self[key].data) for key in screening.QUESTIONS})
+        return screening.screening_of(
+            {key: _ANSWERS.get(self[key].data) for key in screening.QUESTIONS}
+        )
 
 
 for _key, _question in screening.QUESTIONS.items():
@@ -64,7 +66,10 @@ class TitleForm(PageForm):
 def index(number: int) -> str:
     access = authorize(actor(), number, Right.READ)
     overview = evidence_overview(access, revision_asked())
-    return render_proposal(access, "evidence/index.html", overview=overview)
+    is_prepared = checklists.is_prepared(access)
+    return render_proposal(
+        access, "evidence/index.html", overview=overview, is_prepared=is_prepared
+    )
 
 
 @blueprint.post("")
@@ -170,7 +175,7 @@ def edit_screening(number: int) -> ResponseReturnValue:
         return url_for(".edit_exceptions" if draft.writing.exceptions else ".index", number=number)
 
     return submit(form, action, autosave=save) or render_proposal(
-        access, "evidence/screening.html", form=form
+        access, "evidence/screening.html", form=form, follow_ups=screening.FOLLOW_UPS
     )
 
 

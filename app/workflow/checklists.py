@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from app.models.cycles import CycleState
 from app.models.decisions import Decision
 from app.models.panel import Outcome
 from app.models.proposals import ProposalState
@@ -13,6 +14,7 @@ from app.workflow.gate import GO_RULES, RULE_TITLES, TEAM_RULES, check_gate
 from app.workflow.gate.gaps import Gap
 from app.workflow.gate.statement import statement_gaps
 from app.workflow.officers.deadlines import SUBMITTING, TEAMS_TURN, stands_warned, team_date
+from app.workflow.places import Place
 from app.workflow.proposals import answer_gaps, details_gaps, submission_gaps
 from app.workflow.revisions import draft_content
 from app.workflow.stages import Stage, stage_of
@@ -47,6 +49,21 @@ def checklist_for(access: Access) -> list[Check]:
     else:
         return []
     return [Check(RULE_TITLES[rule], gate.gaps[rule]) for rule in rules]
+
+
+def can_mend(access: Access, gap: Gap) -> bool:
+    """Whether the page on which a gap is mended is of any use to this person now."""
+    cycle = access.proposal.cycle
+    match gap.place:
+        case None:
+            return False
+        case Place.EVIDENCE:
+            return True
+        case Place.DETAILS | Place.STATEMENT | Place.EXCEPTIONS | Place.REPLIES:
+            return access.on_team
+        case Place.RULINGS | Place.RECOMMENDATION:
+            return access.can(Right.CHAIR) and bool(cycle and cycle.state == CycleState.IN_REVIEW)
+    return access.can(Right.CHAIR)
 
 
 def can_send(access: Access) -> bool:

@@ -139,7 +139,7 @@ def test_what_is_left_can_be_finished_on_one_page(card):
     response = card.client.post(
         f"{card.url}/remaining", data=form | typed | {"answers-about_people-choice": "yes"}
     )
-    assert response.location == card.page
+    assert response.location == card.page.rpartition("/")[0]
     assert (card.artifact.supplied, card.artifact.summary) == (True, "All 33 questions answered.")
 
 

@@ -77,7 +77,7 @@ def test_claimed_figures_stand_beside_measured_ones_once_the_report_is_tied(team
                ("AUC", "0.7", "Pilots"))  # fmt: skip
     team.answer(team.card, results=Answer(text="It reaches 91% accuracy on 600 comments."))
     assert team.texts() == [
-        "No metric report is tied to Model card, so its figures have not been compared."
+        "“Model card” is tied to no metric report, so its claims have not been checked."
     ]
 
     link_report(*team.own, team.card.id, report.id)
@@ -130,10 +130,16 @@ def test_an_affected_group_needs_results_and_a_seat(team):
     about_card = f"evidence:{team.card.id}"
     lacks = "{} names “{}” as affected, and that group has {}."
     assert team.findings() == [
-        Finding(lacks.format("The statement", "Newcomers", "no jury seat"), jury.id, "risk:r"),
-        Finding(lacks.format("Model card", "Women", "no jury seat"), jury.id, about_card),
         Finding(
-            lacks.format("Model card", "Speakers of a dialect", "no results and no jury seat"),
+            lacks.format("The statement", "Newcomers", "no jury seat of its own"), jury.id, "risk:r"
+        ),
+        Finding(
+            lacks.format("Model card", "Women", "no jury seat of its own"), jury.id, about_card
+        ),
+        Finding(
+            lacks.format(
+                "Model card", "Speakers of a dialect", "no results and no jury seat of its own"
+            ),
             team.card.id,
             about_card,
         ),
@@ -147,7 +153,8 @@ def test_a_planned_jury_seats_the_groups_that_it_describes(team):
     plan = Plan(sheets=sheets, recruitment="By post.", chosen_by="Us.", consulted="A union.")
     state_plan(*team.own, jury.id, plan, jury.version)
     assert team.texts() == [
-        "The statement names “older people” as affected, and that group has no jury seat."
+        "The statement names “older people” as affected, and that group has no jury seat of its "
+        "own."
     ]
 
 

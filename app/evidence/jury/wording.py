@@ -149,5 +149,5 @@ def match_in_words(roster: Roster, sheet: Sheet) -> str:
     if problem := roster.problem_with(sheet):
         return f"This sheet cannot be filled: it {problem}."
     group = roster.group_of(sheet)
-    matched = f"{group.annotators:,} annotators match, with {group.share:.0%} of the say so far."
+    matched = f"{group.annotators:,} annotators match, with {group.share:.0%} of the present say."
     return matched + (" That is few to speak for a group." if group.annotators < THIN_SHEET else "")

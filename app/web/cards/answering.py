@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from flask import flash, request
+from flask import flash, request, url_for
 from flask.typing import ResponseReturnValue
 from wtforms import BooleanField, Form, FormField, RadioField
 from wtforms.fields import SelectChoice
@@ -82,7 +82,7 @@ def remaining(number: int, artifact_id: int) -> ResponseReturnValue:
             flash(f"Saved, with {counted(left, 'question')} still to answer.")
             return card_url(copy, "cards.remaining")
         flash(f"{copy.artifact.title} is complete.")
-        return card_url(copy, "evidence.show")
+        return url_for("evidence.index", number=number)
 
     return submit(form, action, autosave=save) or render_card(
         copy, "remaining", form=form, questions=questions

@@ -18,6 +18,7 @@ from app.web.common.rendering import place_url, render_proposal
 from app.web.panel.routes import blueprint, name_revision_shown
 from app.workflow import transitions
 from app.workflow.access import Right, authorize
+from app.workflow.artifacts import screening
 from app.workflow.panel import feedback, requirements, rulings
 from app.workflow.places import Place
 from app.workflow.revisions import content_for
@@ -74,8 +75,8 @@ def rule(number: int) -> ResponseReturnValue:
     if response := submit(form, action, done="Your rulings are recorded."):
         return response
     name_revision_shown(form, cycle)
-    content, _ = content_for(access)
-    return render_proposal(access, "panel/rule.html", form=form, requests=requests, content=content)
+    answers = screening.answered(content_for(access)[0].screening)
+    return render_proposal(access, "panel/rule.html", form=form, requests=requests, answers=answers)
 
 
 @blueprint.route("/concerns/<int:concern_id>", methods=BOTH)
@@ -135,6 +136,6 @@ def require_more(number: int) -> ResponseReturnValue:
         )
         return url_for(".index", number=number)
 
-    return submit(form, action, done="It is now part of the gate.") or render_proposal(
+    return submit(form, action, done="A go now needs this too.") or render_proposal(
         access, "panel/require_more.html", form=form, cycle=cycle
     )

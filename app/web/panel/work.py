@@ -9,13 +9,14 @@ from app.web.common.fields import TextField
 from app.web.common.forms import BOTH, VersionedForm, ask
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal
+from app.web.panel.advice import advice_for
 from app.web.panel.routes import blueprint, current_cycle
 from app.workflow import transitions
 from app.workflow.access import Access, Right, authorize
 from app.workflow.checklists import checklist_for
 from app.workflow.corrections import waiting_correction
 from app.workflow.meetings.lookup import items_about
-from app.workflow.panel import dissent, rulings
+from app.workflow.panel import dissent
 from app.workflow.panel.packets import panel_work
 from app.workflow.panel.requirements import evidence_asked
 from app.workflow.staffing.assignments import roster_for
@@ -41,21 +42,21 @@ def index(number: int) -> str:
     access = _panel_access(number)
     cycle = current_cycle(access)
     oversees = access.can(Right.SEE_PANEL_WORK)
-    requests = rulings.requests_before_chair(cycle)
+    can_act = transitions.can_take(access, transitions.RECOMMEND)
+    checklist = checklist_for(access)
     return render_proposal(
         access,
         "panel/index.html",
         cycle=cycle,
         work=panel_work(access, cycle),
-        can_act=transitions.can_take(access, transitions.RECOMMEND),
+        can_act=can_act,
+        advice=can_act and advice_for(cycle, checklist),
         can_dissent=dissent.can_dissent(access, cycle),
         roster=oversees and roster_for(access, Duty.READER),
         correction=oversees and waiting_correction(cycle),
-        requests=requests,
-        unruled=requests.keys() - rulings.ruled(cycle).keys(),
         asked=evidence_asked(access),
         items=items_about(access),
-        checklist=checklist_for(access),
+        checklist=checklist,
     )
 
 

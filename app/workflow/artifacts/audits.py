@@ -22,11 +22,11 @@ def suggested_audits(writing: Writing) -> dict[str, str]:
     for keys, reason in (*_from_screening(writing.screening), *_from_themes(writing)):
         for key in keys:
             reasons.setdefault(key, reason)
-    return {
-        audit.key: reasons[audit.key]
-        for audit in AUDITS
-        if audit.key in reasons and not _is_ruled_out(writing.screening, audit.key)
-    }
+    return {key: reasons[key] for key in possible_audits(writing.screening) if key in reasons}
+
+
+def possible_audits(screening: Screening) -> list[str]:
+    return [audit.key for audit in AUDITS if not _is_ruled_out(screening, audit.key)]
 
 
 def _from_screening(screening: Screening) -> Iterator[tuple[tuple[str, ...], str]]:
@@ -48,7 +48,8 @@ def _from_themes(writing: Writing) -> Iterator[tuple[tuple[str, ...], str]]:
 def _is_ruled_out(screening: Screening, key: str) -> bool:
     """Whether the team has said that the thing to be audited is no part of the project."""
     if key == "annotators":
-        return screening.has_labels is False
+        has_neither = screening.has_model is False and screening.has_data is False
+        return has_neither or screening.has_labels is False
     if key in _BY_THEME["generated_content"] and screening.generates_content is False:
         return True
     return screening.has_model is False

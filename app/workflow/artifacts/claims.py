@@ -47,7 +47,7 @@ def _on_figures(shown: list[Shown]) -> Iterator[Finding]:
         for text in outdated_rows(card, title, [report.evidence for report in tied]):
             yield _about(each, text)
         if reports and not tied:
-            text = f"No metric report is tied to {title}, so its figures have not been compared."
+            text = f"“{title}” is tied to no metric report, so its claims have not been checked."
             yield _about(each, text)
 
 
@@ -68,7 +68,7 @@ def _on_groups(shown: list[Shown], content: Content) -> Iterator[Finding]:
         if with_results and not any(group.is_covered_by(*each) for each in results):
             lacking["no results"] = with_results[0]
         if juries and not any(group.is_covered_by(*each) for each in seats):
-            lacking["no jury seat"] = juries[0]
+            lacking["no jury seat of its own"] = juries[0]
         if lacking:
             lacks = " and ".join(lacking)
             text = f"{source} names “{group.name}” as affected, and that group has {lacks}."

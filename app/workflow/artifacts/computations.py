@@ -1,5 +1,6 @@
 """Computed evidence: starting a computation, and taking in how it went."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -25,6 +26,9 @@ from app.workflow.access import Access, Right, authorize
 from app.workflow.artifacts.evidence import abandon_computation, artifact_of, restate
 from app.workflow.history import record, record_event
 from app.workflow.uploads import get_upload
+
+# An error names the command's flag for the setting at fault, which means nothing on a page.
+_FLAG = re.compile(r" \(--[a-z-]+\)")
 
 
 @dataclass(frozen=True)
@@ -154,7 +158,7 @@ def finish_computation(computation_id: int, finished: Finished) -> None:
         return
     succeeded = finished.result is not None
     computation.state = ComputationState.SUCCEEDED if succeeded else ComputationState.FAILED
-    computation.progress, computation.message = 1.0, finished.error
+    computation.progress, computation.message = 1.0, _FLAG.sub("", finished.error)
     computation.result, computation.team_result = finished.result, finished.team_result
     computation.outputs, computation.finished_at = finished.outputs, now()
     artifact = db.session.scalars(select(Artifact).filter_by(computation_id=computation_id)).one()

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from app.errors import Refusal
-from app.evidence.audits import AUDITS
 from app.evidence.kinds import Kind
 from app.evidence.registry import ARTIFACTS, KINDS
 from app.models.accounts import User
@@ -12,10 +11,11 @@ from app.models.panel import NewConcern, Ruling
 from app.models.proposals import Revision
 from app.services.database import operation
 from app.workflow.access import Access, Right, authorize
-from app.workflow.artifacts.audits import suggested_audits
+from app.workflow.artifacts.audits import possible_audits, suggested_audits
 from app.workflow.artifacts.claims import Finding, claim_check
 from app.workflow.artifacts.evidence import Shown, evidence_for
 from app.workflow.artifacts.metrics import shortfalls
+from app.workflow.artifacts.screening import answered
 from app.workflow.drafts import required_kinds
 from app.workflow.gate.evidence import ruling_in_force
 from app.workflow.panel.reviews import draft_concern
@@ -48,6 +48,10 @@ class EvidenceOverview:
     shown: list[Shown]
     findings: list[Finding]
 
+    @property
+    def screening_answers(self) -> dict[str, bool]:
+        return answered(self.content.screening)
+
 
 def evidence_overview(access: Access, revision_number: int | None = None) -> EvidenceOverview:
     content, revision = content_for(access, revision_number)
@@ -67,7 +71,7 @@ def evidence_overview(access: Access, revision_number: int | None = None) -> Evi
         if key in offered
     ]
     audits = suggested_audits(content)
-    audits |= {kind.key: "" for kind in AUDITS if kind.key not in audits}
+    audits |= {key: "" for key in possible_audits(content.screening) if key not in audits}
     further = {key: why for key, why in audits.items() if key not in present and revision is None}
     shown = evidence_for(access, revision_number)
     findings = _findings_in(access, shown, content)

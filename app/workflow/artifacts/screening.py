@@ -1,16 +1,35 @@
 """The screening questions, and the request for exceptions that their answers draft."""
 
+from collections.abc import Mapping
+
 from app.models.content import EvidenceStatus, ExceptionRequest, Screening
 
 QUESTIONS = {
     "has_model": "Does the project build, adapt or deploy a machine-learning model?",
-    "has_data": "Does it collect or reuse a data set?",
     "has_labels": "Is the model trained or tested on labels that come from people's judgement?",
     "is_built": "Do the model and its data exist already?",
-    "about_people": "Is the data about people, or made by them?",
     "judges_people": "Does the model score, rank or make decisions about people?",
-    "generates_content": "Does it write, summarise, transcribe or draw?",
+    "generates_content": "Does the model write, summarise, transcribe or draw?",
+    "has_data": "Does the project collect or reuse a data set?",
+    "about_people": "Is the data about people, or made by them?",
 }
+# A no to one of these leaves nothing to ask under it.
+FOLLOW_UPS = {
+    "has_model": ("has_labels", "is_built", "judges_people", "generates_content"),
+    "has_data": ("about_people",),
+}
+
+
+def screening_of(answers: Mapping[str, bool | None]) -> Screening:
+    """The answers, less those to questions that no longer arise."""
+    moot = {key for lead, keys in FOLLOW_UPS.items() if answers.get(lead) is False for key in keys}
+    return Screening(**{key: answer for key, answer in answers.items() if key not in moot})
+
+
+def answered(screening: Screening) -> dict[str, bool]:
+    """Each question that was answered, in its words."""
+    answers = dict(screening)
+    return {words: answers[key] for key, words in QUESTIONS.items() if answers[key] is not None}
 
 
 def drafted_exception(screening: Screening, kind: str) -> ExceptionRequest | None:

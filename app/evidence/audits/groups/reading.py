@@ -76,6 +76,7 @@ def _on_favour(gaps: dict[str, Gaps]) -> list[str]:
         else:
             sentences.append(
                 f"{opening} “{ratio.lowest}” gets it only {share(ratio.value)} as often as "
-                f"“{ratio.highest}”, which fails the four-fifths rule."
+                f"“{ratio.highest}”, which fails the four-fifths rule. That rule takes "
+                "anything under 80% as a sign of unfair impact."
             )
     return [" ".join(sentences)] if sentences else []
