@@ -18,7 +18,7 @@ from app.workflow.corrections import waiting_correction
 from app.workflow.meetings.lookup import items_about
 from app.workflow.panel import dissent
 from app.workflow.panel.packets import panel_work
-from app.workflow.panel.requirements import evidence_asked
+from app.workflow.panel.requirements import BEFORE_RECOMMENDING, evidence_asked
 from app.workflow.staffing.assignments import roster_for
 
 
@@ -51,6 +51,7 @@ def index(number: int) -> str:
         work=panel_work(access, cycle),
         can_act=can_act,
         advice=can_act and advice_for(cycle, checklist),
+        can_require_more=access.can(Right.CHAIR) and cycle.state in BEFORE_RECOMMENDING,
         can_dissent=dissent.can_dissent(access, cycle),
         roster=oversees and roster_for(access, Duty.READER),
         correction=oversees and waiting_correction(cycle),
