@@ -148,7 +148,7 @@ def select_by_ranking(officer, declined_pi):
     press(officer, f"Select the {FUNDED} that fit the budget")
     press(officer, "Select on merit")
     open_tab(officer, "Ranking")
-    press(officer, "Decline the 18 beyond")
+    press(officer, "Decline the 18 over the budget")
     officer.get_by_label("Reasons").fill("The budget did not reach it.")
     press(officer, "Decline on merit")
     declined_pi.goto("/proposals/30")

@@ -9,6 +9,7 @@ from app.workflow.officers import batches, releases
 from app.workflow.officers.batches import Instruction
 from app.workflow.officers.ranking import rank_round
 from app.workflow.staffing import conflicts
+from tests.support.client import text_of
 
 
 def scored(desk, *scores):
@@ -77,7 +78,7 @@ def test_selecting_past_the_budget_says_by_how_much(desk, client_of):
     officer = client_of(desk.officer)
     assert "the budget" not in officer.press("/proposals/many", step="select", number="1").text
     both = officer.press("/proposals/many", step="select", number="1 2")
-    assert "GBP 30 more than the budget" in both.text
+    assert "GBP 30 more than the budget" in text_of(both)
 
 
 def test_a_conflicted_officers_ranking_is_as_if_the_proposal_did_not_exist(desk):
