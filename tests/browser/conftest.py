@@ -16,7 +16,8 @@ _BROWSERS = (
 )
 
 
-@pytest.fixture(scope="package")
+# Playwright keeps an event loop running, under which no other test could start one to sign a PDF.
+@pytest.fixture(scope="module")
 def browser():
     executable = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, _BROWSERS)))
     with sync_playwright() as playwright:
