@@ -15,6 +15,7 @@ from app.workflow.letters.reading import awaits_letter, letters_for
 from app.workflow.letters.wording import heading_of
 
 blueprint = Blueprint("letters", __name__, url_prefix="/proposals/<int:number>/letters")
+blueprint.add_app_template_global(heading_of)
 
 
 @blueprint.get("")
@@ -26,7 +27,6 @@ def index(number: int) -> str:
         "letters/index.html",
         letters=letters_for(access),
         failures=[letters.letter_failure(each) for each in decisions if awaits_letter(each)],
-        heading_of=heading_of,
         still_stands=still_stands,
     )
 

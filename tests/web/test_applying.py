@@ -8,6 +8,7 @@ from app.models.proposals import Purpose
 from app.workflow.artifacts.computations import Chosen, start_computation
 from app.workflow.artifacts.evidence import add_artifact
 from app.workflow.artifacts.screening import screening_of
+from app.workflow.later_cycles import request_amendment
 from app.workflow.uploads import upload_file
 
 
@@ -40,3 +41,12 @@ def test_a_failed_computation_names_no_flag_of_the_command(desk):
     start_computation(*own, report.id, {"labels": Chosen(table.id)}, {})
     run_waiting_jobs()
     assert report.computation.message.startswith("Say which labels count as positive. That is")
+
+
+def test_the_reader_of_an_amendment_is_told_why_it_was_opened(desk, client_of):
+    proposal, reader = desk.proposal_at("awarded"), desk.panelists[0]
+    request_amendment(desk.pi, proposal.id, "A second forum joins.")
+    desk.send(proposal)
+    desk.review(proposal, reader)
+    page = client_of(reader).get(f"/proposals/{proposal.id}/review").text
+    assert "A second forum joins." in page
