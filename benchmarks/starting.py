@@ -40,7 +40,8 @@ def run() -> Iterator[Figure]:
 def _to_first_page(command: str, *arguments: str) -> float:
     with TemporaryDirectory() as folder:
         started = time.perf_counter()
-        with running(command, folder, *arguments, until="ESR Desk is at") as (address, _):
+        server = running(command, folder, *arguments, until="ESR Desk is at", ESR_LOG_LEVEL="ERROR")
+        with server as (address, _):
             urlopen(f"{address}/login").close()
             return time.perf_counter() - started
 

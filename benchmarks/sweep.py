@@ -21,7 +21,7 @@ from app.models.tokens import Scope
 from app.services.database import db
 from app.workflow.accounts import find_user
 from app.workflow.security.tokens import create_token
-from benchmarks.measuring import Figure, scaled
+from benchmarks.measuring import Figure
 from benchmarks.population import client_of, demo_round, grow_to, installation, request_milliseconds
 from tests.support.routes import addresses_of, rules_of
 
@@ -63,10 +63,10 @@ def run() -> Iterator[Figure]:
 def _worst(visits: list[Visit], size: int) -> Iterator[Figure]:
     pages = [each for each in visits if not _COMPUTATIONS.search(each.url)]
     costs = {each: request_milliseconds(each.client, each.url, repeats=3) for each in pages}
-    limit = scaled(MOST_MILLISECONDS) if size == 2000 else None
+    limit = MOST_MILLISECONDS if size == 2000 else None
     if limit:
         over = sum(cost > limit for cost in costs.values())
-        yield Figure(f"Those over {MOST_MILLISECONDS} ms, scaled, at {size:,}", over, "", 0)
+        yield Figure(f"Those over {MOST_MILLISECONDS} ms at {size:,}", over, "", 0)
     for visit in sorted(pages, key=costs.get, reverse=True)[:WORST_SHOWN]:
         yield Figure(f"At {size:,}, {visit}", costs[visit], "ms", limit)
 

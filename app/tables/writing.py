@@ -1,6 +1,7 @@
 """Tables for spreadsheets, in which text stays text."""
 
 import io
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Sequence
 from datetime import date
 from decimal import Decimal
@@ -15,7 +16,8 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 def write_csv(header: Sequence[str], rows: Rows, *, for_excel: bool = True) -> bytes:
     """Excel needs a byte-order mark to read accents. Leave it out for a pipe."""
     lines = (",".join(map(_as_field, row)) or '""' for row in chain([header], rows))
-    return ("\r\n".join(lines) + "\r\n").encode("utf-8-sig" if for_excel else "utf-8")
+    mark = BOM_UTF8 if for_excel else b""
+    return b"".join([mark, *(f"{line}\r\n".encode() for line in lines)])
 
 
 def _as_field(cell: object) -> str:

@@ -347,8 +347,8 @@ def _definitions(identity: Identity) -> dict[Role, Clause]:
         Role.ATTENDEE: current_cycle.in_(tabled) & on_panel,
         Role.CHAIR: selected & stands_in_as_chair | chairs_round,
         Role.OFFICER: Proposal.id.in_(assigned(Duty.OFFICER, mine)),
-        # An office gives the role of its name, to every proposal.
-        **{role: sa.true() for role in Role if role in identity.offices},
+        # Every office but the admin's gives the role of its name, to every proposal.
+        **{Role(office): sa.true() for office in identity.offices - {Office.ADMIN}},
     }
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 from html.parser import HTMLParser
 
 from app.evidence.registry import KINDS
@@ -83,6 +84,8 @@ def _request(request: ExceptionRequest) -> str:
     return f"To be {request.status}{until}. {request.reason}"
 
 
+# Reading is half the cost of a comparison, and every reader is shown the same evidence.
+@lru_cache(maxsize=32)
 def passages_in(html: str) -> Passages:
     """Evidence as it is drawn, by heading, so that any kind is compared as people read it."""
     reader = _HeadingReader()
