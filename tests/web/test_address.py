@@ -1,6 +1,7 @@
 """A proxy ends TLS and passes on plain HTTP, with any Host header at all."""
 
 import threading
+from contextlib import suppress
 from http.client import HTTPConnection
 
 import pytest
@@ -77,4 +78,6 @@ def test_only_the_named_proxy_is_believed_and_only_about_its_client(app, setting
         assert connection.getresponse().read().decode() == f"{seen} {SITE}/login"
     finally:
         connection.close()
-        server.trigger.pull_trigger(server.close)
+        # A server that is awake already closes the trigger before it is pulled.
+        with suppress(OSError):
+            server.trigger.pull_trigger(server.close)

@@ -22,6 +22,7 @@ from app.workflow.awards import conditions, late_conflicts, payments, reports
 from app.workflow.awards.clearance import clearance_of, holds_on, uncleared_releases
 from app.workflow.awards.payments import Instalment
 from app.workflow.awards.record import award_of
+from app.workflow.places import Place
 from app.workflow.staffing import conflicts
 from app.workflow.tasks import tasks_of
 
@@ -67,7 +68,7 @@ def fulfil(desk, proposal):
 
 
 def labels_of(user):
-    return [task.label for task in tasks_of(user)[0]]
+    return [task.label for task in tasks_of(user)[0] if task.place == Place.AWARD]
 
 
 def test_nothing_is_paid_until_the_pi_accepts_the_conditions(desk, proposal):
