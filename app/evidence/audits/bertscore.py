@@ -19,9 +19,10 @@ class Tokens:
 
 def embed(encoder_name: str, texts: Sequence[str]) -> Tokens:
     """The tokens of all these texts together. A long text is read in pieces, so none is cut."""
+    # First, since it is what says how to get a missing extra.
+    encoder = load_encoder(encoder_name)
     import torch
 
-    encoder = load_encoder(encoder_name)
     pieces = encoder.tokenizer(
         list(texts),
         truncation=True,
