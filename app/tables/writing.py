@@ -7,6 +7,7 @@ from datetime import date
 from decimal import Decimal
 from itertools import chain
 
+# A cell is text, a number, a date or None.
 Rows = Iterable[Sequence[object]]
 
 # A spreadsheet runs a cell that starts with one of these as a formula.
@@ -22,9 +23,9 @@ def write_csv(header: Sequence[str], rows: Rows, *, for_excel: bool = True) -> b
 
 def _as_field(cell: object) -> str:
     """What the csv module writes, which takes several times as long over long texts."""
-    text = "" if cell is None else str(cell)
-    if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS):
-        text = _defused(cell)
+    if not isinstance(cell, str):
+        return "" if cell is None else str(cell)
+    text = _defused(cell) if cell.startswith(_FORMULA_STARTS) else cell
     if "," in text or '"' in text or "\n" in text or "\r" in text:
         return '"' + text.replace('"', '""') + '"'
     return text

@@ -81,7 +81,7 @@ def latest_link(number: int) -> Link | None:
 def insert_records(model: type[Base], rows: Sequence[Mapping[str, Any]]) -> None:
     """Add many rows in one statement, which the models do not report, and have them sealed."""
     record = _RECORD_OF[model]
-    keys = db.session.execute(sa.insert(model).returning(*record.table.primary_key), rows)
+    keys = db.session.execute(sa.insert(record.table).returning(*record.table.primary_key), rows)
     _touched_in(db.session, record).update(dict.fromkeys(map(tuple, keys)))
 
 
