@@ -7,7 +7,6 @@ from datetime import date
 from decimal import Decimal
 from itertools import chain
 
-# A cell is text, a number, a date or None.
 Rows = Iterable[Sequence[object]]
 
 # A spreadsheet runs a cell that starts with one of these as a formula.
@@ -23,9 +22,10 @@ def write_csv(header: Sequence[str], rows: Rows, *, for_excel: bool = True) -> b
 
 def _as_field(cell: object) -> str:
     """What the csv module writes, which takes several times as long over long texts."""
-    if not isinstance(cell, str):
-        return "" if cell is None else str(cell)
-    text = _defused(cell) if cell.startswith(_FORMULA_STARTS) else cell
+    if isinstance(cell, str):
+        text = _defused(cell) if cell.startswith(_FORMULA_STARTS) else cell
+    else:
+        text = "" if cell is None else str(cell)
     if "," in text or '"' in text or "\n" in text or "\r" in text:
         return '"' + text.replace('"', '""') + '"'
     return text
