@@ -13,17 +13,6 @@ class InputError(Refusal):
     """A file or a value cannot be used as it is."""
 
 
-class Stale(Refusal):
-    """The record changed after the user loaded it. `saved` is what it holds now."""
-
-    def __init__(self, version: int, saved: object) -> None:
-        super().__init__(
-            "This was changed in another tab, or by someone else, since you opened it."
-        )
-        self.version = version
-        self.saved = saved
-
-
 class NotFound(Exception):
     """The thing does not exist, or the user may not know that it does."""
 

@@ -51,7 +51,7 @@ def _saving(client: FlaskClient) -> float:
     def save() -> None:
         form["risks"] = "The team has missed a risk. " * 40 + str(next(keystrokes))
         answer = Context().run(client.post, url, data=form, headers={"X-Autosave": "1"})
-        form["version"] = answer.json["version"]
+        form["seen"] = answer.json["seen"]
 
     save()
     return cpu_seconds(save, 30) * 1000

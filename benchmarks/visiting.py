@@ -97,7 +97,7 @@ def apply(pi: Visitor, round_id: int, saves: int, pause: Callable[[], object]) -
             pause()
             form[field] += f" This is sentence {sentence}, and all of it has to be kept." * 3
             saved = pi.expect(200, page, form, **{"X-Autosave": "1"})
-            form["version"] = json.loads(saved.text)["version"]
+            form["seen"] = json.loads(saved.text)["seen"]
         pi.expect(303, page, form)
         return form[field]
 

@@ -5,16 +5,17 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from app.models.content import MAX_LINE_LENGTH, MAX_TEXT_LENGTH
+from app.text import clean_line, printable
 
 _NO_NUL = r"^[^\x00]*$"
 
 Id = Annotated[int, Field(ge=1, le=999_999_999)]
-Text = Annotated[str, Field(max_length=MAX_TEXT_LENGTH, pattern=_NO_NUL)]
-# Spaced as the pages' fields space it, so that a ledger reference is the same through both.
+Text = Annotated[str, Field(max_length=MAX_TEXT_LENGTH, pattern=_NO_NUL), AfterValidator(printable)]
+# Cleaned as the pages' fields clean it, so that a ledger reference is the same through both.
 Line = Annotated[
     str,
     Field(max_length=MAX_LINE_LENGTH, pattern=_NO_NUL),
-    AfterValidator(lambda text: " ".join(text.split())),
+    AfterValidator(clean_line),
 ]
 
 

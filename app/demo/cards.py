@@ -21,7 +21,7 @@ def supply_card(actor: User, number: int, kind: str) -> Artifact:
         key: Answer(text=question.example, yes=True if question.yes_or_no else None)
         for key, question in form_of(kind).questions.items()
     }
-    save_answers(actor, number, artifact.id, answers, artifact.version)
+    save_answers(actor, number, artifact.id, answers)
     if kind == MODEL_CARD.key:
-        save_results(actor, number, artifact.id, _CLAIMS, artifact.version)
+        save_results(actor, number, artifact.id, _CLAIMS)
     return artifact

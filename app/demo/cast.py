@@ -56,7 +56,6 @@ def assemble(password_hash: str, budget: Decimal) -> tuple[Funder, dict[str, Use
     officer = people["officer"]
     update_institution(
         officer,
-        version=1,
         name="The Harrowgate Fund (fictional)",
         signatory="Dr Maren Oduya",
         signatory_title="Director of Research",

@@ -100,7 +100,7 @@ class Funder:
         return proposal
 
     def write(self, proposal: Proposal, part: str, value: object) -> None:
-        drafts.save_draft(proposal.pi, proposal.id, part, value, proposal.draft.version_of(part))
+        drafts.save_draft(proposal.pi, proposal.id, part, value)
 
     def submit(self, proposal: Proposal) -> None:
         proposals.submit_proposal(proposal.pi, proposal.id)
@@ -112,12 +112,8 @@ class Funder:
             assignments.assign(self.officer, proposal.id, Duty.MERIT_REVIEWER, reviewer.id)
         declare_no_conflict(reviewer, proposal.id)
         scores = {criterion.key: score for criterion in self.round.policy.criteria}
-        review = merit.own_merit_review(authorize(reviewer, proposal.id, Right.SCORE))
-        assert proposal.revision is not None
         scoring = Scoring(scores=scores, comment=comment)
-        merit.file_merit_review(
-            reviewer, proposal.id, scoring, review.version, proposal.revision.id
-        )
+        merit.file_merit_review(reviewer, proposal.id, scoring)
 
     def select(self, proposal: Proposal) -> None:
         decisions.decide_on_merit(self.officer, proposal.id, select_it=True, reasons="")
@@ -133,7 +129,7 @@ class Funder:
     def accept_exceptions(self, proposal: Proposal) -> None:
         assert proposal.cycle is not None
         if accepted := dict.fromkeys(rulings.requests_before_chair(proposal.cycle), True):
-            rulings.rule_on_exceptions(self.chair, proposal.id, accepted, "", _revision(proposal))
+            rulings.rule_on_exceptions(self.chair, proposal.id, accepted, "")
 
     def review(
         self,
@@ -156,8 +152,7 @@ class Funder:
             resolved_ids=[concern.id for concern in earlier],
             verdict=verdict,
         )
-        version = reviews.own_review(access, proposal.cycle).version
-        reviews.file_review(reader, proposal.id, assessment, version, _revision(proposal))
+        reviews.file_review(reader, proposal.id, assessment)
 
     def ask_for_revision(self, proposal: Proposal, message: str = "Please answer these.") -> None:
         assert proposal.cycle is not None
@@ -168,7 +163,7 @@ class Funder:
     def reply(self, proposal: Proposal, text: str = "We have changed the plan.") -> None:
         assert proposal.cycle is not None
         replies = {point.id: text for point in cycles.points_to_answer(proposal.cycle)}
-        self.write(proposal, "replies", proposal.draft.writing.replies | replies)
+        drafts.save_replies(proposal.pi, proposal.id, replies)
 
     def recommend(
         self,
@@ -182,16 +177,11 @@ class Funder:
             proposal.id,
             outcome,
             reasons=reasons,
-            revision_id=_revision(proposal),
             conditions=conditions,
         )
 
     def decide(self, proposal: Proposal, approve: bool = True, **more: Any) -> Decision:
-        assert proposal.cycle is not None
-        latest = proposal.cycle.recommendations[-1]
-        return decisions.decide(
-            self.officer, proposal.id, approve=approve, recommendation_id=latest.id, **more
-        )
+        return decisions.decide(self.officer, proposal.id, approve=approve, **more)
 
     def release(self, proposal: Proposal) -> None:
         decision = proposal.pending_decision
@@ -203,9 +193,3 @@ class Funder:
 
 def _holders(proposal: Proposal, duty: Duty) -> list[int]:
     return [assignment.user_id for assignment in assignments.assignments_of(proposal, duty)]
-
-
-def _revision(proposal: Proposal) -> int:
-    assert proposal.cycle is not None
-    assert proposal.cycle.revision_id is not None
-    return proposal.cycle.revision_id

@@ -81,8 +81,8 @@ def hold_meeting(funder: Funder, proposal: Proposal) -> None:
         ballot = Ballot.AGAINST if voter is dissenter else Ballot.FOR
         votes.cast_ballot(voter, number, meeting.id, ballot)
     votes.count_vote(chair, number, meeting.id)
-    record_dissent(dissenter, number, _DISSENT, version=1)
-    items.save_minutes(chair, number, meeting.id, _MINUTES, version=1)
+    record_dissent(dissenter, number, _DISSENT)
+    items.save_minutes(chair, number, meeting.id, _MINUTES)
     scheduling.close_meeting(chair, funder.round.id, meeting.id)
 
 

@@ -98,7 +98,7 @@ def split_as_usual(funder: Funder, proposal: Proposal) -> None:
 
 def _pay_first_half(funder: Funder, proposal: Proposal, finance: User) -> None:
     number = proposal.id
-    conditions.accept_conditions(proposal.pi, number, proposal.decisions[-1].id)
+    conditions.accept_conditions(proposal.pi, number)
     split_as_usual(funder, proposal)
     payments.release_payment(finance, number, award_of(proposal).payments[0].id, "GL-20417")
     reports.schedule_report(funder.officer, number, in_days(180), is_closing=False)

@@ -7,7 +7,7 @@ from sqlalchemy import CheckConstraint, ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from app.models.accounts import User
-from app.models.base import Base, Created, Document, Id, ProposalId, UserId, Versioned
+from app.models.base import Base, Created, Document, Id, ProposalId, UserId
 from app.models.content import EvidenceEntry, Text, Value
 
 
@@ -145,7 +145,7 @@ class Progress(Value):
     text: Text = ""
 
 
-class ProgressReport(Base, Versioned):
+class ProgressReport(Base):
     __tablename__ = "progress_reports"
 
     id: Mapped[Id]

@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, TypeVar
 
 import sqlalchemy as sa
 from pydantic import TypeAdapter
-from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+from sqlalchemy.orm import DeclarativeBase, mapped_column
 
 T = TypeVar("T")
 
@@ -104,9 +104,3 @@ class Base(DeclarativeBase):
             values_callable=lambda members: [member.value for member in members],
         ),
     }
-
-
-class Versioned:
-    """A row that people edit. Its version lets a save from an old tab be recognised."""
-
-    version: Mapped[int] = mapped_column(default=1)

@@ -87,7 +87,7 @@ class ExceptionRequest(Value):
 
 
 class Writing(Value):
-    """Each field is a part of the draft, with a form and a version of its own."""
+    """Each field is a part of the draft, with a form of its own."""
 
     details: Details = Details()
     statement: Statement = Statement()

@@ -8,7 +8,7 @@ from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from app.evidence.report import Provenance
-from app.models.base import Base, Created, Document, Id, ProposalId, UserId, Versioned
+from app.models.base import Base, Created, Document, Id, ProposalId, UserId
 from app.models.proposals import Proposal
 
 
@@ -47,7 +47,7 @@ class Computation(Base):
         return self.state in (ComputationState.QUEUED, ComputationState.RUNNING)
 
 
-class Artifact(Base, Versioned):
+class Artifact(Base):
     """The team's working copy of an artifact or audit."""
 
     __tablename__ = "artifacts"

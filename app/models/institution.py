@@ -3,10 +3,10 @@
 from sqlalchemy import CheckConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from app.models.base import Base, Id, Versioned
+from app.models.base import Base, Id
 
 
-class Institution(Base, Versioned):
+class Institution(Base):
     __tablename__ = "institution"
     __table_args__ = (CheckConstraint("id = 1", name="single_row"),)
 

@@ -7,12 +7,12 @@ from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from app.models.accounts import User
-from app.models.base import Base, Created, CycleId, Document, Id, UserId, Versioned
+from app.models.base import Base, Created, CycleId, Document, Id, UserId
 from app.models.cycles import Cycle
 from app.models.rounds import Round
 
 
-class Meeting(Base, Versioned):
+class Meeting(Base):
     """All that is said of a proposal is kept with its item, which a conflict can then hide."""
 
     __tablename__ = "meetings"
@@ -35,7 +35,7 @@ class Ballot(StrEnum):
     ABSTAIN = auto()
 
 
-class AgendaItem(Base, Versioned):
+class AgendaItem(Base):
     """One proposal at one meeting. Until it is closed, the whole panel may read that proposal."""
 
     __tablename__ = "agenda_items"

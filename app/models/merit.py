@@ -8,7 +8,7 @@ from sqlalchemy import CheckConstraint, ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from app.models.assignments import Assignment
-from app.models.base import Base, Document, Id, Versioned
+from app.models.base import Base, Document, Id
 from app.models.content import Text, Value
 from app.models.rounds import Criterion
 
@@ -19,7 +19,7 @@ class Scoring(Value):
     comment: Text = ""
 
 
-class MeritReview(Base, Versioned):
+class MeritReview(Base):
     __tablename__ = "merit_reviews"
     __table_args__ = (
         CheckConstraint("(filed_at IS NULL) = (revision_id IS NULL)", name="filed_on_revision"),

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from app.models.accounts import User
 from app.models.assignments import Assignment
-from app.models.base import Base, Created, CycleId, Document, Id, RevisionId, UserId, Versioned
+from app.models.base import Base, Created, CycleId, Document, Id, RevisionId, UserId
 from app.models.content import EvidenceStatus, Text, Value
 from app.models.proposals import Revision
 
@@ -24,6 +24,8 @@ class Verdict(StrEnum):
 
 
 class NewConcern(Value):
+    # Tells it from the others while it is being written, whatever is added or removed around it.
+    key: str = ""
     text: Text = ""
     required: bool = True
     # "risk:<key>", "evidence:<artifact id>", or "" for the proposal as a whole.
@@ -46,7 +48,7 @@ class Assessment(Value):
     verdict: Verdict | None = None
 
 
-class Review(Base, Versioned):
+class Review(Base):
     __tablename__ = "reviews"
     __table_args__ = (
         UniqueConstraint("assignment_id", "revision_id"),
@@ -185,7 +187,7 @@ class Vote(Base):
     revision: Mapped[Revision] = relationship()
 
 
-class Dissent(Base, Versioned):
+class Dissent(Base):
     """A panelist's disagreement in their own words, which the chair cannot edit or hold back."""
 
     __tablename__ = "dissents"

@@ -4,7 +4,7 @@ from datetime import datetime
 from decimal import Decimal
 from enum import StrEnum, auto
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from sqlalchemy import CheckConstraint, ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
@@ -154,11 +154,25 @@ class Draft(Base):
 
     proposal_id: Mapped[int] = mapped_column(ForeignKey("proposals.id"), primary_key=True)
     writing: Mapped[Writing] = mapped_column(Document(Writing))
-    # A version per part, so that two people can write different parts at once.
-    versions: Mapped[dict[str, Any]] = mapped_column(default=dict)
 
-    def version_of(self, part: str) -> int:
-        return int(self.versions.get(part, 1))
+
+class DraftState(Base):
+    """A part of a draft as it stood before it was written over, for the team to go back to."""
+
+    __tablename__ = "draft_states"
+    __table_args__ = (Index(None, "proposal_id", "part"), {"sqlite_autoincrement": True})
+
+    id: Mapped[Id]
+    proposal_id: Mapped[int] = mapped_column(ForeignKey("proposals.id"))
+    # A field of `Writing`, or for a part of an artifact what it is: "card", "composition", "plan".
+    part: Mapped[str]
+    artifact_id: Mapped[int | None] = mapped_column(ForeignKey("artifacts.id"))
+    # As JSON.
+    text: Mapped[str] = mapped_column(deferred=True)
+    replaced_by_id: Mapped[UserId]
+    replaced_at: Mapped[Created]
+
+    replaced_by: Mapped[User] = relationship()
 
 
 class Revision(Base):

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from app.evidence.registry import ARTIFACTS
 from app.models.accounts import User
-from app.models.base import Base, Created, Document, Id, UserId, Versioned
+from app.models.base import Base, Created, Document, Id, UserId
 
 SCORES = range(1, 6)
 USUAL_SCORE_WORDS = ["Poor", "Fair", "Good", "Very good", "Outstanding"]
@@ -48,7 +48,7 @@ class Policy(BaseModel):
     letter_texts: dict[str, str] = {}
 
 
-class Round(Base, Versioned):
+class Round(Base):
     __tablename__ = "rounds"
 
     id: Mapped[Id]

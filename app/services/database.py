@@ -123,6 +123,11 @@ def is_writing() -> bool:
     return bool(db.session.info.get("writing"))
 
 
+def has_committed() -> bool:
+    """Whether this request, job or command has changed anything so far."""
+    return bool(db.session.info.get("has_committed"))
+
+
 @contextmanager
 def transaction() -> Iterator[None]:
     """Commit what is done inside, or none of it. A nested use joins the outer one."""
@@ -137,6 +142,7 @@ def transaction() -> Iterator[None]:
         session.expire_all()
         yield
         session.commit()
+        session.info["has_committed"] = True
     except BaseException:
         session.rollback()
         raise

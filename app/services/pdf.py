@@ -13,6 +13,7 @@ from markupsafe import Markup
 
 from app.services import templating
 from app.services.resources import STATIC, TEMPLATES
+from app.text import printable
 
 # The fonts are shared between renders, and Pango is not safe across threads.
 _rendering = Lock()
@@ -46,7 +47,8 @@ def render_pdf(
 
 
 def render_html(template: str, **context: Any) -> str:
-    return _templates().get_template(template).render(on_paper=True, **context)
+    # A revision is never changed, so one may hold text from before it was cleaned on the way in.
+    return printable(_templates().get_template(template).render(on_paper=True, **context))
 
 
 def data_url(content: bytes, media_type: str) -> str:

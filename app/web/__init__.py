@@ -7,13 +7,13 @@ from flask import Flask
 
 from app import api
 from app.services.application import create_core
-from app.web.common import failures, guard, rendering, sign_in
+from app.web.common import answers, failures, guard, rendering, sign_in
 from config import Settings
 
 
 def create_app(settings: Settings) -> Flask:
     app = create_core(settings)
-    for part in (rendering, guard, sign_in, failures):
+    for part in (rendering, answers, guard, sign_in, failures):
         part.init_app(app)
     for module in iter_modules(__path__):
         if blueprint := getattr(import_module(f"{__name__}.{module.name}"), "blueprint", None):

@@ -8,7 +8,7 @@ from wtforms import PasswordField, ValidationError
 from app.errors import Refusal
 from app.web.common.failures import fail
 from app.web.common.fields import LineField, TextField, needed
-from app.web.common.forms import BOTH, PageForm, submit
+from app.web.common.forms import BOTH, EditForm, PageForm, submit
 from app.web.common.guard import actor, public
 from app.web.common.sign_in import MIN_PASSWORD_LENGTH, check_password
 from app.workflow import accounts
@@ -41,7 +41,7 @@ class WelcomeForm(PageForm):
             raise ValidationError("The two passwords differ.")
 
 
-class ProfileForm(PageForm):
+class ProfileForm(EditForm):
     name = LineField("Name", [needed()], render_kw={"autocomplete": "name"})
     department = LineField("Department", description="Used to suggest conflicts of interest.")
     expertise = TextField(
@@ -73,16 +73,21 @@ def welcome(token: str) -> ResponseReturnValue:
                 email=form.data.get("email", ""),
             )
         except Refusal as refusal:
+            if accounts.find_invitation(token) is None:
+                return redirect(url_for(".welcome", token=token), code=303)
             form.blame(refusal)
         else:
             login_user(user)
             return redirect(url_for("home.index"))
-    return render_template("account/welcome.html", form=form, invitation=invitation)
+    page = render_template("account/welcome.html", form=form, invitation=invitation)
+    return page, 422 if form.errors else 200
 
 
 @blueprint.route("/account", methods=BOTH)
 def profile() -> ResponseReturnValue:
-    form = ProfileForm(obj=actor())
+    form = ProfileForm.editing(
+        lambda: {name: getattr(actor(), name) for name in ("name", "department", "expertise")}
+    )
 
     def action() -> str:
         accounts.update_profile(

@@ -8,9 +8,9 @@ from flask.typing import ResponseReturnValue
 from wtforms.validators import Optional
 
 from app.errors import NotFound
-from app.services.templating import counted
+from app.services.templating import counted, moment, money, words
 from app.web.common.fields import TextField
-from app.web.common.forms import PageForm, submit
+from app.web.common.forms import Facts, PageForm, submit
 from app.web.common.guard import actor
 from app.web.common.times import LocalTimeField
 from app.web.filters import filters_in
@@ -89,6 +89,8 @@ class BatchForm(PageForm):
     until = LocalTimeField("Until", [Optional()])
     text = TextField("Text", readers="the team")
 
+    acts_on_ticked = True
+
 
 def ticked(name: str) -> list[int]:
     """The ids in a posted field. One value may hold many, with spaces between them."""
@@ -104,26 +106,42 @@ def choose() -> ResponseReturnValue:
     if "matching" in request.form:
         filters = filters_in(dict(parse_qsl(request.form["matching"])))
         numbers = numbers_matching(actor(), filters)
-    return _preview(step, _candidates(step, numbers), BatchForm(formdata=None))
+    candidates = _candidates(step, numbers)
+    return _preview(step, candidates, BatchForm(formdata=None, shown=_facts_of(candidates)))
 
 
 @blueprint.post("/<step>")
 def confirm(step: str) -> ResponseReturnValue:
     if step not in STEP_WORDS:
         raise NotFound
-    form, numbers, words = BatchForm(), ticked("number"), STEP_WORDS[step]
-    candidates = _candidates(step, [*numbers, *ticked("offered")])
+    form, numbers, wording = BatchForm(), ticked("number"), STEP_WORDS[step]
+    offered = [*numbers, *ticked("offered")]
+    candidates = _candidates(step, offered)
     round_ = candidates[0].proposal.round
 
     def action() -> str:
         until = form.until.instant(round_.zone) if form.until.data else None
         batches.take_on_all(actor(), step, numbers, batches.Instruction(form.text.data, until))
-        flash(words.done.format(counted(len(set(numbers)), "proposal")))
-        if words.needs_release and actor().is_officer:
+        flash(wording.done.format(counted(len(set(numbers)), "proposal")))
+        if wording.needs_release and actor().is_officer:
             return url_for("rounds.release", round_id=round_.id)
         return url_for("listing.index", round=round_.id)
 
-    return submit(form, action) or _preview(step, candidates, form, set(numbers))
+    def shown() -> Facts:
+        return _facts_of(_candidates(step, offered))
+
+    return submit(form, action, shown=shown) or _preview(step, candidates, form, set(numbers))
+
+
+def _facts_of(candidates: list[batches.Candidate]) -> Facts:
+    facts = {}
+    for proposal in (each.proposal for each in candidates):
+        amount, zone = money(proposal.amount, proposal.round.currency), proposal.round.zone
+        text = f"{proposal.title}. Revision {proposal.revision_number}, for {amount}."
+        if decision := proposal.pending_decision:
+            text += f" {words(decision.outcome)}, on {moment(decision.created_at, zone)}."
+        facts[proposal.reference] = text
+    return facts
 
 
 def _candidates(step: str, numbers: list[int]) -> list[batches.Candidate]:

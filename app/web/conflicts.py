@@ -7,7 +7,7 @@ from wtforms.fields import SelectChoice
 
 from app.models.assignments import Duty
 from app.web.common.fields import TextField, needed
-from app.web.common.forms import BOTH, PageForm, submit
+from app.web.common.forms import BOTH, PageForm, confirm, submit
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal
 from app.workflow.access import Right, authorize
@@ -34,6 +34,12 @@ def index(number: int) -> ResponseReturnValue:
 
     def action() -> str:
         conflicts.declare_conflict(actor(), number, form.reason.data, int(form.user_id.data))
+        name = next(each.name for each in people if str(each.id) == form.user_id.data)
+        confirm(
+            f"Record that {name} has a conflict with {proposal.reference}?",
+            "They lose access to it for good, and anything that they judged in it stops counting.",
+            "Record the conflict",
+        )
         return url_for(".index", number=number)
 
     duties = (Duty.CHAIR, Duty.OFFICER) if access.can(Right.DECIDE) else ()

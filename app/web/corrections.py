@@ -9,8 +9,9 @@ from app.models.content import Content
 from app.models.corrections import CorrectionAnswer
 from app.models.cycles import Cycle
 from app.services import files
-from app.web.common.fields import HiddenNumber, TextField, needed
-from app.web.common.forms import BOTH, PageForm, act, submit
+from app.web.common.facts import draft_facts
+from app.web.common.fields import TextField, needed
+from app.web.common.forms import BOTH, Facts, PageForm, act, submit
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal, send_pdf
 from app.web.comparisons import differences_between
@@ -26,7 +27,6 @@ class OfferForm(PageForm):
 
 
 class AnswerForm(PageForm):
-    correction_id = HiddenNumber(validators=[needed()])
     answer = RadioField(
         "Your answer",
         [needed("Choose one.")],
@@ -48,7 +48,9 @@ def offer(number: int) -> ResponseReturnValue:
         corrections.offer_correction(actor(), number, form.note.data)
         return url_for(".offer", number=number)
 
-    if response := submit(form, action, done="The correction is with the chair."):
+    if response := submit(
+        form, action, shown=lambda: draft_facts(access), done="The correction is with the chair."
+    ):
         return response
     draft = draft_content(access.proposal) if cycle.is_with_panel else None
     return render_proposal(
@@ -77,16 +79,21 @@ def answer(number: int) -> ResponseReturnValue:
 
     def action() -> str:
         chosen = CorrectionAnswer(form.answer.data)
+        waiting = corrections.waiting_correction(cycle)
         corrections.answer_correction(
-            actor(), number, form.correction_id.data, chosen, form.note.data
+            actor(), number, waiting.id if waiting else 0, chosen, form.note.data
         )
         return url_for("panel.index", number=number)
 
-    if response := submit(form, action, done="The team has your answer."):
+    def shown() -> Facts:
+        if (waiting := corrections.waiting_correction(cycle)) is None:
+            return {}
+        offer = f"{waiting.note}\nThis is offer {cycle.corrections.index(waiting) + 1}."
+        return {"The correction": offer}
+
+    if response := submit(form, action, shown=shown, done="The team has your answer."):
         return response
     waiting = corrections.waiting_correction(cycle)
-    # If the offer was replaced meanwhile, the page now shows the new one.
-    form.correction_id.replace(waiting.id if waiting else None)
     changes = _changes(access, cycle, waiting.content if waiting else None)
     if changes.get("substantive"):
         form.answer.choices = form.answer.choices[1:]

@@ -5,9 +5,12 @@ from flask.typing import ResponseReturnValue
 from wtforms import BooleanField, RadioField
 from wtforms.fields import SelectChoice
 
+from app.models.panel import Outcome
+from app.services.templating import counted, words
 from app.web.common.conditions import ConditionForm, terms_from
-from app.web.common.fields import HiddenNumber, TextField, needed
-from app.web.common.forms import BOTH, PageForm, act, rows_of, submit
+from app.web.common.facts import proposal_facts, recommendation_facts, voices_facts
+from app.web.common.fields import TextField, needed
+from app.web.common.forms import BOTH, Facts, PageForm, Rows, act, confirm, submit
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal
 from app.workflow import decisions, letters, transitions
@@ -19,11 +22,10 @@ blueprint = Blueprint("decisions", __name__, url_prefix="/proposals/<int:number>
 
 
 class DecisionForm(PageForm):
-    recommendation_id = HiddenNumber(validators=[needed()])
     reasons = TextField(
         "Your reasons", description="Needed for a no-go.", readers="the team, in the letter"
     )
-    conditions = rows_of(ConditionForm)
+    conditions = Rows(ConditionForm)
     over_budget = BooleanField("Go ahead, even if it is past the round's budget")
     outcome = RadioField(
         "Decision",
@@ -38,22 +40,31 @@ class DecisionForm(PageForm):
 @blueprint.route("", methods=BOTH)
 def index(number: int) -> ResponseReturnValue:
     access = authorize(actor(), number, Right.SEE_GATE)
-    advice = advice_for(access)
-    form = DecisionForm(recommendation_id=advice and advice.recommendation.id)
+    form = DecisionForm()
 
     def action() -> str:
         decisions.decide(
             actor(),
             number,
             approve=form.outcome.data == "go",
-            recommendation_id=form.recommendation_id.data,
             reasons=form.reasons.data,
             added_conditions=terms_from(form.conditions),
             over_budget=form.over_budget.data,
         )
         return url_for(".index", number=number)
 
-    if response := submit(form, action):
+    def shown() -> Facts:
+        advice = advice_for(access)
+        if advice is None or not transitions.can_take(access, transitions.DECIDE):
+            return proposal_facts(access)
+        return {
+            **proposal_facts(access),
+            **recommendation_facts(access),
+            **voices_facts(advice.reviews, advice.tallies, advice.dissents),
+            "Budget": decisions.budget_warning(access) or "",
+        }
+
+    if response := submit(form, action, shown=shown):
         return response
     can_decide = transitions.can_take(access, transitions.DECIDE)
     known = decisions.decisions_for(access)
@@ -62,7 +73,7 @@ def index(number: int) -> ResponseReturnValue:
         access,
         "decisions/index.html",
         form=form,
-        advice=advice,
+        advice=advice_for(access),
         checklist=checklist_for(access),
         pending=pending,
         letter_failure=pending and letters.letter_failure(pending),
@@ -76,10 +87,22 @@ def index(number: int) -> ResponseReturnValue:
 @blueprint.post("/<int:decision_id>/release")
 def release(number: int, decision_id: int) -> ResponseReturnValue:
     def action() -> str:
-        decisions.release(actor(), number, decision_id)
+        decision = decisions.release(actor(), number, decision_id)
+        proposal = decision.proposal
+        confirm_release([(proposal.reference, proposal.title, proposal.pi.name, decision.outcome)])
         return url_for("proposals.overview", number=number)
 
     return act(action, done="The outcome is released to the team.")
+
+
+def confirm_release(outcomes: list[tuple[str, str, str, Outcome]]) -> None:
+    """Each is a reference, a title, the PI's name and what was decided."""
+    confirm(
+        f"Release {counted(len(outcomes), 'outcome')}?",
+        "Each team is told at once, and gets any letter. A release cannot be undone.",
+        "Release it" if len(outcomes) == 1 else "Release them",
+        [f"{words(outcome)}: {name}, “{title}”, to {pi}" for name, title, pi, outcome in outcomes],
+    )
 
 
 @blueprint.post("/<int:decision_id>/take-back")

@@ -8,14 +8,19 @@ from app.errors import InputError, NotFound
 from app.models.content import MAX_LINE_LENGTH
 from app.models.declarations import Preference
 from app.models.rounds import Round, Seat
+from app.services.database import is_writing
+from app.services.templating import counted
+from app.text import clean_line
 from app.web.common.address import local_path
 from app.web.common.arguments import number_asked
+from app.web.common.facts import team_facts
 from app.web.common.failures import fail
-from app.web.common.forms import BOTH, PageForm, act, submit
+from app.web.common.forms import BOTH, Facts, PageForm, act, confirm, submit
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal
 from app.workflow.access import Right, Undeclared, authorize
 from app.workflow.staffing import declarations, seats
+from app.workflow.teams import team_for
 
 blueprint = Blueprint("declarations", __name__)
 
@@ -27,19 +32,21 @@ class SheetForm(PageForm):
 
     rest = BooleanField("I have no conflict with any proposal that I left unanswered")
 
+    acts_on_ticked = True
+
     def answers(self) -> tuple[dict[int, Preference], dict[int, str]]:
         posted = request.form
         # Those with a suggested conflict are not among them, and need an answer of their own.
         rest = posted.getlist("unflagged", type=int) if self.rest.data else []
         preferences, conflicts = dict.fromkeys(rest, Preference.WILLING), {}
-        for number in posted.getlist("shown", type=int):
+        for number in posted.getlist("listed", type=int):
             answer = posted.get(f"answer_{number}", "")
             if answer == _CONFLICT:
-                conflicts[number] = " ".join(posted.get(f"reason_{number}", "").split())
+                conflicts[number] = clean_line(posted.get(f"reason_{number}", ""))
             elif answer in set(Preference):
                 preferences[number] = Preference(answer)
-        if any(len(each) > MAX_LINE_LENGTH or "\0" in each for each in conflicts.values()):
-            raise InputError(f"A reason is plain text, of at most {MAX_LINE_LENGTH} characters.")
+        if any(len(each) > MAX_LINE_LENGTH for each in conflicts.values()):
+            raise InputError(f"A reason can have at most {MAX_LINE_LENGTH} characters.")
         return preferences, conflicts
 
 
@@ -63,14 +70,26 @@ def rounds() -> str:
 @blueprint.route("/rounds/<int:round_id>/declarations", methods=BOTH)
 def index(round_id: int) -> ResponseReturnValue:
     form, page = SheetForm(), number_asked("page") or 1
+    sheet = declarations.sheet_for(actor(), round_id, page)
 
     def action() -> str:
-        declarations.declare_for_round(actor(), round_id, *form.answers())
+        preferences, conflicts = form.answers()
+        declarations.declare_for_round(actor(), round_id, preferences, conflicts)
+        if titles := [
+            each.proposal.title for each in sheet.entries if each.proposal.id in conflicts
+        ]:
+            question = f"Declare a conflict with {counted(len(titles), 'proposal')}?"
+            effect = "You lose sight of each for good, and your judgement of it stops counting."
+            confirm(question, effect, "Declare it, and save my answers", titles)
         return url_for(".index", round_id=round_id, page=page if page > 1 else None)
 
-    if response := submit(form, action, done="Your answers are saved."):
+    def shown() -> Facts:
+        now = declarations.sheet_for(actor(), round_id, page) if is_writing() else sheet
+        teams = (team_facts(each.proposal, each.team) for each in now.entries)
+        return {label: names for team in teams for label, names in team.items()}
+
+    if response := submit(form, action, shown=shown, done="Your answers are saved."):
         return response
-    sheet = declarations.sheet_for(actor(), round_id, page)
     has_more = sheet.total > page * declarations.PAGE_SIZE
     return render_template(
         "declarations/index.html",
@@ -89,13 +108,16 @@ def ask_first(error: Undeclared) -> ResponseReturnValue:
         return fail(403, "Not saved yet", f"{error} Open it in another tab.", can_resend=True)
     access = authorize(actor(), error.number, Right.DECLARE_NO_CONFLICT)
     entry = declarations.entry_for(access)
-    return render_proposal(access, "declarations/ask.html", entry=entry), 403
+    team = team_facts(access.proposal, entry.team)
+    return render_proposal(access, "declarations/ask.html", entry=entry, team=team), 403
 
 
 @blueprint.post("/proposals/<int:number>/no-conflict")
 def no_conflict(number: int) -> ResponseReturnValue:
+    access = authorize(actor(), number, Right.DECLARE_NO_CONFLICT)
+
     def action() -> str:
         declarations.declare_no_conflict(actor(), number)
         return local_path(request.form.get("next")) or url_for("proposals.overview", number=number)
 
-    return act(action)
+    return act(action, shown=lambda: team_facts(access.proposal, team_for(access)))

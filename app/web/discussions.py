@@ -2,12 +2,12 @@
 
 from flask import Blueprint, url_for
 from flask.typing import ResponseReturnValue
-from wtforms import BooleanField, DateField, RadioField
+from wtforms import BooleanField, RadioField
 from wtforms.fields import SelectChoice
 
 from app.errors import NotFound
 from app.models.discussions import Thread, ThreadAudience
-from app.web.common.fields import LineField, TextField, needed
+from app.web.common.fields import DayField, LineField, TextField, needed
 from app.web.common.forms import BOTH, PageForm, ask, submit
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal
@@ -38,7 +38,7 @@ class ThreadForm(ReplyForm):
 
 
 class ConversationForm(PageForm):
-    held_on = DateField("When you spoke", [needed("Give the date.")])
+    held_on = DayField("When you spoke", [needed("Give the date.")])
     text = TextField(
         "What was said, and what was agreed",
         [needed()],

@@ -5,7 +5,7 @@ from typing import Any
 
 from flask import Blueprint, request, url_for
 from flask.typing import ResponseReturnValue
-from wtforms import DateField, Form, FormField, RadioField
+from wtforms import Form, FormField, RadioField
 from wtforms.fields import SelectChoice
 from wtforms.validators import Optional
 
@@ -13,8 +13,9 @@ from app.evidence.registry import KINDS
 from app.models.content import EvidenceStatus, ExceptionRequest, Screening
 from app.services.pdf import render_pdf
 from app.web.common.arguments import revision_asked
-from app.web.common.fields import LineField, TextField, needed
-from app.web.common.forms import BOTH, PageForm, VersionedForm, act, ask, submit
+from app.web.common.facts import artifact_facts
+from app.web.common.fields import DayField, LineField, TextField, needed
+from app.web.common.forms import BOTH, EditForm, PageForm, act, ask, submit, with_fields
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal, send_pdf
 from app.workflow import checklists, drafts
@@ -29,7 +30,7 @@ blueprint = Blueprint("evidence", __name__, url_prefix="/proposals/<int:number>/
 _ANSWERS = {"yes": True, "no": False}
 
 
-class ScreeningForm(VersionedForm):
+class ScreeningForm(EditForm):
     def screening(self) -> Screening:
         return screening.screening_of(
             {key: _ANSWERS.get(self[key].data) for key in screening.QUESTIONS}
@@ -55,10 +56,10 @@ class RequestForm(Form):
         default=EvidenceStatus.SUPPLIED,
     )
     reason = TextField("Your reason, or your plan", readers="the panel, and printed in the letter")
-    due_on = DateField("If later, by when", [Optional()])
+    due_on = DayField("If later, by when", [Optional()])
 
 
-class TitleForm(PageForm):
+class TitleForm(EditForm):
     title = LineField("Name", [needed()])
 
 
@@ -127,7 +128,8 @@ def cancel(number: int, artifact_id: int) -> ResponseReturnValue:
 @blueprint.route("/<int:artifact_id>/rename", methods=BOTH)
 def rename(number: int, artifact_id: int) -> ResponseReturnValue:
     access = authorize(actor(), number, Right.EDIT)
-    form = TitleForm(obj=evidence.artifact_of(access, artifact_id))
+    artifact = evidence.artifact_of(access, artifact_id)
+    form = TitleForm.editing(lambda: {"title": artifact.title})
 
     def action() -> str:
         evidence.rename_artifact(actor(), number, artifact_id, form.title.data)
@@ -156,6 +158,7 @@ def remove(number: int, artifact_id: int) -> ResponseReturnValue:
         explanation="It leaves your draft for good. Revisions that you have sent keep it.",
         button="Remove it",
         done="Removed.",
+        about=lambda: artifact_facts(artifact),
     )
 
 
@@ -164,14 +167,14 @@ def edit_screening(number: int) -> ResponseReturnValue:
     access = authorize(actor(), number, Right.EDIT)
     draft = access.proposal.draft
     names = {value: name for name, value in _ANSWERS.items()}
-    answers = {key: names.get(answer) for key, answer in draft.writing.screening}
-    form = ScreeningForm(data=answers, version=draft.version_of("screening"))
+    form = ScreeningForm.editing(
+        lambda: {key: names.get(answer) for key, answer in draft.writing.screening}
+    )
 
-    def save() -> int:
-        return drafts.save_draft(actor(), number, "screening", form.screening(), form.version.data)
+    def save() -> None:
+        drafts.save_draft(actor(), number, "screening", form.screening())
 
     def action() -> str:
-        save()
         return url_for(".edit_exceptions" if draft.writing.exceptions else ".index", number=number)
 
     return submit(form, action, autosave=save) or render_proposal(
@@ -184,19 +187,16 @@ def edit_exceptions(number: int) -> ResponseReturnValue:
     access = authorize(actor(), number, Right.EDIT)
     draft, required = access.proposal.draft, drafts.required_kinds(access.proposal)
     fields: dict[str, Any] = {kind: FormField(RequestForm, KINDS[kind].title) for kind in required}
-    form = type("ExceptionsForm", (VersionedForm,), fields)(
-        data=draft.writing.exceptions, version=draft.version_of("exceptions")
-    )
+    form = with_fields(EditForm, fields).editing(lambda: draft.writing.exceptions)
 
-    def save() -> int:
+    def save() -> None:
         requests = {kind: ExceptionRequest(**form[kind].data) for kind in required}
         asked = {
             kind: each for kind, each in requests.items() if each.status != EvidenceStatus.SUPPLIED
         }
-        return drafts.save_draft(actor(), number, "exceptions", asked, form.version.data)
+        drafts.save_draft(actor(), number, "exceptions", asked)
 
     def action() -> str:
-        save()
         return url_for(".index", number=number)
 
     return submit(form, action, autosave=save, done="Saved.") or render_proposal(

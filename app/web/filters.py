@@ -5,6 +5,7 @@ from contextlib import suppress
 from enum import StrEnum
 from typing import TypeVar
 
+from app.text import clean_line
 from app.workflow.lists.filters import Filters, Order
 from app.workflow.stages import Stage
 
@@ -15,7 +16,7 @@ def filters_in(asked: Mapping[str, str]) -> Filters:
     """`sort` names a column, with a minus sign for the reverse order."""
     sort, round_id = asked.get("sort") or "-reference", asked.get("round", "")
     return Filters(
-        search=asked.get("q", "").replace("\0", "").strip(),
+        search=clean_line(asked.get("q", "")),
         round_id=int(round_id) if round_id.isdecimal() and len(round_id) < 10 else None,
         stage=_choice(Stage, asked.get("stage", "")),
         overdue=bool(asked.get("overdue")),

@@ -3,7 +3,7 @@
 from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from app.web.common.forms import act
+from app.web.common.forms import act, confirm
 from app.web.common.guard import actor
 from app.workflow import teams
 from app.workflow.institution import set_up_progress
@@ -31,7 +31,12 @@ def answer_invitation(collaborator_id: int) -> ResponseReturnValue:
     accept = request.form["answer"] == "accept"
 
     def action() -> str:
+        titles = {each.id: each.proposal.title for each in teams.invitations_for(actor())}
+        title = titles.get(collaborator_id)
         collaborator = teams.answer_invitation(actor(), collaborator_id, accept=accept)
+        if not accept:
+            effect = "You can join later only if its PI invites you again."
+            confirm(f"Decline to join “{title}”?", effect, "Decline")
         if collaborator.joined_at:
             return url_for("proposals.overview", number=collaborator.proposal_id)
         return url_for(".index")

@@ -4,8 +4,8 @@ from flask import Blueprint, url_for
 from flask.typing import ResponseReturnValue
 
 from app.errors import Refusal
-from app.services.templating import moment
 from app.web.batches import STEP_WORDS
+from app.web.common.facts import deadline_facts
 from app.web.common.fields import TextField, needed
 from app.web.common.forms import BOTH, PageForm, ask
 from app.web.common.guard import actor
@@ -31,7 +31,7 @@ class LapseForm(PageForm):
 def extend(number: int) -> ResponseReturnValue:
     access = authorize(actor(), number, Right.DECIDE)
     form, zone = ExtensionForm(), access.proposal.round.zone
-    if (due_at := deadlines.team_date(access.proposal)) is None:
+    if deadlines.team_date(access.proposal) is None:
         raise Refusal(str(deadlines.extension_obstacle(access.proposal)))
 
     def action() -> str:
@@ -43,9 +43,10 @@ def extend(number: int) -> ResponseReturnValue:
         form,
         action,
         title="Extend the deadline",
-        explanation=f"This team's deadline is {moment(due_at, zone)}. Use that zone below.",
+        explanation=f"Give the new deadline in {zone.key.replace('_', ' ')} time.",
         button="Extend it",
         done="The deadline is extended.",
+        about=lambda: deadline_facts(access.proposal),
     )
 
 
@@ -69,6 +70,7 @@ def warn(number: int) -> ResponseReturnValue:
         explanation=lapses.warning_obstacle(access.proposal) or STEP_WORDS["warn"].explanation,
         button="Warn the team",
         done="The team is warned.",
+        about=lambda: deadline_facts(access.proposal),
     )
 
 
@@ -89,4 +91,5 @@ def lapse(number: int) -> ResponseReturnValue:
         explanation=lapses.lapse_obstacle(access.proposal) or STEP_WORDS["lapse"].explanation,
         button="Record the lapse",
         done="The lapse is recorded, and takes effect when you release it.",
+        about=lambda: deadline_facts(access.proposal),
     )

@@ -4,6 +4,7 @@ from flask import Blueprint, url_for
 from flask.typing import ResponseReturnValue
 
 from app.services import files
+from app.services.templating import words
 from app.web.common.forms import BOTH, ReasonForm, act, ask
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal, send_pdf
@@ -50,7 +51,7 @@ def retry(number: int) -> ResponseReturnValue:
 @blueprint.route("/<int:letter_id>/supersede", methods=BOTH)
 def supersede(number: int, letter_id: int) -> ResponseReturnValue:
     access = authorize(actor(), number, Right.DECIDE)
-    is_released = letters.letter_for(access, letter_id).decision.is_released
+    decision = letters.letter_for(access, letter_id).decision
     form = ReasonForm()
 
     def action() -> str:
@@ -58,7 +59,7 @@ def supersede(number: int, letter_id: int) -> ResponseReturnValue:
         return url_for("letters.index", number=number)
 
     effect = "The team will never see the present one."
-    if is_released:
+    if decision.is_released:
         effect = "It goes to the team at once and prints your reason. The old one stays on record."
     return ask(
         access,
@@ -69,6 +70,10 @@ def supersede(number: int, letter_id: int) -> ResponseReturnValue:
         f"paragraphs or the PI's name. A new letter then states the same decision. {effect}",
         button="Write a new letter",
         done="A new letter is being written.",
+        about=lambda: {
+            "The letter says": words(decision.outcome),
+            "The team has it": "Yes" if decision.is_released else "No",
+        },
     )
 
 

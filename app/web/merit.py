@@ -1,18 +1,21 @@
 """Merit review: the reviewer's form, and the officer's page."""
 
 from functools import lru_cache
+from typing import Any
 
 from flask import Blueprint, request, url_for
 from flask.typing import ResponseReturnValue
-from wtforms import HiddenField, RadioField
+from wtforms import RadioField
 from wtforms.fields import SelectChoice
 from wtforms.validators import Optional
 
 from app.models.assignments import Duty
 from app.models.merit import Scoring
 from app.models.rounds import SCORES
-from app.web.common.fields import HiddenNumber, TextField, needed
-from app.web.common.forms import BOTH, PageForm, VersionedForm, submit
+from app.services.templating import figure
+from app.web.common.facts import proposal_facts, revision_facts
+from app.web.common.fields import TextField, needed
+from app.web.common.forms import BOTH, EditForm, Facts, PageForm, submit, with_fields
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal
 from app.workflow import decisions, merit, transitions
@@ -23,9 +26,7 @@ from app.workflow.staffing.assignments import roster_for
 blueprint = Blueprint("merit", __name__, url_prefix="/proposals/<int:number>")
 
 
-class ScoringForm(VersionedForm):
-    revision_id = HiddenNumber(validators=[needed()])
-    criteria_seen = HiddenField()
+class ScoringForm(EditForm):
     comment = TextField(
         "Your reasons", readers="the officers, and other merit reviewers once they have filed"
     )
@@ -57,7 +58,7 @@ def _scoring_form(scales: tuple[tuple[str, ...], ...]) -> type[ScoringForm]:
         f"score_{key}": RadioField(key, [Optional()], choices=list(map(_choice, SCORES, words)))
         for key, *words in scales
     }
-    return type("ScoringForm", (ScoringForm,), fields)
+    return with_fields(ScoringForm, fields)
 
 
 def _choice(score: int, words: str) -> SelectChoice:
@@ -69,38 +70,33 @@ def score(number: int) -> ResponseReturnValue:
     access = authorize(actor(), number, Right.SCORE)
     criteria = access.proposal.round.policy.criteria
     form_class = _scoring_form(tuple((each.key, *each.score_words) for each in criteria))
-    if request.method == "POST":
-        form = form_class()
-    else:
-        review = merit.own_merit_review(access)
-        form = form_class(
-            data={f"score_{key}": value for key, value in review.draft.scores.items()},
-            comment=review.draft.comment,
-            version=review.version,
-            revision_id=revision_for(access).id,
-        )
+    is_filing = "file" in request.form
 
-    def save() -> int:
-        return merit.save_merit_review(actor(), number, form.scoring(), form.version.data)
+    def load() -> dict[str, Any]:
+        draft = merit.own_merit_review(access).draft
+        scores = {f"score_{key}": value for key, value in draft.scores.items()}
+        return {"comment": draft.comment, **scores}
+
+    form = form_class.editing(load)
+
+    def save() -> None:
+        merit.save_merit_review(actor(), number, form.scoring())
 
     def action() -> str:
-        if "file" not in request.form:
-            save()
-            return url_for(".score", number=number)
-        merit.file_merit_review(
-            actor(),
-            number,
-            form.scoring(),
-            form.version.data,
-            form.revision_id.data,
-            form.criteria_seen.data,
-        )
-        return url_for("proposals.overview", number=number)
+        if is_filing:
+            merit.file_merit_review(actor(), number, form.scoring())
+        return url_for("proposals.overview" if is_filing else ".score", number=number)
 
-    done = "Your review is filed." if "file" in request.form else "Your draft is saved."
-    if response := submit(form, action, autosave=save, done=done):
+    def shown() -> Facts:
+        scales = (
+            f"{each.name} (weight {each.weight}). {each.description} {', '.join(each.score_words)}"
+            for each in access.proposal.round.policy.criteria
+        )
+        return revision_facts(revision_for(access)) | {"Criteria": "\n".join(scales)}
+
+    done = "Your review is filed." if is_filing else "Your draft is saved."
+    if response := submit(form, action, autosave=save, shown=shown, binding="file", done=done):
         return response
-    form.criteria_seen.data = merit.criteria_digest(access.proposal.round)
     return render_proposal(
         access,
         "merit/score.html",
@@ -121,7 +117,14 @@ def index(number: int) -> ResponseReturnValue:
         decisions.decide_on_merit(actor(), number, select_it=select_it, reasons=form.reasons.data)
         return url_for("decisions.index", number=number)
 
-    return submit(form, action) or render_proposal(
+    def shown() -> Facts:
+        return proposal_facts(access) | {
+            each.assignment.user.name: f"{figure(each.overall)}. {each.filed.comment}"
+            for each in merit.merit_reviews_for(access)
+            if each.filed
+        }
+
+    return submit(form, action, shown=shown) or render_proposal(
         access,
         "merit/index.html",
         form=form,

@@ -1,25 +1,37 @@
 """Uploading a metric report that was computed at the team's own site."""
 
+from io import BytesIO
+from typing import IO
+
 from flask import Blueprint, url_for
 from flask.typing import ResponseReturnValue
-from flask_wtf.file import FileField, FileRequired
 
-from app.evidence.metrics.claims import MAX_CLAIM_BYTES
+from app.evidence.metrics.claims import MAX_CLAIM_BYTES, read_claim
+from app.services import files
+from app.web.common.facts import artifact_facts
 from app.web.common.forms import BOTH, PageForm, submit
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal
+from app.web.common.uploads import Attachment, UploadField
 from app.workflow.access import Right, authorize
 from app.workflow.artifacts import metrics
 
 blueprint = Blueprint("metrics", __name__, url_prefix="/proposals/<int:number>/evidence")
 
 
+def _keep_claim(name: str, stream: IO[bytes]) -> Attachment:
+    read_claim(printed := stream.read(MAX_CLAIM_BYTES + 1))
+    return Attachment(name, files.store(BytesIO(printed)).digest)
+
+
 class ClaimForm(PageForm):
-    file = FileField(
+    file = UploadField(
         "The file that the command wrote",
-        [FileRequired("Choose a file.")],
+        _keep_claim,
+        MAX_CLAIM_BYTES,
+        ".json,application/json",
+        needed="Choose a file.",
         description="It holds figures and the names of groups, and no annotator's id or item.",
-        render_kw={"accept": ".json,application/json", "data-max-bytes": MAX_CLAIM_BYTES},
     )
 
 
@@ -30,11 +42,11 @@ def claim(number: int, artifact_id: int) -> ResponseReturnValue:
     form = ClaimForm()
 
     def action() -> str:
-        printed = form.file.data.read(MAX_CLAIM_BYTES + 1)
+        printed = files.path_of(form.file.data.digest).read_bytes()
         metrics.claim_report(actor(), number, artifact_id, printed)
         return url_for("evidence.show", number=number, artifact_id=artifact_id)
 
     done = "Saved as claimed. For it to count, ask the chair to accept your own figures."
-    return submit(form, action, done=done) or render_proposal(
-        access, "metrics/claim.html", form=form, artifact=artifact
-    )
+    return submit(
+        form, action, shown=lambda: artifact_facts(artifact), done=done
+    ) or render_proposal(access, "metrics/claim.html", form=form, artifact=artifact)

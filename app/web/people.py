@@ -9,7 +9,7 @@ from app.errors import InputError, NotFound
 from app.models.accounts import Office, User
 from app.web.common.arguments import number_asked
 from app.web.common.fields import CheckboxesField, LineField, choices_of, needed
-from app.web.common.forms import BOTH, PageForm, act, submit
+from app.web.common.forms import BOTH, EditForm, PageForm, act, confirm, submit
 from app.web.common.guard import actor
 from app.web.common.invitations import announce
 from app.workflow import accounts, people
@@ -29,6 +29,10 @@ class OfficesForm(PageForm):
 
     def chosen(self) -> frozenset[Office]:
         return frozenset(map(Office, self.offices.data or ()))
+
+
+class PersonForm(OfficesForm, EditForm):
+    pass
 
 
 class InviteForm(OfficesForm):
@@ -80,7 +84,7 @@ def sign_in_policy() -> ResponseReturnValue:
 @blueprint.route("/<int:user_id>", methods=BOTH)
 def person(user_id: int) -> ResponseReturnValue:
     user = accounts.get_person(actor(), user_id)
-    form = OfficesForm(data={"offices": sorted(user.offices)})
+    form = PersonForm.editing(lambda: {"offices": sorted(user.offices)})
 
     def action() -> str:
         set_offices(actor(), user_id, form.chosen())
@@ -108,7 +112,9 @@ def invite_again(user_id: int) -> ResponseReturnValue:
 @blueprint.post("/<int:user_id>/deactivate")
 def deactivate(user_id: int) -> ResponseReturnValue:
     done = "The account is deactivated, and its sessions and tokens have ended."
-    return _change(people.deactivate, user_id, done)
+    question = "Deactivate the account of {}?"
+    effect = "Its sessions, API tokens and links end for good, even if it is reactivated."
+    return _change(people.deactivate, user_id, done, (question, effect, "Deactivate it"))
 
 
 @blueprint.post("/<int:user_id>/reactivate")
@@ -118,14 +124,28 @@ def reactivate(user_id: int) -> ResponseReturnValue:
 
 @blueprint.post("/<int:user_id>/reset-authenticator")
 def reset_authenticator(user_id: int) -> ResponseReturnValue:
-    return _change(authenticators.reset, user_id, "Their authenticator is reset.")
+    question = "Reset the authenticator of {}?"
+    effect = (
+        "Their sessions, API tokens and recovery codes end, and their password alone lets them in."
+    )
+    done = "Their authenticator is reset."
+    return _change(authenticators.reset, user_id, done, (question, effect, "Reset it"))
 
 
-def _change(operation: Callable[[User, int], None], user_id: int, done: str) -> ResponseReturnValue:
-    accounts.get_person(actor(), user_id)
+def _change(
+    operation: Callable[[User, int], None],
+    user_id: int,
+    done: str,
+    asking: tuple[str, str, str] | None = None,
+) -> ResponseReturnValue:
+    """`asking` is a question with a place for the person, what the step does, and its button."""
+    user = accounts.get_person(actor(), user_id)
 
     def action() -> str:
         operation(actor(), user_id)
+        if asking:
+            question, effect, button = asking
+            confirm(question.format(f"{user.name} ({user.email})"), effect, button)
         return _after_change(user_id)
 
     return act(action, done)

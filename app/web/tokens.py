@@ -6,10 +6,9 @@ from flask import Blueprint, render_template, url_for
 from flask.typing import ResponseReturnValue
 from wtforms import RadioField, SelectChoice
 
-from app.errors import Refusal
 from app.models.tokens import Scope
 from app.web.common.fields import CheckboxesField, LineField, needed
-from app.web.common.forms import BOTH, PageForm, act
+from app.web.common.forms import BOTH, Outcome, PageForm, act, confirm, submit
 from app.web.common.guard import actor
 from app.workflow.security import tokens
 
@@ -38,29 +37,29 @@ class TokenForm(PageForm):
 
 @blueprint.route("", methods=BOTH)
 def index() -> ResponseReturnValue:
-    # Not `submit`: its redirect would have to carry the secret in a cookie or a stored answer.
-    form, secret = TokenForm(), None
-    if form.validate_on_submit():
+    form = TokenForm()
+
+    def action() -> Outcome:
         scopes, life = set(map(Scope, form.scopes.data)), timedelta(days=int(form.days.data))
-        try:
-            secret = tokens.create_token(actor(), form.name.data, scopes, life)
-            form = TokenForm(formdata=None)
-        except Refusal as refusal:
-            form.blame(refusal)
-    page = render_template(
-        "tokens/index.html",
-        form=form,
-        secret=secret,
-        tokens=tokens.tokens_of(actor()),
-        scopes=_SCOPES,
+        secret = tokens.create_token(actor(), form.name.data, scopes, life)
+        return lambda: _page(TokenForm(formdata=None), secret)
+
+    return submit(form, action) or _page(form)
+
+
+def _page(form: TokenForm, secret: str | None = None) -> str:
+    own = tokens.tokens_of(actor())
+    return render_template(
+        "tokens/index.html", form=form, secret=secret, tokens=own, scopes=_SCOPES
     )
-    return page, 422 if form.errors else 200
 
 
 @blueprint.post("/<int:token_id>/revoke")
 def revoke(token_id: int) -> ResponseReturnValue:
     def action() -> str:
-        tokens.revoke_token(actor(), token_id)
+        name = tokens.revoke_token(actor(), token_id).name
+        effect = "Any program that uses it is refused from now on. This cannot be undone."
+        confirm(f"Revoke the token “{name}”?", effect, "Revoke it")
         return url_for(".index")
 
     return act(action, "The token is revoked.")

@@ -4,10 +4,9 @@ import hashlib
 
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
-from flask_wtf import FlaskForm
 from flask_wtf.file import FileField, FileRequired
 
-from app.web.common.forms import BOTH
+from app.web.common.forms import BOTH, PageForm
 from app.web.common.guard import public
 from app.workflow.letters.checking import letter_with_code
 from app.workflow.letters.codes import tidy_code
@@ -15,7 +14,7 @@ from app.workflow.letters.codes import tidy_code
 blueprint = Blueprint("verify", __name__, url_prefix="/verify")
 
 
-class CopyForm(FlaskForm):
+class CopyForm(PageForm):
     copy = FileField(
         "Your copy of the letter",
         [FileRequired("Choose the PDF.")],

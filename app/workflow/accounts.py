@@ -14,6 +14,7 @@ from app.models.mail import Mail, MailPurpose
 from app.services.application import current_settings
 from app.services.database import db, operation
 from app.services.digests import digest_of
+from app.text import clean_line
 from app.workflow.access import require_office
 from app.workflow.history import record_event
 from app.workflow.notices.mail import is_mail_on, post
@@ -73,9 +74,9 @@ def invite(
         require_office(actor, Office.ADMIN, Office.OFFICER)
     if existing := find_user(email):
         return Invited(existing, None)
-    if not name.strip():
+    if not (name := clean_line(name)):
         raise InputError("This address has no account yet, so a name is needed.", field="name")
-    user = User(email=normal_email(email), name=name.strip())
+    user = User(email=normal_email(email), name=name)
     db.session.add(user)
     db.session.flush()
     record_event(actor, None, "account.invited", f"Invited {user.email}", user_id=user.id)

@@ -29,7 +29,6 @@ from app.workflow.panel.anonymity import require_no_reader_named
 from app.workflow.panel.recommendations import check_terms
 from app.workflow.proposals import halt
 from app.workflow.reasons import require_reason
-from app.workflow.versions import require_unchanged
 
 # What a cycle's release does to the proposal, by its kind and whether it is a go.
 # Any other release leaves the proposal as it was.
@@ -60,7 +59,6 @@ def decide(
     number: int,
     *,
     approve: bool,
-    recommendation_id: int,
     reasons: str = "",
     added_conditions: Sequence[Terms] = (),
     over_budget: bool = False,
@@ -70,7 +68,6 @@ def decide(
     proposal = access.proposal
     cycle = transitions.cycle_in(access, CycleState.RECOMMENDED)
     recommendation = cycle.recommendations[-1]
-    require_unchanged(recommendation.id, recommendation_id, "recommendation")
     conditions = [*recommendation.conditions, *added_conditions] if approve else []
     outcome = Outcome.NO_GO
     if approve:
@@ -176,7 +173,7 @@ def take_back(actor: User, number: int, decision_id: int) -> None:
 
 
 @operation
-def release(actor: User, number: int, decision_id: int) -> None:
+def release(actor: User, number: int, decision_id: int) -> Decision:
     access = authorize(actor, number, Right.DECIDE)
     decision = _pending(access, decision_id)
     if decision.needs_letter and (decision.letter is None or decision.letter.supersession):
@@ -185,6 +182,7 @@ def release(actor: User, number: int, decision_id: int) -> None:
     decision.disposition = Disposition(released=True, created_by_id=actor.id)
     summary = f"Released the outcome: {words(decision.outcome).lower()}"
     record(access, "decision.released", summary, Audience.EVERYONE, decision_id=decision_id)
+    return decision
 
 
 def _take_effect(access: Access, decision: Decision) -> None:

@@ -1,24 +1,26 @@
 """The team's working copy."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from app.errors import InputError, NotFound, Refusal
 from app.models.accounts import User
 from app.models.content import Answer, Details, Screening, Writing
+from app.models.cycles import CycleState
 from app.models.history import Audience
 from app.models.proposals import Draft, Proposal, Purpose
 from app.models.rounds import Round
 from app.services.database import db, operation
 from app.workflow.access import Access, Right, authorize
 from app.workflow.artifacts.screening import drafted_exception
+from app.workflow.draft_states import keep_state
 from app.workflow.history import record_event, record_writing
 from app.workflow.rounds import open_rounds
 from app.workflow.uploads import get_upload
-from app.workflow.versions import next_version
 
 UNTITLED = "Untitled proposal"
 
-_PART_NAMES = {
+PART_NAMES = {
     "details": "the proposal",
     "statement": "the statement",
     "screening": "the screening answers",
@@ -51,24 +53,31 @@ def start_proposal(actor: User, round_id: int, title: str) -> Proposal:
 
 
 @operation
-def save_draft(actor: User, number: int, part: str, value: Any, version: int) -> int:
-    """Save one part of the draft, however unfinished, and return its new version."""
+def save_draft(actor: User, number: int, part: str, value: Any) -> None:
+    """Save one part of the draft, however unfinished."""
     access = authorize(actor, number, Right.EDIT)
-    proposal, draft = access.proposal, access.proposal.draft
-    before = draft.writing
-    new_version = next_version(draft.version_of(part), version, getattr(before, part), value)
-    if new_version == draft.version_of(part):
-        return new_version
-    write_part(draft, part, value)
+    proposal, before = access.proposal, access.proposal.draft.writing
+    if value == getattr(before, part):
+        return
+    write_part(access, part, value)
     if isinstance(value, Details):
         _check_document(access, value)
         if proposal.revision_number is None:
             proposal.title, proposal.abstract = value.title or UNTITLED, value.abstract
             proposal.amount = value.amount
     if isinstance(value, Screening):
-        _redraft_exceptions(proposal, before.screening)
-    record_writing(access, "draft.saved", f"Worked on {_PART_NAMES[part]}", Audience.TEAM)
-    return new_version
+        _redraft_exceptions(access, before.screening)
+    record_writing(access, "draft.saved", f"Worked on {PART_NAMES[part]}", Audience.TEAM)
+
+
+@operation
+def save_replies(actor: User, number: int, replies: Mapping[int, str]) -> None:
+    """Replies are by point, and are taken only while the panel is waiting for them."""
+    proposal = authorize(actor, number, Right.EDIT).proposal
+    cycle = proposal.cycle
+    if cycle is None or cycle.state != CycleState.REVISING:
+        raise Refusal("The replies have been sent to the panel, and can no longer be changed.")
+    save_draft(actor, number, "replies", proposal.draft.writing.replies | dict(replies))
 
 
 def questions_for(proposal: Proposal) -> list[Answer]:
@@ -96,9 +105,10 @@ def required_kinds(proposal: Proposal) -> list[str]:
     return cycle.required_kinds if cycle else proposal.round.policy.required_artifacts
 
 
-def write_part(draft: Draft, part: str, value: Any) -> None:
+def write_part(access: Access, part: str, value: Any) -> None:
+    draft = access.proposal.draft
+    keep_state(access, part, getattr(draft.writing, part), value)
     draft.writing = Writing.model_validate({**dict(draft.writing), part: value})
-    draft.versions = {**draft.versions, part: draft.version_of(part) + 1}
 
 
 def _check_document(access: Access, details: Details) -> None:
@@ -109,8 +119,9 @@ def _check_document(access: Access, details: Details) -> None:
         raise InputError("The attached file is not a PDF of this proposal.", field="document")
 
 
-def _redraft_exceptions(proposal: Proposal, earlier: Screening) -> None:
+def _redraft_exceptions(access: Access, earlier: Screening) -> None:
     """Follow the new answers, except where the team has worded a request itself."""
+    proposal = access.proposal
     writing = proposal.draft.writing
     requests = dict(writing.exceptions)
     for kind in required_kinds(proposal):
@@ -120,4 +131,4 @@ def _redraft_exceptions(proposal: Proposal, earlier: Screening) -> None:
         if drafted := drafted_exception(writing.screening, kind):
             requests[kind] = drafted
     if requests != writing.exceptions:
-        write_part(proposal.draft, "exceptions", requests)
+        write_part(access, "exceptions", requests)

@@ -15,7 +15,6 @@ from app.services.logos import printable_logo
 from app.services.pdf import data_url
 from app.workflow.access import require_office
 from app.workflow.history import record_event
-from app.workflow.versions import next_version
 
 
 @dataclass(frozen=True)
@@ -31,18 +30,14 @@ class SetUp:
 
 
 def get_institution() -> Institution:
-    blank = Institution(
-        id=1, name="", signatory="", signatory_title="", contact_email="", version=1
-    )
+    blank = Institution(id=1, name="", signatory="", signatory_title="", contact_email="")
     return db.session.get(Institution, 1) or blank
 
 
 @operation
-def update_institution(actor: User, version: int, **details: Any) -> None:
+def update_institution(actor: User, **details: Any) -> None:
     require_office(actor, Office.ADMIN, Office.OFFICER)
     institution = get_institution()
-    saved = {name: getattr(institution, name) for name in details}
-    institution.version = next_version(institution.version, version, saved, details)
     for name, value in details.items():
         setattr(institution, name, value)
     db.session.add(institution)
@@ -55,9 +50,8 @@ def store_logo(actor: User, upload: IO[bytes]) -> str:
     return files.store(BytesIO(printable_logo(upload))).digest
 
 
-def logo_of(institution: Institution) -> str | None:
+def logo_url(digest: str | None) -> str | None:
     """As the address of an image, for a page or a PDF."""
-    digest = institution.logo_digest
     return data_url(files.path_of(digest).read_bytes(), "image/jpeg") if digest else None
 
 

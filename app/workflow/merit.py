@@ -2,11 +2,10 @@
 
 from collections import Counter
 
-from pydantic_core import to_json
 from sqlalchemy import bindparam, exists, select
 from sqlalchemy.orm import contains_eager
 
-from app.errors import InputError, Refusal
+from app.errors import InputError
 from app.models.accounts import User
 from app.models.assignments import Assignment, Conflict, Duty
 from app.models.base import now
@@ -15,13 +14,11 @@ from app.models.merit import MeritReview, Scoring
 from app.models.proposals import Proposal, ProposalState, Revision
 from app.models.rounds import Round
 from app.services.database import db, operation
-from app.services.digests import digest_of
 from app.workflow import transitions
 from app.workflow.access import Access, Right, authorize
 from app.workflow.gate.gaps import Gap
 from app.workflow.history import record, record_writing
 from app.workflow.staffing.assignments import own_assignment
-from app.workflow.versions import next_version, require_unchanged
 
 _LAST_SUBMITTED = (
     select(Revision.id)
@@ -53,59 +50,44 @@ _REVIEWED = (
 )
 
 
-def criteria_digest(round_: Round) -> str:
-    return digest_of(to_json(round_.policy.criteria).decode())
-
-
 def own_merit_review(access: Access) -> MeritReview:
     """The actor's review, or a blank one that is not stored yet."""
     access.require(Right.SCORE)
     assignment = own_assignment(access, Duty.MERIT_REVIEWER)
     stored = db.session.scalar(select(MeritReview).filter_by(assignment_id=assignment.id))
-    return stored or MeritReview(assignment_id=assignment.id, draft=Scoring(), version=1)
+    return stored or MeritReview(assignment_id=assignment.id, draft=Scoring())
 
 
 @operation
-def save_merit_review(actor: User, number: int, scoring: Scoring, version: int) -> int:
+def save_merit_review(actor: User, number: int, scoring: Scoring) -> None:
     access = authorize(actor, number, Right.SCORE)
-    review = _save(access, scoring, version)
+    _save(access, scoring)
     record_writing(access, "merit.saved", "Worked on a merit review", Audience.OFFICERS)
-    return review.version
 
 
 @operation
-def file_merit_review(
-    actor: User,
-    number: int,
-    scoring: Scoring,
-    version: int,
-    revision_id: int,
-    criteria_seen: str | None = None,
-) -> None:
+def file_merit_review(actor: User, number: int, scoring: Scoring) -> None:
     access = authorize(actor, number, Right.SCORE)
     proposal = access.proposal
-    review = _save(access, scoring, version)
-    require_unchanged(proposal.revision.id if proposal.revision else None, revision_id, "proposal")
-    if criteria_seen and criteria_seen != criteria_digest(proposal.round):
-        raise Refusal("The criteria changed after you opened this page. Check your scores.")
+    review = _save(access, scoring)
     criteria = proposal.round.policy.criteria
     if unscored := [each.name for each in criteria if each.key not in scoring.scores]:
         raise InputError(f"Score every criterion. Still to score: {', '.join(unscored)}.")
     if not scoring.comment.strip():
         raise InputError("Say why you gave these scores.", field="comment")
     review.filed, review.criteria = scoring, criteria
-    review.revision_id, review.filed_at = revision_id, now()
+    assert proposal.revision is not None
+    review.revision_id, review.filed_at = proposal.revision.id, now()
     weighted = sum(scoring.scores[each.key] * each.weight for each in criteria)
     review.overall = weighted / sum(each.weight for each in criteria) if criteria else None
     db.session.flush()
     record(access, "merit.filed", "Filed a merit review", Audience.OFFICERS, review_id=review.id)
 
 
-def _save(access: Access, scoring: Scoring, version: int) -> MeritReview:
+def _save(access: Access, scoring: Scoring) -> MeritReview:
     if access.proposal.state != ProposalState.SUBMITTED:
         raise transitions.not_now(access)
     review = own_merit_review(access)
-    review.version = next_version(review.version, version, review.draft, scoring)
     review.draft = scoring
     db.session.add(review)
     return review

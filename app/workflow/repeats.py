@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import timedelta
+from typing import TypeVar
 
 from sqlalchemy import delete
 
@@ -11,17 +12,23 @@ from app.models.jobs import HandledRequest
 from app.services.database import db, operation, transaction
 from app.services.digests import digest_of
 
+T = TypeVar("T")
+
 _REMEMBERED = timedelta(days=90)
 
 
-def once(actor: User, request_key: str, action: Callable[[], str]) -> str:
-    """Run the action in one transaction and return its answer, or return its earlier answer."""
+def once(actor: User, request_key: str, action: Callable[[], str | T]) -> str | T:
+    """Run the action in one transaction and return its answer, or return its earlier answer.
+
+    Only an answer that is text is remembered.
+    """
     key = digest_of(f"{actor.id}\n{request_key}")
     with transaction():
         if handled := db.session.get(HandledRequest, key):
             return handled.answer
         answer = action()
-        db.session.add(HandledRequest(key=key, answer=answer))
+        if isinstance(answer, str):
+            db.session.add(HandledRequest(key=key, answer=answer))
     return answer
 
 

@@ -25,7 +25,6 @@ from app.workflow.accounts import Invited, invite
 from app.workflow.history import record_event
 from app.workflow.officers.deadlines import follow_round, require_later
 from app.workflow.reasons import require_reason
-from app.workflow.versions import next_version
 
 _DATES_IN_ORDER = {
     "opens_at": "the round opens",
@@ -125,13 +124,12 @@ def copy_round(actor: User, round_id: int, settings: RoundSettings, *, with_peop
 
 
 @operation
-def update_round(actor: User, round_id: int, settings: RoundSettings, version: int) -> None:
+def update_round(actor: User, round_id: int, settings: RoundSettings) -> None:
     round_ = get_round(actor, round_id, to_change=True)
     _check(settings)
     has_proposals = select(exists().where(Proposal.round_id == round_id))
     if settings.currency != round_.currency and db.session.scalar(has_proposals):
         raise InputError("The currency cannot change once there are proposals.", field="currency")
-    round_.version = next_version(round_.version, version, RoundSettings.of(round_), settings)
     _apply(actor, round_, settings, "The round's dates were changed.")
     record_event(actor, None, "round.changed", f"Changed {round_.name}", round_id=round_.id)
 
@@ -153,7 +151,6 @@ def extend_round(
         raise InputError(message, field="until")
     extension: dict[str, Any] = {deadline: until}
     _apply(actor, round_, replace(settings, **extension), reason)
-    round_.version += 1
     summary = f"{DEADLINES[deadline]} of {round_.name}: extended to {moment(until, zone)}: {reason}"
     facts = {"deadline": deadline, "due_at": until.astimezone(UTC).isoformat(), "reason": reason}
     record_event(
@@ -217,7 +214,7 @@ def _seat(actor: User, round_: Round, user: User, seat: Seat, discipline: str) -
 
 
 @operation
-def remove_member(actor: User, round_id: int, member_id: int) -> None:
+def remove_member(actor: User, round_id: int, member_id: int) -> Member:
     """They get no new work. What they are already assigned stays theirs until it is ended."""
     round_ = get_round(actor, round_id, to_change=True)
     member = next((each for each in round_.members if each.id == member_id), None)
@@ -226,3 +223,4 @@ def remove_member(actor: User, round_id: int, member_id: int) -> None:
     round_.members.remove(member)
     summary = f"Removed {member.user.name} from {round_.name}"
     record_event(actor, None, "round.member_removed", summary, round_id=round_id)
+    return member

@@ -53,7 +53,7 @@ def add_collaborator(actor: User, number: int, *, name: str, email: str) -> Coll
 
 
 @operation
-def remove_collaborator(actor: User, number: int, collaborator_id: int) -> None:
+def remove_collaborator(actor: User, number: int, collaborator_id: int) -> Collaborator:
     access = authorize(actor, number, Right.LEAD)
     proposal = access.proposal
     collaborator = _find(proposal, collaborator_id)
@@ -63,6 +63,7 @@ def remove_collaborator(actor: User, number: int, collaborator_id: int) -> None:
         add_conflict(actor, proposal, collaborator.user_id, "Was on the team.")
     summary = f"Removed {collaborator.name} from the team"
     record(access, "team.removed", summary, _audience(proposal))
+    return collaborator
 
 
 def invitations_for(actor: User) -> list[Collaborator]:
@@ -96,7 +97,9 @@ def awaiting_consent(proposal: Proposal) -> list[Collaborator]:
 
 
 @operation
-def answer_addition(actor: User, number: int, collaborator_id: int, *, consent: bool) -> None:
+def answer_addition(
+    actor: User, number: int, collaborator_id: int, *, consent: bool
+) -> Collaborator:
     access = authorize(actor, number, Right.DECIDE)
     collaborator = _find(access.proposal, collaborator_id)
     if collaborator not in awaiting_consent(access.proposal):
@@ -107,6 +110,7 @@ def answer_addition(actor: User, number: int, collaborator_id: int, *, consent: 
         access.proposal.collaborators.remove(collaborator)
     summary = f"{'Agreed' if consent else 'Did not agree'} to {collaborator.name} joining the team"
     record(access, "team.addition_answered", summary, Audience.EVERYONE, consent=consent)
+    return collaborator
 
 
 @operation

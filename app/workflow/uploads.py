@@ -11,8 +11,10 @@ from app.models.accounts import User
 from app.models.history import Audience
 from app.models.proposals import Purpose, Upload
 from app.services import files
+from app.services.attachments import check_pdf
 from app.services.database import db, transaction
 from app.tables.source import MAX_TABLE_BYTES
+from app.text import clean_line
 from app.workflow.access import Access, Right, authorize
 from app.workflow.history import record
 from app.workflow.revisions import revisions_of
@@ -29,7 +31,7 @@ _NAME_LENGTH = 200
 def upload_file(actor: User, number: int, purpose: Purpose, name: str, stream: IO[bytes]) -> Upload:
     """Call this outside any transaction: the file is written before the lock is taken."""
     authorize(actor, number, Right.EDIT)
-    name = "".join(filter(str.isprintable, PureWindowsPath(name).name))[-_NAME_LENGTH:] or "file"
+    name = file_name(name)
     _check(purpose, name, stream)
     stored = files.store(stream)
     with transaction():
@@ -44,15 +46,19 @@ def upload_file(actor: User, number: int, purpose: Purpose, name: str, stream: I
     return upload
 
 
+def file_name(sent: str | None) -> str:
+    """Some browsers send the whole path."""
+    return clean_line(PureWindowsPath(sent or "").name)[-_NAME_LENGTH:] or "file"
+
+
 def _check(purpose: Purpose, name: str, stream: IO[bytes]) -> None:
     size = stream.seek(0, os.SEEK_END)
     if size == 0:
         raise InputError(f"{name} is empty.")
     if size > SIZE_LIMITS[purpose]:
         raise InputError(f"{name} is over the limit of {SIZE_LIMITS[purpose] // MEGABYTE} MB.")
-    stream.seek(0)
-    if purpose == Purpose.DOCUMENT and stream.read(5) != b"%PDF-":
-        raise InputError(f"{name} is not a PDF. Export or print the document as a PDF.")
+    if purpose == Purpose.DOCUMENT:
+        check_pdf(name, stream)
     stream.seek(0)
 
 

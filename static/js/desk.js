@@ -1,7 +1,8 @@
 // Improves every page. Nothing here is needed to use one.
 
-import { autosave } from "./autosave.js";
-import { keepCopy, forgetSaved } from "./keep.js";
+import { forgetSaved, showOrphan } from "./copies.js";
+import { Editor } from "./editor.js";
+import { guardLeaving } from "./leaving.js";
 
 function showLocalTime(element) {
   const format = (timeZone) =>
@@ -13,22 +14,18 @@ function showLocalTime(element) {
   element.after(note);
 }
 
-function refuseLargeFile(input) {
-  const limit = Number(input.dataset.maxBytes);
-  const file = input.files[0];
-  const tooLarge = file && file.size > limit;
-  input.setCustomValidity(tooLarge ? `${file.name} is over the limit of ${limit / 1e6} MB.` : "");
-  if (!tooLarge) return;
-  input.reportValidity();
-  input.value = "";
+// The address of an answer to a form gives that answer again, however things stand by then.
+function showPageAfresh() {
+  history.replaceState(null, "", document.body.dataset.address + location.hash);
+  location.reload();
 }
 
 // An element with data-refresh is replaced by its newer self, until that has no data-refresh.
 async function refresh(element) {
   try {
-    const page = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
+    const page = new DOMParser().parseFromString(await (await fetch(document.body.dataset.address)).text(), "text/html");
     const newer = page.getElementById(element.id);
-    if (!newer?.hasAttribute("data-refresh")) return location.reload();
+    if (!newer?.hasAttribute("data-refresh")) return showPageAfresh();
     for (const part of element.querySelectorAll("[data-part]")) {
       const replacement = newer.querySelector(`[data-part="${part.dataset.part}"]`);
       if (replacement && !replacement.isEqualNode(part)) part.replaceWith(replacement);
@@ -40,8 +37,10 @@ async function refresh(element) {
 }
 
 forgetSaved();
-document.querySelectorAll("form[data-autosave]").forEach(autosave);
-document.querySelectorAll("form[data-keep]").forEach(keepCopy);
+const editors = [...document.querySelectorAll("form[data-keep]")].map((form) => new Editor(form));
+if (!editors.length) showOrphan();
+guardLeaving(editors);
 document.querySelectorAll("time[data-zone]").forEach(showLocalTime);
 document.querySelectorAll("[data-refresh]").forEach((element) => setTimeout(refresh, 700, element));
-document.addEventListener("change", ({ target }) => target.dataset.maxBytes && refuseLargeFile(target));
+// A page that the browser has kept in memory may no longer be true.
+window.addEventListener("pageshow", ({ persisted }) => persisted && location.reload());

@@ -14,9 +14,9 @@ function onLatest(work) {
 }
 
 function countMatches(form) {
-  const lines = [...form.querySelectorAll("[data-matches]")];
   const count = onLatest(async (signal) => {
-    const request = { method: "POST", body: new URLSearchParams(new FormData(form)), headers: { "X-Count-Matches": "1" }, signal };
+    const lines = form.querySelectorAll("fieldset:not([hidden]) > [data-matches]");
+    const request = { method: "POST", body: new URLSearchParams(new FormData(form)), headers: { "X-Autosave": "count" }, signal };
     const matches = await fetch(location.pathname, request).then((response) => response.json()).catch(() => []);
     if (signal.aborted) return;
     lines.forEach((line, position) => {
@@ -55,6 +55,6 @@ function showOutcome(form) {
   form.addEventListener("input", ({ target }) => target.name === "seats" && update());
 }
 
-const sheets = document.querySelector("[data-matches]")?.closest("form");
+const sheets = document.querySelector("form.seats");
 if (sheets) countMatches(sheets);
 document.querySelectorAll("form[data-what-if]").forEach(showOutcome);

@@ -12,6 +12,7 @@ from app.models.rounds import Question
 from app.services.database import db, transaction
 from tests.support.browser import follow, press
 from tests.support.desk import PASSWORD
+from tests.support.pdfs import chosen_pdf
 
 
 @pytest.fixture
@@ -120,7 +121,7 @@ def test_a_refused_form_with_rows_and_a_file_needs_nothing_again(desk, page, pro
     page.reload()
     for question in questions:
         page.get_by_label(question.text).fill(f"All on {question.key}.")
-    pdf = {"name": "plan.pdf", "mimeType": "application/pdf", "buffer": b"%PDF-1.7\n"}
+    pdf = chosen_pdf()
     page.get_by_label("The full proposal").set_input_files(pdf)
     page.get_by_label("Amount").fill("a great deal")
     press(page, "Save and continue")

@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 from app.demo.labels import fictional_labels
 from tests.support.browser import follow, press
 from tests.support.client import pdf_text
+from tests.support.pdfs import a_pdf
 from tests.support.server import running
 
 PASSWORD = "correct horse battery"
@@ -159,7 +160,7 @@ def submit_proposal(pi, tmp_path):
     fill(pi, Title="Whose hostility?")
     press(pi, "Start the draft")
     fill(pi, Abstract="We will build an aid for moderators.", Amount="84,000")
-    (tmp_path / "plan.pdf").write_bytes(b"%PDF-1.7\n%%EOF\n")
+    (tmp_path / "plan.pdf").write_bytes(a_pdf())
     pi.get_by_label("The full proposal").set_input_files(tmp_path / "plan.pdf")
     press(pi, "Save and continue")
     expect(pi.get_by_text("This is not a human-subjects review")).to_be_visible()

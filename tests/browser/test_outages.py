@@ -23,6 +23,7 @@ from tests.support.browser import accessibility_faults, press
 from tests.support.desk import PASSWORD
 from tests.support.disks import small_disk
 from tests.support.installations import opened
+from tests.support.pdfs import chosen_pdf
 from tests.support.postgresql import cluster
 from tests.support.server import running
 
@@ -66,7 +67,7 @@ def live_through(app, desk, visitors, tmp_path):
                 typing.get_by_label("Who is affected?").fill("Typed in the outage.")
                 expect(typing.locator(".save-state")).to_contain_text(message, timeout=PATIENCE)
                 sending.get_by_label("Abstract").fill("Sent in the outage.")
-                pdf = {"name": "plan.pdf", "mimeType": "application/pdf", "buffer": b"%PDF-1.7\n"}
+                pdf = chosen_pdf()
                 sending.get_by_label("The full proposal").set_input_files(pdf)
                 press(sending, "Save and continue")
                 for words in (message, "Sent in the outage.", "choose plan.pdf again", "request"):

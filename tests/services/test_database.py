@@ -39,11 +39,11 @@ def count(model):
 
 def test_of_simultaneous_decisions_and_releases_exactly_one_stands(app, desk):
     proposal = desk.proposal_at("recommended")
-    number, advice = proposal.id, proposal.cycle.recommendations[-1].id
+    number = proposal.id
     officers, before = [desk.officer, desk.second_officer] * 3, count(Decision)
 
     def decide(officer):
-        decisions.decide(officer, number, approve=True, recommendation_id=advice)
+        decisions.decide(officer, number, approve=True)
 
     assert race(app, officers, decide) == 1
     run_waiting_jobs()

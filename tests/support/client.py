@@ -9,6 +9,8 @@ from pypdf import PdfReader
 
 from app.services.database import db
 
+_YES = re.compile(r'name="confirmed" value="(\w{64})"')
+
 
 class Client(FlaskClient):
     """Makes each request as a server would: outside the test's own app context and session."""
@@ -22,12 +24,28 @@ class Client(FlaskClient):
     def submit(self, url, data=None, *, page=None, **kwargs):
         """Post to `url` with the hidden fields of the first form that `page` has for it."""
         html = self.get(page or url).text
-        return self.post(url, data=hidden_fields(html) | (data or {}), **kwargs)
+        return self.send(url, hidden_fields(html) | (data or {}), **kwargs)
 
-    def press(self, url, **data):
-        """Post a button, whether or not any page offers it to this person."""
+    def press(self, url, page=None, **data):
+        """Post a button as `page` has it, or with no page whether or not any offers it."""
+        if page:
+            form = next(each for each in forms_in(self.get(page).text) if f'action="{url}"' in each)
+            return self.send(url, hidden_fields(form) | data)
         token = hidden_fields(self.get("/account").text)["csrf_token"]
-        return self.post(url, data={"csrf_token": token, **data})
+        return self.send(url, {"csrf_token": token, **data})
+
+    def send(self, url, data, **kwargs):
+        """Post, and say yes if that asks first."""
+        response = self.post(url, data=data, **kwargs)
+        if response.mimetype == "text/html" and (yes := _YES.search(response.text)):
+            return self.post(url, data=data | {"confirmed": yes[1]}, **kwargs)
+        return response
+
+    def autosave(self, url, form):
+        """Save as the page's script does, which leaves `form` ready for the next save."""
+        answer = self.post(url, data=form, headers={"X-Autosave": "save"})
+        form["seen"] = answer.json.get("seen", form["seen"])
+        return answer
 
 
 class ApiClient(Client):
@@ -40,9 +58,18 @@ class ApiClient(Client):
         return super().open(f"/api/v1{path}", **kwargs)
 
 
+def forms_in(html):
+    main = re.sub(r"<template>.*?</template>", "", html.rpartition("<main")[2], flags=re.S)
+    return re.findall(r"<form.*?</form>", main, re.S)
+
+
+def row_keys(html, name):
+    return re.findall(rf'name="{name}-(\w+)-state"', html)
+
+
 def hidden_fields(html):
-    main = html.partition("<main")[2]
-    forms = re.findall(r"<form[^>]*data-keep.*?</form>", main, re.S) or [main]
+    every = forms_in(html)
+    forms = [each for each in every if "data-keep" in each] or ["".join(every)]
     inputs = [tag for tag in re.findall(r"<input[^>]*>", forms[0]) if 'type="hidden"' in tag]
     return {_attribute(tag, "name"): _attribute(tag, "value") for tag in inputs}
 

@@ -2,7 +2,10 @@ from dataclasses import dataclass
 
 from app.demo.funder import Funder, add_person, round_settings
 from app.models.accounts import Office, User
+from app.models.base import now
+from app.models.proposals import Collaborator
 from app.models.rounds import Seat
+from app.services.database import transaction
 from app.workflow import rounds
 
 PASSWORD = "a long test password"
@@ -88,3 +91,10 @@ def build_desk(password_hash):
     ):
         desk.seat(panelist, Seat.PANELIST, discipline)
     return desk
+
+
+def join_team(proposal, user):
+    with transaction():
+        joined = Collaborator(name=user.name, email=user.email, user_id=user.id, joined_at=now())
+        proposal.collaborators.append(joined)
+    return user

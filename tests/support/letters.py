@@ -20,7 +20,7 @@ from app.models.base import now
 from app.models.panel import Outcome, Terms
 from app.services import files
 from app.workflow import decisions
-from app.workflow.institution import get_institution, store_logo, update_institution
+from app.workflow.institution import store_logo, update_institution
 from app.workflow.officers import lapses
 from tests.support.client import pdf_text
 from tests.support.officers import in_hours, pass_the_date
@@ -89,7 +89,7 @@ def name_the_institution(officer, **changes):
         "contact_email": "esr@example.org",
         "logo_digest": store_logo(officer, BytesIO(logo_png())),
     }
-    update_institution(officer, get_institution().version, **details | changes)
+    update_institution(officer, **details | changes)
 
 
 def write_certificate(path, days_left=30):

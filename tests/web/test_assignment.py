@@ -25,9 +25,10 @@ def test_the_question_stands_in_for_the_full_text_and_leads_back_to_it(desk, cli
         answer = reviewer.get(f"/proposals/1/{page}")
         assert (answer.status_code, "do you have a conflict?" in answer.text) == (403, True)
         assert "residents" not in answer.text.lower()
-    elsewhere = reviewer.press("/proposals/1/no-conflict", next="//example.org/")
+    form = hidden_fields(reviewer.get("/proposals/1/text").text)
+    elsewhere = reviewer.press("/proposals/1/no-conflict", **(form | {"next": "//example.org/"}))
     assert elsewhere.location == "/proposals/1"
-    back = reviewer.press("/proposals/1/no-conflict", next="/proposals/1/text")
+    back = reviewer.press("/proposals/1/no-conflict", **form)
     assert "A residents' group" in text_of(reviewer.get(back.location))
 
 
@@ -38,7 +39,7 @@ def test_the_rest_of_a_sheet_is_cleared_at_once_but_never_a_suggested_conflict(d
         describe(person, department="Geography")
     reviewer, url = client_of(desk.reviewers[0]), "/rounds/1/declarations"
     assert reviewer.get(url).text.count('name="unflagged"') == 2
-    answers = {"shown": [1, 2, 3], "unflagged": [1, 2], "answer_1": "conflict", "rest": "y"}
+    answers = {"listed": [1, 2, 3], "unflagged": [1, 2], "answer_1": "conflict", "rest": "y"}
     refused = reviewer.submit(url, answers)
     assert (refused.status_code, "conflict with ESR-0001" in refused.text) == (422, True)
     saved = reviewer.submit(url, answers | {"reason_1": "My student."}, follow_redirects=True)

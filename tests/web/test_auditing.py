@@ -29,6 +29,7 @@ from tests.support.client import pdf_text, text_of
 from tests.support.letters import last_letter, pdf_of
 from tests.support.officers import in_hours, rows_in, statements_run
 from tests.support.panel import change_details, change_risk
+from tests.support.pdfs import a_pdf
 
 RECORD = "/proposals/1/record"
 
@@ -147,7 +148,7 @@ def test_a_reworded_sentence_agrees_only_if_its_numbers_do():
 def test_the_zip_holds_the_record_and_nothing_that_is_the_teams_alone(desk, measured, auditor):
     desk.advance(measured, "in_review", "awarded")
     change_details(desk, measured, abstract="A private thought.")
-    upload_file(desk.pi, 1, Purpose.DOCUMENT, "private.pdf", BytesIO(b"%PDF-1.7"))
+    upload_file(desk.pi, 1, Purpose.DOCUMENT, "private.pdf", BytesIO(a_pdf()))
     with transaction():
         measured.artifacts[0].workings = {"note": "private workings"}
         computation = db.session.get(Computation, 1)

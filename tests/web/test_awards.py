@@ -10,9 +10,10 @@ from app.workflow.awards.record import award_of
 from app.workflow.later_cycles import appeal_deadline
 from app.workflow.staffing import conflicts
 from app.workflow.verification import verify_everything
-from tests.support.client import text_of
+from tests.support.client import hidden_fields, row_keys, text_of
 from tests.support.letters import refuse, with_conditions
 from tests.support.officers import statements_run
+from tests.support.pdfs import a_pdf
 
 AWARD = "/proposals/1/award"
 CONDITION = f"{AWARD}/conditions/1"
@@ -20,7 +21,7 @@ CONDITION = f"{AWARD}/conditions/1"
 
 def ready_to_pay(desk):
     proposal = with_conditions(desk, "Seat two residents.")
-    conditions.accept_conditions(desk.pi, proposal.id, proposal.decisions[-1].id)
+    conditions.accept_conditions(desk.pi, proposal.id)
     payments.split_award(desk.officer, proposal.id, payments.usual_split(award_of(proposal)))
     return proposal
 
@@ -46,10 +47,10 @@ def test_evidence_for_a_condition_keeps_its_pdf_and_the_answer_names_no_reader(
     desk, proposal, client_of
 ):
     pi, chair = client_of(desk.pi), client_of(desk.chair)
-    refused = pi.submit(CONDITION, {"text": "", "document": (BytesIO(b"%PDF-1.7"), "minutes.pdf")})
-    assert (refused.status_code, "Your PDF is attached." in refused.text) == (422, True)
-    pi.submit(CONDITION, {"text": "They sit.", "document_id": 1})
-    assert chair.get(f"{CONDITION}/document.pdf").data == b"%PDF-1.7"
+    refused = pi.submit(CONDITION, {"text": "", "document": (BytesIO(a_pdf()), "minutes.pdf")})
+    assert (refused.status_code, "Attached: minutes.pdf" in text_of(refused)) == (422, True)
+    pi.post(CONDITION, data=hidden_fields(refused.text) | {"text": "They sit."})
+    assert chair.get(f"{CONDITION}/document.pdf").data == a_pdf()
     named = chair.submit(CONDITION, {"answer": "no", "note": "Pavel Zelenka wants names."})
     assert "is a reader, and the team reads this" in named.text
     chair.submit(CONDITION, {"answer": "no", "note": "Name them."})
@@ -58,8 +59,12 @@ def test_evidence_for_a_condition_keeps_its_pdf_and_the_answer_names_no_reader(
 
 
 def test_a_split_that_does_not_add_up_is_refused_with_its_rows_kept(desk, proposal, client_of):
-    rows = {"payments-0-amount": "39,999.99", "payments-0-due_on": in_days(5).isoformat()}
-    refused = client_of(desk.officer).submit(f"{AWARD}/payments", rows)
+    officer, url = client_of(desk.officer), f"{AWARD}/payments"
+    rows = {
+        f"payments-{key}-state": "removed" for key in row_keys(officer.get(url).text, "payments")
+    }
+    rows |= {"payments-new-amount": "39,999.99", "payments-new-due_on": in_days(5).isoformat()}
+    refused = officer.submit(url, rows)
     assert "These add up to GBP 39,999.99, and GBP 40,000 is unpaid." in text_of(refused)
     assert 'value="39,999.99"' in refused.text
 

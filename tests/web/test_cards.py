@@ -42,7 +42,7 @@ class Card:
         return hidden_fields(html) | texts
 
     def autosave(self, address, data):
-        return self.client.post(f"{self.url}/{address}", data=data, headers={"X-Autosave": "1"})
+        return self.client.autosave(f"{self.url}/{address}", data)
 
 
 @pytest.fixture
@@ -71,7 +71,7 @@ def test_the_team_can_send_a_passage_to_another_question(card):
 
 
 def test_an_import_asks_before_it_touches_an_answer(card):
-    save_answers(*card.where, {"developers": Answer(text="We did.")}, 1)
+    save_answers(*card.where, {"developers": Answer(text="We did.")})
     unasked = card.bring_in(FILES / "model_card.md")
     assert unasked.status_code == 422
     assert "Yours We did. The file's The Quay Language Lab" in text_of(unasked)
@@ -114,7 +114,7 @@ def test_a_section_saves_its_answers_and_leads_to_the_next(card):
 
 def test_a_save_from_an_old_tab_shows_both_texts(card):
     old_tab = card.form("sections/metrics")
-    save_answers(*card.where, {"measures": Answer(text="Their text")}, 1)
+    save_answers(*card.where, {"measures": Answer(text="Their text")})
     response = card.client.post(
         f"{card.url}/sections/metrics", data=old_tab | {"answers-measures-text": "My text"}
     )
@@ -127,7 +127,7 @@ def test_a_save_from_an_old_tab_shows_both_texts(card):
 def test_questions_about_people_are_asked_only_about_people(desk, client_of):
     sheet = Card(desk, client_of(desk.pi), "datasheet")
     assert "answers-consent-text" not in sheet.form("sections/collection")
-    save_answers(*sheet.where, {"about_people": Answer(yes=True)}, 1)
+    save_answers(*sheet.where, {"about_people": Answer(yes=True)})
     assert "answers-consent-text" in sheet.form("sections/collection")
 
 
@@ -145,20 +145,50 @@ def test_what_is_left_can_be_finished_on_one_page(card):
 
 def test_the_page_of_what_is_left_works_beside_a_collaborator(card):
     form = card.form("remaining")
-    save_answers(*card.where, {"risks": Answer(text="Their risks")}, 1)
+    save_answers(*card.where, {"risks": Answer(text="Their risks")})
     for text in ("My", "My uses"):
         form["answers-uses-text"] = text
-        form["version"] = card.autosave("remaining", form).json["version"]
+        card.autosave("remaining", form)
     assert {key: each.text for key, each in card.saved.answers.items()} == {
         "risks": "Their risks",
         "uses": "My uses",
     }
-    assert card.autosave("remaining", form | {"answers-risks-text": "Mine"}).json["stale"]
+    clash = card.autosave(
+        "remaining", form | {"answers-risks-text": "Mine", "answers-uses-text": ""}
+    )
+    assert list(clash.json["problems"]) == ["answers-risks-text"]
+    assert card.saved.answers == {"risks": Answer(text="Their risks")}
+
+
+def test_what_is_left_of_a_blank_datasheet_opens_clean(desk, client_of):
+    sheet = Card(desk, client_of(desk.pi), "datasheet")
+    page = sheet.client.get(f"{sheet.url}/remaining").text
+    assert ('name="answers-errors-text"' in page, 'role="alert"' in page) == (True, False)
+
+
+def test_rows_of_results_are_merged_cell_by_cell(card):
+    save_results(*card.where, [Result(metric="F1", value="0.8")])
+    form = card.form("results") | {"rows-0-metric": "F1", "rows-0-value": "0.8"}
+    save_results(*card.where, [Result(metric="F1", value="0.7"), Result(metric="AUC")])
+    card.autosave("results", form | {"rows-0-group": "Women", "rows-1-metric": ""})
+    assert card.saved.results == [
+        Result(metric="F1", value="0.7", group="Women"),
+        Result(metric="AUC"),
+    ]
+
+
+def test_an_import_does_not_replace_an_answer_that_changed_after_its_review(card):
+    save_answers(*card.where, {"licence": Answer(text="Old")})
+    review = card.upload(b"## Licence\nMIT").location
+    form = hidden_fields(card.client.get(review).text) | {"clash-licence": "replace"}
+    save_answers(*card.where, {"licence": Answer(text="New")})
+    assert "Removed: Old Added: New" in text_of(card.client.post(review, data=form))
+    assert card.saved.answer("licence").text == "New"
 
 
 def test_a_page_of_results_leaves_the_other_pages_alone(card):
     rows = [Result(metric="F1", value=f"0.{number}") for number in range(60)]
-    save_results(*card.where, rows, 1)
+    save_results(*card.where, rows)
     typed = {"rows-0-metric": "Recall", "rows-0-value": "0.50", "rows-0-group": "Women"}
     card.client.submit(f"{card.url}/results?page=2", typed)
     rows[50] = Result(metric="Recall", value="0.50", group="Women")

@@ -120,9 +120,9 @@ def test_problems_stand_beside_their_fields_and_nothing_is_lost(open_page):
 
 def test_a_file_that_cannot_be_read_keeps_the_choices_for_the_next(open_page):
     page = open_page().post(labels=LABELS).post({"option-positive": "Rude"})
-    assert "row 6: “extra” stands beyond" in page.post(labels=LABELS + "q,a,x,y,extra\n").error(
-        "file-labels"
-    )
+    page.post(labels=LABELS + "q,a,x,y,extra\n")
+    assert "row 6: “extra” stands beyond" in text_of(page.response)
+    assert "row 6: “extra” stands beyond" in page.compute().error("file-labels")
     assert page.post(labels="").error("file-labels") == "labels.csv is empty."
     assert page.post(labels=LABELS).values["option-positive"] == ["Rude"]
 
@@ -145,19 +145,14 @@ def test_a_double_click_starts_one_computation(open_page):
     assert db.session.scalar(select(func.count(Computation.id))) == 1
 
 
-def test_choices_are_not_saved_over_ones_that_were_not_seen(open_page):
+def test_choices_made_in_two_tabs_both_stand(open_page):
     first = open_page().post(labels=LABELS)
     second = Page(first.client, first.artifact)
     first.post({"option-group": "mood"})
 
     second.post({"option-positive": "Rude"})
-    assert second.response.status_code == 422
-    assert re.search(r"changed in another tab.*Annotator groups mood", text_of(second.response))
-    assert second.values["option-positive"] == ["Rude"]
-    assert Page(first.client, first.artifact).values["option-group"] == ["mood"]
-
-    second.post()
-    assert Page(first.client, first.artifact).values["option-positive"] == ["Rude"]
+    values = Page(first.client, first.artifact).values
+    assert (values["option-group"], values["option-positive"]) == (["mood"], ["Rude"])
 
 
 def test_a_page_that_posts_twice_before_it_is_redrawn_is_not_stale(open_page):
@@ -186,7 +181,7 @@ def test_another_proposals_upload_cannot_be_chosen(desk, open_page):
     other = desk.proposal_at("draft", pi=desk.stranger)
     theirs = upload_file(desk.stranger, other.id, Purpose.TABLE, "t.csv", BytesIO(LABELS.encode()))
     page = open_page().post({"upload-labels": theirs.id})
-    assert "no longer there" in page.error("file-labels")
+    assert "no longer there" in page.error("upload-labels")
     assert "Rude" not in page.response.text
 
 

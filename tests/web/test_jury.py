@@ -6,7 +6,7 @@ import pytest
 
 from app.jobs.running import run_waiting_jobs
 from app.workflow.artifacts.evidence import add_artifact
-from tests.support.client import hidden_fields, pdf_text, text_of
+from tests.support.client import hidden_fields, pdf_text, row_keys, text_of
 from tests.support.juries import jury_under_review, start_jury
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -79,8 +79,10 @@ def test_seats_are_written_without_javascript(desk, client_of):
     refused = team.submit(page, {"start": "shares:membership", shares[0]: "most"})
     assert "The share of Regular must be a number" in refused.text
 
-    membership = re.search(r'name="(sheets-0-value_\w+)"', html)[1]
-    sheet = {membership: "Newcomer", "sheets-0-seats": "6", "sheets-0-words": "FAQ, obviously"}
+    membership = re.search(r'name="sheets-\w+-(value_\w+)"', html)[1]
+    sheet = {f"sheets-{key}-state": "removed" for key in row_keys(team.get(page).text, "sheets")}
+    sheet |= {f"sheets-0-{membership}": "Newcomer", "sheets-0-seats": "6"}
+    sheet |= {"sheets-0-words": "FAQ, obviously", "sheets-0-state": ""}
     sheet |= {"sheets-0-reason": "", "compute": "1"}
     assert "Give a reason." in team.submit(page, sheet).text
     sheet["sheets-0-reason"] = "Jargon is aimed at them."

@@ -34,7 +34,7 @@ from tests.support.routes import addresses_of, rules_of
 
 SEARCHES = ("?q=zeppelin", "?sort=stage", "?sort=amount", "?stage=recommended", "?stage=decided")
 # These differ on every visit.
-_TOKENS = re.compile(r'<input[^>]*name="(?:csrf_token|token|criteria-\d-key)"[^>]*>')
+_TOKENS = re.compile(r'<input[^>]*name="(?:csrf_token|token)"[^>]*>')
 _NOT_ABOUT_PROPOSALS = ("security.", "api.description", "api.list_kinds", "health.")
 
 

@@ -1,5 +1,7 @@
 from io import BytesIO
 
+from itsdangerous import URLSafeSerializer
+
 from app.jobs.running import run_waiting_jobs
 from app.models.proposals import Purpose
 from app.workflow.institution import get_institution
@@ -56,12 +58,13 @@ def test_a_logo_survives_a_refused_form_and_only_a_picture_is_taken(desk, client
     client.post("/institution", data=hidden_fields(refused.text) | {"name": "U"})
     page = client.get("/institution").text
     assert ('src="data:image/jpeg' in page, 'enctype="multipart/form-data"' in page) == (True, True)
-    client.submit("/institution", {"name": "U", "remove_logo": "y"})
+    client.submit("/institution", {"name": "U", "logo-detach": "y"})
     assert get_institution().logo_digest is None
 
 
 def test_a_teams_table_cannot_be_read_back_as_the_logo(desk, client_of):
     proposal = desk.proposal_at("draft")
     table = upload_file(desk.pi, proposal.id, Purpose.TABLE, "a.csv", BytesIO(b"a,b\n1,2\n"))
-    answer = client_of(desk.admin).submit("/institution", {"name": "U", "new_logo": table.digest})
-    assert (answer.status_code, get_institution().logo_digest) == (422, None)
+    forged = URLSafeSerializer("another key").dumps(["a.png", table.digest, 0])
+    answer = client_of(desk.admin).submit("/institution", {"name": "U", "logo-kept": forged})
+    assert (answer.status_code, get_institution().logo_digest) == (303, None)

@@ -11,6 +11,7 @@ from app.models.proposals import Purpose
 from app.services import files
 from app.workflow.uploads import upload_file
 from tests.support.client import text_of
+from tests.support.pdfs import padded_pdf
 
 
 @pytest.mark.parametrize(
@@ -22,7 +23,7 @@ from tests.support.client import text_of
     ],
 )
 def test_a_file_is_taken_at_its_limit_and_refused_one_byte_past_it(desk, purpose, megabytes):
-    number, content = desk.proposal_at("draft").id, b"%PDF-".ljust(megabytes * 10**6)
+    number, content = desk.proposal_at("draft").id, padded_pdf(megabytes * 10**6)
     with pytest.raises(InputError, match=f"large is over the limit of {megabytes} MB"):
         upload_file(desk.pi, number, purpose, "large", BytesIO(content + b" "))
     assert files.stored_paths() == []

@@ -25,6 +25,7 @@ from app.workflow.staffing.conflicts import declare_conflict
 from app.workflow.uploads import upload_file
 from tests.support.client import hidden_fields, pdf_text, text_of
 from tests.support.panel import change_details, hold_vote, make_reader, meet_on, seen_by
+from tests.support.pdfs import a_pdf
 from tests.support.routes import proposal_pages
 
 REVIEW = {"risks": "Yes.", "commitments": "Yes.", "evidence": "None.", "verdict": "go", "file": "1"}
@@ -77,7 +78,7 @@ def test_a_second_pass_shows_the_reply_and_what_changed_in_the_evidence(desk, cl
     question = next(key for key, each in card.content["answers"].items() if each.get("text"))
 
     def answer_with(text):
-        save_answers(desk.pi, proposal.id, card.id, {question: Answer(text=text)}, card.version)
+        save_answers(desk.pi, proposal.id, card.id, {question: Answer(text=text)})
 
     answer_with("Kept for ten years.")
     desk.advance(proposal, "preparing", "reviewed")
@@ -122,7 +123,7 @@ def test_the_team_sees_nothing_of_the_panel_s_work(app, desk, proposal, client_o
     discussions.start_thread(desk.chair, number, ThreadAudience.READERS, "Doubts", "Many.")
     discussions.note_conversation(desk.chair, number, in_days(-1), "Evasive.", share=False)
     hold_vote(desk, proposal, meet_on(desk, proposal), Ballot.FOR, Ballot.FOR)
-    dissent.record_dissent(desk.panelists[2], number, "I object.", 1)
+    dissent.record_dissent(desk.panelists[2], number, "I object.")
     for step in (desk.recommend, desk.decide):
         step(proposal)
         assert seen_by(team, *pages) == before
@@ -134,12 +135,12 @@ def test_readers_see_nothing_of_an_offer_and_the_chair_its_new_pdf(app, desk, pr
     reader, pages = client_of(desk.panelists[0]), proposal_pages(app, proposal)
     pages = [url for url in pages if not url.endswith(".pdf")]
     before = seen_by(reader, *pages)
-    upload = upload_file(desk.pi, proposal.id, Purpose.DOCUMENT, "new.pdf", BytesIO(b"%PDF-new"))
+    upload = upload_file(desk.pi, proposal.id, Purpose.DOCUMENT, "new.pdf", BytesIO(a_pdf()))
     change_details(desk, proposal, document=upload.reference)
     corrections.offer_correction(desk.pi, proposal.id, "The right file.")
     assert seen_by(reader, *pages) == before
     with client_of(desk.chair).get(f"/proposals/{proposal.id}/correction/document") as answer:
-        assert answer.data == b"%PDF-new"
+        assert answer.data == a_pdf()
 
 
 def test_the_team_is_told_what_evidence_is_asked_for_and_why(desk, proposal, client_of):
@@ -160,7 +161,7 @@ def test_an_item_changes_nothing_for_a_panelist_in_conflict(desk, proposal, clie
     agenda.add_items(desk.chair, desk.round.id, meeting.id, [proposal.id])
     assert seen_by(conflicted, *pages) == before
     agenda.move_item_up(desk.chair, desk.round.id, meeting.id, proposal.id)
-    items.save_minutes(desk.chair, proposal.id, meeting.id, "A long debate.", 1)
+    items.save_minutes(desk.chair, proposal.id, meeting.id, "A long debate.")
     hold_vote(desk, proposal, meeting, Ballot.FOR, Ballot.FOR)
     assert seen_by(conflicted, *pages) == before
 
@@ -172,7 +173,7 @@ def test_the_packet_holds_the_panel_s_work_for_those_who_may_see_it(desk, propos
     for person in (desk.pi, desk.officer, desk.reviewers[0], desk.panelists[2]):
         assert client_of(person).get(url).status_code == 404
     meeting = meet_on(desk, proposal)
-    items.save_minutes(desk.chair, proposal.id, meeting.id, "A long debate.", 1)
+    items.save_minutes(desk.chair, proposal.id, meeting.id, "A long debate.")
     printed = pdf_text(client_of(desk.panelists[2]).get(url).data)
     for expected in ("A residents' group", "Is <b> & </td> safe?", "She agreed.", "A long debate."):
         assert expected in printed
@@ -232,7 +233,7 @@ def test_the_officer_decides_with_every_voice_in_sight(desk, proposal, client_of
         proposal, desk.panelists[0], concerns=(NewConcern(text="Pay them.", required=False),)
     )
     hold_vote(desk, proposal, meet_on(desk, proposal), Ballot.FOR, Ballot.FOR, Ballot.AGAINST)
-    dissent.record_dissent(desk.panelists[2], proposal.id, "Nobody asked the riders.", 1)
+    dissent.record_dissent(desk.panelists[2], proposal.id, "Nobody asked the riders.")
     desk.recommend(proposal)
     page = text_of(client_of(desk.officer).get(f"/proposals/{proposal.id}/decision"))
     for voice in ("Against: Petra Yilmaz", "Nobody asked the riders.", "Pay them."):

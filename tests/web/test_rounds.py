@@ -1,10 +1,8 @@
 import time
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from html.parser import HTMLParser
 
 import pytest
-from werkzeug.datastructures import MultiDict
 
 from app.errors import Refusal
 from app.models.rounds import Criterion, Question, Round
@@ -12,40 +10,14 @@ from app.services.database import db
 from app.workflow import rounds
 from app.workflow.officers.ranking import rank_round
 from tests.support.client import text_of
+from tests.support.controls import send
 from tests.support.officers import rows_in
-
-
-class Controls(HTMLParser):
-    """What a browser would send for a page's form, if nothing were touched."""
-
-    def __init__(self, html):
-        super().__init__()
-        self.values, self.name, self.in_textarea = MultiDict(), None, False
-        self.feed(html[html.index("data-keep") :])
-
-    def handle_starttag(self, tag, attributes):
-        given = dict(attributes)
-        self.name, self.in_textarea = given.get("name", self.name), tag == "textarea"
-        is_unticked = given.get("type") in ("checkbox", "radio") and "checked" not in given
-        if (tag == "input" and not is_unticked and given["type"] != "file") or "selected" in given:
-            self.values.add(self.name, given.get("value", ""))
-
-    def handle_data(self, data):
-        if self.in_textarea:
-            self.values[self.name], self.in_textarea = data.strip(), False
-
-
-def send(client, url, changes=None, opened=None):
-    values = opened or Controls(client.get(url).text).values
-    for name, value in (changes or {}).items():
-        values[name] = value
-    return client.post(url, data=values)
 
 
 def set_policy(desk, **changes):
     settings = rounds.RoundSettings.of(desk.round)
     settings = replace(settings, policy=settings.policy.model_copy(update=changes))
-    rounds.update_round(desk.officer, desk.round.id, settings, desk.round.version)
+    rounds.update_round(desk.officer, desk.round.id, settings)
 
 
 @pytest.fixture
@@ -83,7 +55,7 @@ def test_a_copy_has_the_policy_and_people_and_next_years_dates(desk, client_of):
     changes = {
         "name": "Seed 2027",
         "letter_texts-go": "Well done.",
-        "criteria-0-score_words-4": "Vital",
+        "criteria-matters-score_words-4": "Vital",
     }
     send(officer, f"/rounds/{desk.round.id}/edit", changes)
     desk.proposal_at("submitted")
@@ -105,13 +77,13 @@ def test_an_answer_keeps_the_wording_that_it_was_given_to(desk, client_of):
     with pytest.raises(Refusal, match="This needs an answer: Will you work with children"):
         desk.submit(proposal)
     url = f"/proposals/{proposal.id}/details"
-    opened = Controls(pi.get(url).text).values
+    opened = pi.get(url).text
     set_policy(desk, questions=[Question(key="q", text="Will you work with adults?")])
-    send(pi, url, {"answers-0-text": "No."}, opened)
+    send(pi, url, {"answers-q-text": "No."}, opened)
     assert "stands under the earlier wording" in pi.get(url).text
     send(pi, url, {"title": "Another title"})
     desk.submit(proposal)
-    send(pi, url, {"answers-0-text": "Yes."})
+    send(pi, url, {"answers-q-text": "Yes."})
     set_policy(desk, questions=[])
     read = text_of(client_of(desk.officer).get(f"/proposals/{proposal.id}/text"))
     assert "Will you work with children? No." in read
@@ -123,13 +95,13 @@ def test_an_answer_keeps_the_wording_that_it_was_given_to(desk, client_of):
 def test_a_change_of_criteria_alters_no_filed_score(desk, client_of):
     proposal, reviewer = desk.proposal_at("scored"), client_of(desk.reviewers[1])
     url = f"/proposals/{proposal.id}/score"
-    opened = Controls(reviewer.get(url).text).values
+    opened = reviewer.get(url).text
     criteria = [Criterion(key="matters", name="Reach", weight=3), desk.round.policy.criteria[1]]
     set_policy(desk, criteria=criteria)
     changes = {"score_matters": "5", "score_approach": "1", "file": "1"}
     refused = send(reviewer, url, changes, opened)
-    assert "The criteria changed after you opened this page" in refused.text
-    assert send(reviewer, url, changes, Controls(refused.text).values).status_code == 303
+    assert "Criteria Removed: Significance" in text_of(refused)
+    assert send(reviewer, url, changes, refused.text).status_code == 303
     (placing,) = rank_round(desk.officer, desk.round).placings
     assert (placing.mean, placing.outdated) == (4, 1)
     rows = rows_in(client_of(desk.officer).get("/merit-reviews.csv"))

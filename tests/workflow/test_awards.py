@@ -45,7 +45,7 @@ def proposal(desk):
 
 @pytest.fixture
 def accepted(desk, proposal):
-    conditions.accept_conditions(desk.pi, proposal.id, proposal.decisions[-1].id)
+    conditions.accept_conditions(desk.pi, proposal.id)
     return proposal
 
 
@@ -63,8 +63,8 @@ def release(desk, proposal, position, reference=None):
 
 def fulfil(desk, proposal):
     condition = proposal.decisions[-1].conditions[0]
-    fulfilment = conditions.fulfil_condition(desk.pi, proposal.id, condition.id, "It is done.")
-    return proposal.id, condition.id, fulfilment.id
+    conditions.fulfil_condition(desk.pi, proposal.id, condition.id, "It is done.")
+    return proposal.id, condition.id
 
 
 def labels_of(user):
@@ -146,7 +146,7 @@ def test_a_release_that_had_no_clearance_is_found_afterwards(desk, proposal):
         forged = LedgerEntry(position=1, amount=HALF, reference="X", created_by_id=desk.finance.id)
         payment = award_of(proposal).payments[0]
         payment.entries.append(forged)
-    conditions.accept_conditions(desk.pi, proposal.id, proposal.decisions[-1].id)
+    conditions.accept_conditions(desk.pi, proposal.id)
     assert uncleared_releases(award_of(proposal)) == [
         (forged, ["The PI has not accepted the conditions."])
     ]
@@ -193,8 +193,8 @@ def test_an_award_closes_after_its_closing_report(desk):
     with pytest.raises(Refusal, match="closing report has not been filed"):
         reports.close_award(desk.officer, proposal.id)
     with pytest.raises(Refusal, match="Say what became of this"):
-        reports.file_report(desk.pi, proposal.id, report.id, {}, 1)
-    reports.file_report(desk.pi, proposal.id, report.id, {"risk1": "The group met six times."}, 1)
+        reports.file_report(desk.pi, proposal.id, report.id, {})
+    reports.file_report(desk.pi, proposal.id, report.id, {"risk1": "The group met six times."})
     reports.close_award(desk.officer, proposal.id)
     assert proposal.state == ProposalState.CLOSED
 
@@ -221,11 +221,11 @@ def at_once(app, *attempts):
 
 def test_simultaneous_decisions_and_releases_give_exactly_one(app, desk):
     proposal = desk.proposal_at("recommended")
-    number, seen = proposal.id, proposal.cycle.recommendation.id
+    number = proposal.id
     officers = [desk.officer.id, desk.second_officer.id] * 3
 
     def decide(actor):
-        decisions.decide(actor, number, approve=True, recommendation_id=seen)
+        decisions.decide(actor, number, approve=True)
 
     assert at_once(app, *((officer, decide) for officer in officers)) == 1
     run_waiting_jobs()

@@ -37,11 +37,11 @@ class Team:
         self.desk.write(self.proposal, "statement", Statement(risks=[risk]))
 
     def answer(self, artifact, **answers):
-        save_answers(*self.own, artifact.id, answers, artifact.version)
+        save_answers(*self.own, artifact.id, answers)
 
     def claim(self, *rows):
         rows = [Result(metric=metric, value=value, group=group) for metric, value, group in rows]
-        save_results(*self.own, self.card.id, rows, self.card.version)
+        save_results(*self.own, self.card.id, rows)
 
     def compute(self, kind, **options):
         labels = BytesIO(fictional_labels(items=60))
@@ -107,7 +107,7 @@ def test_measured_figures_are_written_once_and_are_claims_again_when_edited(team
     assert (card.claimed, team.texts()) == ([], [])
 
     raised = row.model_copy(update={"value": "0.99"})
-    save_results(*team.own, team.card.id, [raised], team.card.version, card.results.index(row))
+    save_results(*team.own, team.card.id, [raised], card.results.index(row))
     assert open_card(*team.own, team.card.id).card.claimed == [raised]
     assert team.texts()[0].startswith("Model card claims AUC 0.99 on labels.csv;")
 
@@ -151,7 +151,7 @@ def test_a_planned_jury_seats_the_groups_that_it_describes(team):
     jury = add_artifact(*team.own, "jury")
     sheets = [PlannedSheet(who="Tenants who have faced eviction", seats=12, reason="They know.")]
     plan = Plan(sheets=sheets, recruitment="By post.", chosen_by="Us.", consulted="A union.")
-    state_plan(*team.own, jury.id, plan, jury.version)
+    state_plan(*team.own, jury.id, plan)
     assert team.texts() == [
         "The statement names “older people” as affected, and that group has no jury seat of its "
         "own."

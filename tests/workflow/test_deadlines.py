@@ -100,7 +100,7 @@ def test_editing_a_rounds_dates_moves_its_open_cycles_later_and_never_earlier(de
         evidence_due_at=evidence - timedelta(days=1),
         reviews_due_at=reviews + timedelta(days=1),
     )
-    rounds.update_round(desk.officer, desk.round.id, settings, desk.round.version)
+    rounds.update_round(desk.officer, desk.round.id, settings)
     assert (cycle.team_due_at, cycle.readers_due_at) == (evidence, reviews + timedelta(days=1))
 
 
@@ -110,7 +110,7 @@ def test_later_deadlines_keep_their_time_of_day_over_a_clock_change(desk):
 
     dates = {"merit_due_at": at(3, 20), "evidence_due_at": at(3, 21), "reviews_due_at": at(3, 22)}
     settings = replace(rounds.RoundSettings.of(desk.round), proposals_due_at=at(3, 10), **dates)
-    rounds.update_round(desk.officer, desk.round.id, settings, desk.round.version)
+    rounds.update_round(desk.officer, desk.round.id, settings)
     with pytest.raises(InputError, match="Move the later deadlines too"):
         extend_all(desk, "proposals_due_at", at(3, 24))
     extend_all(desk, "proposals_due_at", at(3, 24), move_later=True)

@@ -101,7 +101,7 @@ def test_rule_1_a_reasoned_none_will_do(desk):
 def test_rule_2_an_exception_with_no_ruling(desk):
     proposal = desk.proposal_at("in_review")
     accepted = {"model_card": True, "datasheet": True, "jury": True}
-    rulings.rule_on_exceptions(desk.chair, proposal.id, accepted, "", proposal.cycle.revision_id)
+    rulings.rule_on_exceptions(desk.chair, proposal.id, accepted, "")
     for reader in desk.panelists[:2]:
         desk.review(proposal, reader)
     assert_only_blocked_by(2, desk, proposal, "Metric report: an exception is asked for")
@@ -109,8 +109,7 @@ def test_rule_2_an_exception_with_no_ruling(desk):
 
 def test_rule_2_a_refused_exception(desk):
     proposal = with_reviews(desk)
-    revision_id = proposal.cycle.revision_id
-    rulings.rule_on_exceptions(desk.chair, proposal.id, {"jury": False}, "It applies.", revision_id)
+    rulings.rule_on_exceptions(desk.chair, proposal.id, {"jury": False}, "It applies.")
     assert_only_blocked_by(2, desk, proposal, "the exception was refused")
 
 

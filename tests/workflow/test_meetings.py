@@ -1,12 +1,12 @@
 import pytest
 
-from app.errors import Forbidden, InputError, NotFound, Refusal, Stale
+from app.errors import Forbidden, InputError, NotFound, Refusal
 from app.models.meetings import Ballot
 from app.models.panel import Outcome, Verdict
 from app.workflow.access import Right
 from app.workflow.gate.panel import vote_margin
 from app.workflow.meetings import agenda, items, scheduling, votes
-from app.workflow.meetings.lookup import item_of
+from app.workflow.meetings.lookup import item_of, items_of
 from app.workflow.meetings.sitting import sitting_of
 from app.workflow.panel.members import panel_of
 from app.workflow.staffing.conflicts import declare_conflict
@@ -73,10 +73,10 @@ def test_only_the_chair_runs_a_meeting(desk, proposal, meeting):
     panelist, plan = desk.panelists[0], scheduling.Plan("Mine", meeting.starts_at)
     for attempt in (
         lambda: scheduling.call_meeting(panelist, desk.round.id, plan),
-        lambda: scheduling.change_meeting(panelist, desk.round.id, meeting.id, plan, 1),
+        lambda: scheduling.change_meeting(panelist, desk.round.id, meeting.id, plan),
         lambda: scheduling.close_meeting(desk.officer, desk.round.id, meeting.id),
         lambda: agenda.remove_item(panelist, proposal.id, meeting.id),
-        lambda: items.save_minutes(panelist, proposal.id, meeting.id, "Agreed.", 1),
+        lambda: items.save_minutes(panelist, proposal.id, meeting.id, "Agreed."),
         lambda: votes.open_vote(panelist, proposal.id, meeting.id),
     ):
         with pytest.raises(Forbidden):
@@ -164,8 +164,7 @@ def test_a_late_conflict_takes_a_ballot_out_of_the_tally(desk, proposal, meeting
     assert (tally.against, vote_margin(proposal.cycle)) == (["Pavel Zelenka"], 0)
 
 
-def test_minutes_can_be_finished_afterwards_but_not_from_an_old_tab(desk, proposal, meeting):
+def test_minutes_can_be_finished_afterwards(desk, proposal, meeting):
     scheduling.close_meeting(desk.chair, desk.round.id, meeting.id)
-    assert items.save_minutes(desk.chair, proposal.id, meeting.id, "Agreed.", 1) == 2
-    with pytest.raises(Stale):
-        items.save_minutes(desk.chair, proposal.id, meeting.id, "Not agreed.", 1)
+    items.save_minutes(desk.chair, proposal.id, meeting.id, "Agreed.")
+    assert [item.minutes for item in items_of(desk.chair, meeting, Right.CHAIR)] == ["Agreed."]

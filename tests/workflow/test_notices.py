@@ -140,7 +140,7 @@ def test_a_reader_hears_of_the_discussion_only_after_filing(desk):
 def test_officers_hear_of_a_dissent_only_once_there_is_a_recommendation(desk):
     proposal, reader = desk.proposal_at("reviewed"), desk.panelists[0]
     forget()
-    dissent.record_dissent(reader, proposal.id, "I do not agree.", 1)
+    dissent.record_dissent(reader, proposal.id, "I do not agree.")
     assert everyone_told() == {"chair": ["A dissent was recorded"]}
 
 

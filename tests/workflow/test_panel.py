@@ -1,7 +1,7 @@
 import pytest
 
 from app.demo.funder import in_days
-from app.errors import Forbidden, InputError, Refusal, Stale
+from app.errors import Forbidden, InputError, Refusal
 from app.models.content import EvidenceStatus, ExceptionRequest
 from app.models.cycles import CycleState
 from app.models.panel import Assessment, NewConcern, Outcome, Settlement, Terms, Verdict
@@ -38,16 +38,6 @@ def send_feedback(desk, proposal, points, message="Please answer.", **set_aside)
     )
 
 
-def test_a_save_from_an_old_tab_is_refused_with_the_saved_text(desk, proposal):
-    reader, first = desk.panelists[0], Assessment(answers={"risks": "First tab"})
-    make_reader(desk, proposal, reader)
-    assert reviews.save_review(reader, proposal.id, first, 1) == 2
-    assert reviews.save_review(reader, proposal.id, first, 1) == 2
-    with pytest.raises(Stale) as stale:
-        reviews.save_review(reader, proposal.id, Assessment(answers={"risks": "Second tab"}), 1)
-    assert stale.value.saved == first
-
-
 @pytest.mark.parametrize(
     ("assessment", "field"),
     [
@@ -66,7 +56,7 @@ def test_a_save_from_an_old_tab_is_refused_with_the_saved_text(desk, proposal):
 def test_an_unfinished_review_is_not_filed(desk, proposal, assessment, field):
     make_reader(desk, proposal, desk.panelists[0])
     with pytest.raises(InputError) as refusal:
-        reviews.file_review(desk.panelists[0], proposal.id, assessment, 1, proposal.revision.id)
+        reviews.file_review(desk.panelists[0], proposal.id, assessment)
     assert (refusal.value.field, proposal.cycle.reviews) == (field, [])
 
 
@@ -74,7 +64,7 @@ def test_others_see_a_review_as_filed_and_only_after_filing_their_own(desk, prop
     first, second = desk.panelists[:2]
     desk.review(proposal, first, answers=ANSWERS)
     reworded = Assessment(answers={"risks": "Second thoughts"})
-    reviews.save_review(first, proposal.id, reworded, proposal.cycle.reviews[0].version)
+    reviews.save_review(first, proposal.id, reworded)
     make_reader(desk, proposal, second)
     assert panel_work(access_of(second, proposal), proposal.cycle) is None
     desk.review(proposal, second)
@@ -123,13 +113,13 @@ def test_merging_follows_a_chain_and_refuses_one_that_leads_nowhere():
 )
 def test_nothing_for_the_team_can_name_a_reader(desk, proposal, concerns, naming):
     everything = tuple(each.id for each in concerns)
-    chair, number, revision_id = desk.chair, proposal.id, proposal.revision.id
+    chair, number = desk.chair, proposal.id
     terms = (Terms(text=naming, due_on=in_days(9)),)
     for attempt in (
         lambda: send_feedback(desk, proposal, [PointDraft("All", everything)], message=naming),
         lambda: send_feedback(desk, proposal, [PointDraft(naming, everything)]),
         lambda: requirements.require_evidence(chair, number, "groups", naming),
-        lambda: rulings.rule_on_exceptions(chair, number, {"jury": False}, naming, revision_id),
+        lambda: rulings.rule_on_exceptions(chair, number, {"jury": False}, naming),
         lambda: feedback.settle_concern(
             chair, number, concerns[0].id, Settlement.CONDITION, naming, in_days(9)
         ),
@@ -160,8 +150,7 @@ def test_only_its_reader_resolves_a_concern_and_the_chair_cannot_undo_it(desk, p
     with pytest.raises(InputError, match="Only the reader"):
         feedback.settle_concern(desk.chair, proposal.id, concerns[0].id, Settlement.RESOLVED)
     anothers = Assessment(answers=ANSWERS, verdict=Verdict.GO, resolved_ids=[concerns[0].id])
-    version = proposal.cycle.reviews[1].version
-    reviews.file_review(desk.panelists[1], proposal.id, anothers, version, proposal.revision.id)
+    reviews.file_review(desk.panelists[1], proposal.id, anothers)
     assert concerns[0].settlement is None
     desk.review(proposal, desk.panelists[0], resolve=True)
     with pytest.raises(Refusal, match="has resolved"):
@@ -176,7 +165,7 @@ def test_the_officer_hears_every_voice_with_the_recommendation(desk, proposal, c
     with pytest.raises(InputError, match="There are conditions"):
         desk.recommend(proposal)
     desk.recommend(proposal, Outcome.GO_WITH_CONDITIONS)
-    dissent.record_dissent(desk.panelists[0], number, "The audit matters.", 1)
+    dissent.record_dissent(desk.panelists[0], number, "The audit matters.")
     advice = recommendations.advice_for(access_of(desk.officer, proposal))
     assert [each.text for each in advice.recommendation.conditions] == ["Ask."]
     assert (advice.set_aside, advice.unsent) == ([concerns[0]], [concerns[2]])
@@ -189,12 +178,10 @@ def test_a_dissent_is_its_author_s_alone(desk, proposal, concerns):
     make_reader(desk, proposal, unfiled)
     for person in (unfiled, desk.pi, desk.officer):
         with pytest.raises(Forbidden):
-            dissent.record_dissent(person, proposal.id, "No.", 1)
+            dissent.record_dissent(person, proposal.id, "No.")
     for person in (first, second):
-        dissent.record_dissent(person, proposal.id, "No.", 1)
-    with pytest.raises(Stale):
-        dissent.record_dissent(first, proposal.id, "From an old tab.", 1)
-    dissent.record_dissent(first, proposal.id, "", 2)
+        dissent.record_dissent(person, proposal.id, "No.")
+    dissent.record_dissent(first, proposal.id, "")
     assert [each.user for each in dissent.counted_dissents(proposal.cycle)] == [second]
     declare_conflict(second, proposal.id, "A former student.")
     assert dissent.counted_dissents(proposal.cycle) == []
@@ -214,10 +201,10 @@ def test_a_refusal_needs_a_note_and_a_deferral_becomes_a_condition(desk):
     later = ExceptionRequest(status=EvidenceStatus.DEFERRED, reason="Soon.", due_on=in_days(60))
     desk.write(proposal, "exceptions", proposal.draft.writing.exceptions | {"jury": later})
     desk.send(proposal)
-    answers, revision_id = {"jury": True, "datasheet": False}, proposal.revision.id
+    answers = {"jury": True, "datasheet": False}
     with pytest.raises(InputError, match="Give a reason"):
-        rulings.rule_on_exceptions(desk.chair, proposal.id, answers, "", revision_id)
-    rulings.rule_on_exceptions(desk.chair, proposal.id, answers, "You use data.", revision_id)
+        rulings.rule_on_exceptions(desk.chair, proposal.id, answers, "")
+    rulings.rule_on_exceptions(desk.chair, proposal.id, answers, "You use data.")
     assert rulings.ruled(proposal.cycle) == answers
     owed = recommendations.owed_conditions(proposal.cycle)
     assert [(each.deferred_kind, each.due_on) for each in owed] == [("jury", in_days(60))]

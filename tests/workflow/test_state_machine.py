@@ -194,8 +194,7 @@ class Review(RuleBasedStateMachine):
 
     @rule(person=PEOPLE)
     def accept(self, person):
-        latest = self.proposal.decisions[-1].id
-        self.attempt(conditions.accept_conditions, self.people[person], self.number, latest)
+        self.attempt(conditions.accept_conditions, self.people[person], self.number)
 
     @rule(person=PEOPLE)
     def split(self, person):

@@ -11,7 +11,6 @@ from app.services.database import transaction
 from app.workflow import decisions, proposals
 from app.workflow.access import Right, authorize
 from app.workflow.history import history_of
-from app.workflow.panel import recommendations
 from app.workflow.stages import Stage, stage_of
 
 
@@ -87,15 +86,6 @@ def test_a_decision_can_be_taken_back_until_it_is_released(desk):
     desk.release(proposal)
     with pytest.raises(Refusal, match="already been released"):
         decisions.take_back(desk.officer, proposal.id, decision.id)
-
-
-def test_an_officer_cannot_decide_on_a_recommendation_that_they_have_not_seen(desk):
-    proposal = desk.proposal_at("recommended")
-    seen = proposal.cycle.recommendation.id
-    recommendations.send_back(desk.chair, proposal.id, "On second thoughts.")
-    desk.recommend(proposal, reasons="Other reasons.")
-    with pytest.raises(Refusal, match="changed after you opened this page"):
-        decisions.decide(desk.officer, proposal.id, approve=True, recommendation_id=seen)
 
 
 def test_withdrawing_stops_an_unreleased_decision_and_can_be_undone(desk):

@@ -20,6 +20,7 @@ from app.workflow.verification import record_faults, verify_everything
 from tests.support.letters import last_letter, pdf_of, with_conditions
 from tests.support.officers import statements_run
 from tests.support.panel import make_reader
+from tests.support.pdfs import a_pdf
 
 # Each is done to the first proposal, behind the app's back.
 TAMPERINGS = {
@@ -47,7 +48,7 @@ TAMPERINGS = {
 def proposal(desk):
     """An award of which the first half has been paid."""
     proposal = with_conditions(desk, "Seat two residents.")
-    conditions.accept_conditions(desk.pi, proposal.id, proposal.decisions[-1].id)
+    conditions.accept_conditions(desk.pi, proposal.id)
     payments.split_award(desk.officer, proposal.id, payments.usual_split(award_of(proposal)))
     payments.release_payment(desk.finance, proposal.id, award_of(proposal).payments[0].id, "L1")
     return proposal
@@ -148,7 +149,7 @@ def test_a_payment_without_clearance_is_named_even_when_it_was_sealed(desk, prop
 
 
 def test_a_changed_stored_file_or_letter_is_named(desk, proposal, verify):
-    upload = upload_file(desk.pi, proposal.id, Purpose.DOCUMENT, "a.pdf", BytesIO(b"%PDF-1.7"))
+    upload = upload_file(desk.pi, proposal.id, Purpose.DOCUMENT, "a.pdf", BytesIO(a_pdf()))
     letter = last_letter(proposal)
     files.path_of(upload.digest).write_bytes(b"%PDF-1.4")
     files.path_of(letter.digest).write_bytes(pdf_of(letter)[:-1] + b" ")
@@ -205,4 +206,5 @@ def test_saving_a_review_as_it_is_typed_seals_nothing(desk, client_of):
     client.submit(url, {"risks": "A start."}, headers={"X-Autosave": "1"})
     with statements_run() as statements:
         answer = client.submit(url, {"risks": "More."}, headers={"X-Autosave": "1"})
-    assert (answer.json, [each for each in statements if "chain_" in each]) == ({"version": 3}, [])
+    assert (answer.status_code, [each for each in statements if "chain_" in each]) == (200, [])
+    assert proposal.cycle.reviews[0].draft.answers["risks"] == "More."

@@ -1,5 +1,6 @@
 """Remove leftovers: files that nothing needs, and the answers to old requests."""
 
+from app.services.slots import sweep_slots
 from app.workflow.repeats import forget_old_requests
 from app.workflow.upkeep.stored_files import sweep_files
 
@@ -9,4 +10,5 @@ SCHEDULE = "43 * * * *"
 def run() -> None:
     # Files go first: on a full disk, that makes the room that the database needs.
     sweep_files()
+    sweep_slots()
     forget_old_requests()

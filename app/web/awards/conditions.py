@@ -2,39 +2,39 @@
 
 from flask import url_for
 from flask.typing import ResponseReturnValue
-from wtforms import BooleanField, DateField, RadioField
+from wtforms import BooleanField, RadioField
 from wtforms.fields import SelectChoice
-from wtforms.validators import Optional
 
 from app.models.proposals import Purpose
 from app.services import files
+from app.services.templating import day, moment
 from app.web.awards.routes import AWARD, award_url, blueprint
-from app.web.common.fields import HiddenNumber, TextField, needed
-from app.web.common.forms import BOTH, PageForm, ReasonForm, ask, submit
+from app.web.common.facts import artifact_facts
+from app.web.common.fields import DayField, TextField, needed
+from app.web.common.forms import BOTH, Facts, PageForm, ReasonForm, ask, submit
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal, send_pdf
-from app.web.common.uploads import UploadField
+from app.web.common.uploads import proposal_file
 from app.workflow.access import Access, Right, authorize
 from app.workflow.awards import conditions
 from app.workflow.awards.record import Obligation, award_of
+from app.workflow.revisions import live_artifacts
 
 CONDITION = f"{AWARD}/conditions/<int:condition_id>"
 
 
 class FulfilmentForm(PageForm):
     text = TextField("How you have met it", [needed()], readers="the panel and the officers")
-    document = UploadField("A PDF that shows it, if you have one", Purpose.DOCUMENT, ".pdf")
-    document_id = HiddenNumber(validators=[Optional()])
+    document = proposal_file("A PDF that shows it, if you have one", Purpose.DOCUMENT, ".pdf")
 
     button = "Send it to the panel"
 
     def carry_out(self, number: int, condition_id: int) -> None:
-        upload_id = self.document_id.data
+        upload_id = self.document.data and self.document.data.upload_id
         conditions.fulfil_condition(actor(), number, condition_id, self.text.data, upload_id)
 
 
 class ReadingForm(PageForm):
-    fulfilment_id = HiddenNumber(validators=[needed()])
     note = TextField("What you make of it", [needed()], readers="the chair")
     reopen = BooleanField(
         "It changes my view of the go: I ask for the review to be reopened",
@@ -48,14 +48,12 @@ class ReadingForm(PageForm):
             actor(),
             number,
             condition_id,
-            self.fulfilment_id.data,
             self.note.data,
             reopen=self.reopen.data,
         )
 
 
 class SignOffForm(PageForm):
-    fulfilment_id = HiddenNumber(validators=[needed()])
     note = TextField(
         "Note",
         description="Needed if it is not met, or if a reader has asked for a reopening.",
@@ -74,28 +72,37 @@ class SignOffForm(PageForm):
             actor(),
             number,
             condition_id,
-            self.fulfilment_id.data,
             accept=self.answer.data == "yes",
             note=self.note.data,
         )
 
 
 class PostponementForm(ReasonForm):
-    due_on = DateField("The new due date", [needed()])
+    due_on = DayField("The new due date", [needed()])
 
 
-def _form_for(
-    access: Access, obligation: Obligation
-) -> FulfilmentForm | ReadingForm | SignOffForm | None:
+def _form_for(access: Access) -> FulfilmentForm | ReadingForm | SignOffForm | None:
     if access.on_team:
-        form = FulfilmentForm()
-        if uploaded := form.document.store(access.proposal.id):
-            form.document_id.replace(uploaded.id)
-        return form
-    seen = obligation.fulfilment.id if obligation.fulfilment else None
+        return FulfilmentForm()
     if access.can(Right.CHAIR):
-        return SignOffForm(fulfilment_id=seen)
-    return ReadingForm(fulfilment_id=seen) if access.can(Right.REVIEW) else None
+        return SignOffForm()
+    return ReadingForm() if access.can(Right.REVIEW) else None
+
+
+def _exchange_facts(access: Access, obligation: Obligation) -> Facts:
+    """What has been sent and said about it, and for the team the evidence that it would send."""
+    facts = {}
+    if sent := obligation.fulfilment:
+        when = moment(sent.created_at, access.proposal.round.zone)
+        facts["What the team sent"] = f"{sent.text}\nSent on {when}, as number {sent.id}."
+    if obligation.sign_off:
+        facts["The panel's answer"] = obligation.sign_off.note
+    for reading in conditions.readings_for(access, obligation):
+        facts[f"Reading by {reading.created_by.name}"] = reading.note
+    for artifact in live_artifacts(access.proposal) if access.on_team else ():
+        if artifact.kind == obligation.condition.deferred_kind:
+            facts |= artifact_facts(artifact)
+    return facts
 
 
 @blueprint.route(CONDITION, methods=BOTH)
@@ -103,14 +110,18 @@ def condition(number: int, condition_id: int) -> ResponseReturnValue:
     access = authorize(actor(), number, Right.SEE_FEEDBACK)
     award = award_of(access.proposal)
     obligation = conditions.obligation_of(access, condition_id, award)
-    form = _form_for(access, obligation)
+    form = _form_for(access)
 
     def action() -> str:
         assert form is not None
         form.carry_out(number, condition_id)
         return url_for(".condition", number=number, condition_id=condition_id)
 
-    return (form and submit(form, action, done="That is recorded.")) or render_proposal(
+    def shown() -> Facts:
+        return _exchange_facts(access, conditions.obligation_of(access, condition_id))
+
+    done = "That is recorded."
+    return (form and submit(form, action, shown=shown, done=done)) or render_proposal(
         access,
         "awards/condition.html",
         obligation=obligation,
@@ -130,19 +141,24 @@ def document(number: int, condition_id: int) -> ResponseReturnValue:
 
 @blueprint.route(f"{CONDITION}/postpone", methods=BOTH)
 def postpone(number: int, condition_id: int) -> ResponseReturnValue:
-    form = PostponementForm()
+    access, form = authorize(actor(), number, Right.DECIDE), PostponementForm()
 
     def action() -> str:
         due_on, reason = form.due_on.data, form.reason.data
         conditions.postpone_condition(actor(), number, condition_id, due_on, reason)
         return award_url(number)
 
+    def about() -> Facts:
+        obligation = conditions.obligation_of(access, condition_id)
+        return {"The condition": obligation.condition.text, "Due on": day(obligation.due_on)}
+
     return ask(
-        authorize(actor(), number, Right.DECIDE),
+        access,
         form,
         action,
         title="Move a condition's due date",
         explanation="The team and the chair read your reason. The condition itself stays.",
         button="Move it",
         done="The due date is moved.",
+        about=about,
     )

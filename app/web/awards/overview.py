@@ -1,17 +1,18 @@
 """The award's own page, and the steps that concern it as a whole."""
 
-from flask import request
 from flask.typing import ResponseReturnValue
 
 from app.errors import NotFound
+from app.services.templating import money
 from app.web.awards.routes import AWARD, award_url, blueprint
-from app.web.common.forms import BOTH, ReasonForm, act, ask
+from app.web.common.facts import terms_in_words
+from app.web.common.forms import BOTH, Facts, ReasonForm, act, ask, confirm
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal
 from app.workflow import transitions
 from app.workflow.access import Right, authorize
 from app.workflow.awards import conditions, late_conflicts, payments, reports
-from app.workflow.awards.record import award_of
+from app.workflow.awards.record import Award, award_of
 
 
 @blueprint.get(AWARD)
@@ -31,6 +32,7 @@ def show(number: int) -> str:
         clearances=payments.clearances_for(access, award),
         reports=reports.reports_for(access),
         is_running=is_running,
+        terms=_terms_facts(award) if access.on_team else None,
         closing_gaps=is_running and reports.closing_gaps(award),
         late_conflicts=conflicts,
         gate_gaps=conflicts and late_conflicts.gaps_without_conflicted(award),
@@ -39,17 +41,33 @@ def show(number: int) -> str:
 
 @blueprint.post(f"{AWARD}/accept")
 def accept(number: int) -> ResponseReturnValue:
+    access = authorize(actor(), number, Right.LEAD)
+
     def action() -> str:
-        conditions.accept_conditions(actor(), number, request.form.get("decision_id", 0, type=int))
+        conditions.accept_conditions(actor(), number)
         return award_url(number)
 
-    return act(action, done="You have accepted the conditions.")
+    done = "You have accepted the conditions."
+    return act(action, done, shown=lambda: _terms_facts(award_of(access.proposal)))
+
+
+def _terms_facts(award: Award) -> Facts:
+    return {
+        "The award": money(award.amount, award.proposal.round.currency),
+        "Conditions": terms_in_words(each.condition for each in award.obligations),
+    }
 
 
 @blueprint.post(f"{AWARD}/close")
 def close(number: int) -> ResponseReturnValue:
     def action() -> str:
         reports.close_award(actor(), number)
+        proposal = authorize(actor(), number, Right.DECIDE).proposal
+        confirm(
+            f"Close the award of {proposal.reference}, “{proposal.title}”?",
+            "No more reports can be asked for. A last payment can still be released.",
+            "Close the award",
+        )
         return award_url(number)
 
     return act(action, done="The award is closed.")

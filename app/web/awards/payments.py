@@ -2,28 +2,27 @@
 
 from flask import render_template, request
 from flask.typing import ResponseReturnValue
-from wtforms import DateField, Form
 
 from app.models.accounts import Office
-from app.services.templating import money
+from app.services.templating import day, moment, money
 from app.web.awards.routes import AWARD, award_url, blueprint
 from app.web.common.arguments import number_asked
-from app.web.common.fields import LineField, MoneyField, needed
-from app.web.common.forms import BOTH, PageForm, ReasonForm, ask, rows_of, submit
+from app.web.common.fields import DayField, LineField, MoneyField, needed
+from app.web.common.forms import BOTH, Facts, PageForm, ReasonForm, Row, Rows, ask, submit
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal
-from app.workflow.access import Right, authorize, require_office
+from app.workflow.access import Access, Right, authorize, require_office
 from app.workflow.awards import payments
 from app.workflow.awards.record import award_of
 
 
-class InstalmentForm(Form):
+class InstalmentForm(Row):
     amount = MoneyField("Amount", [needed()])
-    due_on = DateField("To be paid on", [needed()])
+    due_on = DayField("To be paid on", [needed()])
 
 
 class SplitForm(PageForm):
-    payments = rows_of(InstalmentForm)
+    payments = Rows(InstalmentForm)
 
 
 class ReleaseForm(PageForm):
@@ -53,14 +52,26 @@ def split(number: int) -> ResponseReturnValue:
     access = authorize(actor(), number, Right.DECIDE)
     award = payments.standing_award(access)
     planned = [each for each in award.payments if each.release is None]
-    form = SplitForm(data={"payments": planned or payments.usual_split(award)})
+    rows = planned or payments.usual_split(award)
+    form = SplitForm(payments=[{"amount": each.amount, "due_on": each.due_on} for each in rows])
+    currency = access.proposal.round.currency
+    form.count_in(currency)
 
     def action() -> str:
-        instalments = [payments.Instalment(**row) for row in form.payments.data]
+        instalments = [payments.Instalment(**row.data) for row in form.payments]
         payments.split_award(actor(), number, instalments)
         return award_url(number)
 
-    return submit(form, action, done="The payments are set.") or render_proposal(
+    def shown() -> Facts:
+        now = award_of(access.proposal)
+        listed = (
+            f"{money(each.amount, currency)} on {day(each.due_on)}"
+            + (", released" if each.release else "")
+            for each in now.payments
+        )
+        return {"The award": money(now.amount, currency), "Payments": "\n".join(listed)}
+
+    return submit(form, action, shown=shown, done="The payments are set.") or render_proposal(
         access, "awards/split.html", form=form, award=award
     )
 
@@ -84,19 +95,20 @@ def release(number: int, payment_id: int) -> ResponseReturnValue:
         "The holds are checked again at that moment.",
         button="Record the release",
         done="The release is recorded.",
+        about=lambda: _payment_facts(access, payment_id),
     )
 
 
 @blueprint.route(f"{AWARD}/payments/<int:payment_id>/reverse", methods=BOTH)
 def reverse(number: int, payment_id: int) -> ResponseReturnValue:
-    form = ReversalForm()
+    access, form = authorize(actor(), number, Right.PAY), ReversalForm()
 
     def action() -> str:
         payments.reverse_payment(actor(), number, payment_id, form.reference.data, form.reason.data)
         return award_url(number)
 
     return ask(
-        authorize(actor(), number, Right.PAY),
+        access,
         form,
         action,
         title="Reverse a release",
@@ -104,4 +116,17 @@ def reverse(number: int, payment_id: int) -> ResponseReturnValue:
         "payment can be released again.",
         button="Record the reversal",
         done="The reversal is recorded.",
+        about=lambda: _payment_facts(access, payment_id),
     )
+
+
+def _payment_facts(access: Access, payment_id: int) -> Facts:
+    proposal = access.proposal
+    payment = payments.payment_in(award_of(proposal), payment_id)
+    entry, zone = payment.release, proposal.round.zone
+    return {
+        "Payment": money(payment.amount, proposal.round.currency),
+        "Due on": day(payment.due_on),
+        "For": f"{proposal.reference}, led by {proposal.pi.name}",
+        "Released": f"As {entry.reference}, on {moment(entry.created_at, zone)}" if entry else "No",
+    }

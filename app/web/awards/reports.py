@@ -4,11 +4,11 @@ from typing import Any
 
 from flask import request
 from flask.typing import ResponseReturnValue
-from wtforms import BooleanField, DateField
+from wtforms import BooleanField
 
 from app.web.awards.routes import AWARD, award_url, blueprint
-from app.web.common.fields import TextField, needed
-from app.web.common.forms import BOTH, PageForm, VersionedForm, ask, submit
+from app.web.common.fields import DayField, TextField, needed
+from app.web.common.forms import BOTH, EditForm, PageForm, ask, submit, with_fields
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal
 from app.workflow.access import Right, authorize
@@ -17,7 +17,7 @@ from app.workflow.awards.record import award_of
 
 
 class ScheduleForm(PageForm):
-    due_on = DateField("Due on", [needed()])
+    due_on = DayField("Due on", [needed()])
     is_closing = BooleanField("This is the closing report")
 
 
@@ -52,23 +52,29 @@ def report(number: int, report_id: int) -> ResponseReturnValue:
         )
         for key in commitments
     }
-    written = {f"risk_{key}": progress.text for key, progress in shown.answers.items()}
-    form = type("ReportForm", (VersionedForm,), fields)(data=written, version=shown.version)
+    form = with_fields(EditForm, fields).editing(
+        lambda: {f"risk_{key}": progress.text for key, progress in shown.answers.items()}
+    )
+    is_filing = "file" in request.form
 
     def texts() -> dict[str, str]:
         return {key: form[f"risk_{key}"].data for key in commitments}
 
-    def save() -> int:
-        return reports.save_report(actor(), number, report_id, texts(), form.version.data)
+    def save() -> None:
+        reports.save_report(actor(), number, report_id, texts())
 
     def action() -> str:
-        if "file" in request.form:
-            reports.file_report(actor(), number, report_id, texts(), form.version.data)
-        else:
-            save()
+        if is_filing:
+            reports.file_report(actor(), number, report_id, texts())
         return award_url(number)
 
-    done = "The report is filed." if "file" in request.form else "The draft is saved."
-    return submit(form, action, autosave=save, done=done) or render_proposal(
+    return submit(
+        form,
+        action,
+        autosave=save,
+        shown=lambda: {"Commitments": "\n".join(commitments.values())},
+        binding="file",
+        done="The report is filed." if is_filing else "The draft is saved.",
+    ) or render_proposal(
         access, "awards/report.html", report=shown, form=form, commitments=commitments
     )

@@ -16,10 +16,10 @@ from app.evidence.cards.progress import applies, is_answered, progress_of
 from app.services.templating import counted
 from app.web.cards.routes import blueprint, card_url, render_card
 from app.web.common.fields import TextField
-from app.web.common.forms import BOTH, VersionedForm, submit
+from app.web.common.forms import BOTH, EditForm, submit, with_fields
 from app.web.common.guard import actor
 from app.workflow.artifacts.cards import writing
-from app.workflow.artifacts.cards.working_copy import WorkingCopy, open_card
+from app.workflow.artifacts.cards.working_copy import WorkingCopy, card_in, open_card
 
 _YES_OR_NO = {"yes": True, "no": False}
 
@@ -52,12 +52,10 @@ def section(number: int, artifact_id: int, key: str) -> ResponseReturnValue:
     chosen, following = copy.card.form.sections[keys.index(key)], keys[keys.index(key) + 1 :]
     form, questions = _form_for(copy, chosen.questions, _shown(copy, chosen.questions))
 
-    def save() -> int:
-        answers = _answers(form, questions)
-        return writing.save_answers(actor(), number, artifact_id, answers, form.version.data)
+    def save() -> None:
+        writing.save_answers(actor(), number, artifact_id, _answers(form, questions))
 
     def action() -> str:
-        save()
         return card_url(copy, "cards.section", key=following[0]) if following else card_url(copy)
 
     return submit(form, action, autosave=save, done=f"{chosen.title}: saved.") or render_card(
@@ -72,12 +70,10 @@ def remaining(number: int, artifact_id: int) -> ResponseReturnValue:
     unanswered = [each for each in every if not is_answered(copy.card, each)]
     form, questions = _form_for(copy, every, _shown(copy, unanswered))
 
-    def save() -> int:
-        answers, page = _answers(form, questions), form.token.data
-        return writing.fill_gaps(actor(), number, artifact_id, answers, form.version.data, page)
+    def save() -> None:
+        writing.save_answers(actor(), number, artifact_id, _answers(form, questions))
 
     def action() -> str:
-        save()
         if left := len(progress_of(open_card(actor(), number, artifact_id).card).unanswered):
             flash(f"Saved, with {counted(left, 'question')} still to answer.")
             return card_url(copy, "cards.remaining")
@@ -105,15 +101,21 @@ def _form_for(
     """A posted form has the questions that it was drawn with, whatever has changed since."""
     if request.method == "POST":
         shown = [each for each in possible if f"answers-{each.key}-text" in request.form]
-    fields = {each.key: FormField(YesOrNoForm if each.yes_or_no else AnswerForm) for each in shown}
+    # A question's key may be the name of something that every form has, such as "errors".
+    fields = {
+        f"to_{each.key}": FormField(
+            YesOrNoForm if each.yes_or_no else AnswerForm, name=f"answers-{each.key}"
+        )
+        for each in shown
+    }
     words: dict[bool | None, str] = {value: word for word, value in _YES_OR_NO.items()}
-    answers = {key: copy.card.answer(key) for key in fields}
-    data = {key: {**dict(each), "choice": words.get(each.yes)} for key, each in answers.items()}
-    # A question may share its key with a field of every form, such as "version".
-    questions = type("Questions", (Form,), fields)
-    form = type("AnswersForm", (VersionedForm,), {"answers": FormField(questions)})
-    return form(answers=data, version=copy.version_of(fields)), shown
+
+    def load() -> dict[str, Any]:
+        answers = card_in(copy.artifact).answers.items()
+        return {f"to_{key}": {**dict(each), "choice": words.get(each.yes)} for key, each in answers}
+
+    return with_fields(EditForm, fields).editing(load), shown
 
 
 def _answers(form: Any, questions: list[Question]) -> dict[str, Answer]:
-    return {each.key: form.answers[each.key].form.answer() for each in questions}
+    return {each.key: form[f"to_{each.key}"].form.answer() for each in questions}

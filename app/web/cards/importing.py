@@ -7,10 +7,10 @@ from app.errors import InputError
 from app.evidence.cards.importing import OnClash, Reading, apply, clashes
 from app.evidence.cards.progress import progress_of
 from app.web.cards.routes import blueprint, card_url, render_card
-from app.web.common.forms import BOTH, PageForm, VersionedForm, ask, submit
+from app.web.common.forms import BOTH, Facts, PageForm, ask, submit
 from app.web.common.guard import actor
 from app.workflow.artifacts.cards import imports
-from app.workflow.artifacts.cards.working_copy import open_card
+from app.workflow.artifacts.cards.working_copy import card_in, open_card
 
 
 @blueprint.route("/import/<int:upload_id>", methods=BOTH)
@@ -21,19 +21,21 @@ def review(number: int, artifact_id: int, upload_id: int) -> ResponseReturnValue
     clashing = clashes(reading, copy.card)
     posted = {key: request.form.get(f"clash-{key}", "") for key in clashing}
     choices = {key: OnClash(choice) for key, choice in posted.items() if choice in list(OnClash)}
-    form = VersionedForm(version=copy.artifact.version)
+    form = PageForm()
 
     def action() -> str:
         if len(choices) < len(clashing):
             raise InputError("The card has answers of its own here. Choose what to do with each.")
-        version = form.version.data
-        imports.apply_import(actor(), number, artifact_id, upload_id, reading, choices, version)
+        imports.apply_import(actor(), number, artifact_id, upload_id, reading, choices)
         return card_url(copy)
 
-    if done := submit(form, action, done=f"{upload.name} is imported."):
+    def shown() -> Facts:
+        card = card_in(copy.artifact)
+        asked = card.form.questions
+        return {asked[key].label: str(card.answer(key)) for key in clashes(proposed, card)}
+
+    if done := submit(form, action, shown=shown, done=f"{upload.name} is imported."):
         return done
-    # The page is about to show the answers as they are now.
-    form.version.replace(copy.artifact.version)
     return render_card(
         copy,
         "review",
@@ -77,4 +79,5 @@ def discard(number: int, artifact_id: int) -> ResponseReturnValue:
         explanation="The files go, with their text that fits no question. Your answers stay.",
         button="Remove them",
         done="Removed.",
+        about=lambda: {"Files": ", ".join(each.name for each in card_in(copy.artifact).originals)},
     )

@@ -1,37 +1,45 @@
 """A card's own page: how far it has got, and the ways to get further."""
 
-from flask import redirect, request
+from typing import IO
+
+from flask import request
 from flask.typing import ResponseReturnValue
 
-from app.errors import InputError
 from app.models.proposals import Purpose
 from app.web.cards.routes import blueprint, card_url, render_card
 from app.web.common.forms import BOTH, PageForm, act, submit
 from app.web.common.guard import actor
-from app.web.common.uploads import UploadField
+from app.web.common.uploads import Attachment, UploadField, keep_upload, route_value
 from app.workflow.artifacts.cards import imports, reports
 from app.workflow.artifacts.cards.working_copy import open_card
+from app.workflow.uploads import SIZE_LIMITS
+
+
+def _keep_card(name: str, stream: IO[bytes]) -> Attachment:
+    kept = keep_upload(Purpose.CARD, name, stream)
+    copy = open_card(actor(), route_value("number"), route_value("artifact_id"))
+    imports.read_upload(copy, kept.upload_id)
+    return kept
 
 
 class FileForm(PageForm):
-    file = UploadField("File", Purpose.CARD, ".md,.markdown,.txt,.json,.jsonld")
+    file = UploadField(
+        "File",
+        _keep_card,
+        SIZE_LIMITS[Purpose.CARD],
+        ".md,.markdown,.txt,.json,.jsonld",
+        needed="Choose a file first.",
+    )
 
 
 @blueprint.route("", methods=BOTH)
 def edit(number: int, artifact_id: int) -> ResponseReturnValue:
-    copy = open_card(actor(), number, artifact_id)
-    form = FileForm()
-    if upload := form.file.store(number):
-        try:
-            imports.read_upload(copy, upload.id)
-            return redirect(card_url(copy, "cards.review", upload_id=upload.id), code=303)
-        except InputError as error:
-            form.file.errors = [str(error)]
+    copy, form = open_card(actor(), number, artifact_id), FileForm()
 
-    def ask_for_file() -> str:
-        raise InputError("Choose a file first.", field="file")
+    def action() -> str:
+        return card_url(copy, "cards.review", upload_id=form.file.data.upload_id)
 
-    return submit(form, ask_for_file) or render_card(
+    return submit(form, action) or render_card(
         copy,
         "edit",
         form=form,

@@ -1,5 +1,7 @@
 """A model card's table of results."""
 
+from typing import Any
+
 from flask import request
 from flask.typing import ResponseReturnValue
 from wtforms import FieldList, Form, FormField
@@ -10,10 +12,10 @@ from app.evidence.cards.forms import RESULTS
 from app.web.cards.routes import blueprint, card_url, render_card
 from app.web.common.arguments import number_asked
 from app.web.common.fields import LineField
-from app.web.common.forms import BOTH, VersionedForm, submit
+from app.web.common.forms import BOTH, EditForm, submit
 from app.web.common.guard import actor
 from app.workflow.artifacts.cards import writing
-from app.workflow.artifacts.cards.working_copy import TABLE, open_card
+from app.workflow.artifacts.cards.working_copy import card_in, open_card
 
 _ROWS_A_PAGE = 50
 _SPARE_ROWS = 3
@@ -30,7 +32,7 @@ class RowForm(Form):
     group = CellField("Group")
 
 
-class ResultsForm(VersionedForm):
+class ResultsForm(EditForm):
     rows = FieldList(FormField(RowForm), max_entries=_ROWS_A_PAGE)
 
 
@@ -45,15 +47,18 @@ def results(number: int, artifact_id: int) -> ResponseReturnValue:
     if page > last_page + 1:
         raise NotFound
     start = (page - 1) * _ROWS_A_PAGE
-    rows = [*saved[start : start + _ROWS_A_PAGE], *[Result()] * _SPARE_ROWS][:_ROWS_A_PAGE]
-    form = ResultsForm(rows=[dict(row) for row in rows], version=copy.version_of([TABLE]))
 
-    def save() -> int:
+    def load() -> dict[str, Any]:
+        rows = [*card_in(copy.artifact).results[start:], *[Result()] * _SPARE_ROWS]
+        return {"rows": [dict(row) for row in rows[:_ROWS_A_PAGE]]}
+
+    form = ResultsForm.editing(load)
+
+    def save() -> None:
         typed = [Result(**row) for row in form.rows.data]
-        return writing.save_results(actor(), number, artifact_id, typed, form.version.data, start)
+        writing.save_results(actor(), number, artifact_id, typed, start)
 
     def action() -> str:
-        save()
         if "more" in request.form:
             count = len(open_card(actor(), number, artifact_id).card.results)
             return card_url(copy, "cards.results", page=count // _ROWS_A_PAGE + 1)

@@ -2,7 +2,7 @@
 
 import logging
 
-from flask import Flask, current_app, g, jsonify, render_template, request
+from flask import Flask, current_app, flash, g, jsonify, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 from flask_security import current_user
 from flask_wtf.csrf import CSRFError, generate_csrf
@@ -11,10 +11,13 @@ from werkzeug.exceptions import HTTPException, InternalServerError, RequestEntit
 
 from app.errors import Forbidden, NotFound, Refusal
 from app.services.application import current_settings
-from app.services.database import db
+from app.services.database import db, has_committed
 from app.services.outages import outage_behind
 from app.tables.source import MAX_TABLE_BYTES
 from app.web.common import request_log
+from app.web.common.answers import page_address
+from app.web.common.confirming import ANSWER, Unconfirmed
+from app.web.common.shown import Changed
 
 logger = logging.getLogger(__name__)
 
@@ -24,7 +27,8 @@ def init_app(app: Flask) -> None:
     app.register_error_handler(NotFound, lambda error: _not_found())
     app.register_error_handler(404, lambda error: _not_found())
     app.register_error_handler(Forbidden, lambda error: fail(403, "Not allowed", str(error)))
-    app.register_error_handler(Refusal, lambda error: fail(409, "That was not done", str(error)))
+    app.register_error_handler(Refusal, _refused)
+    app.register_error_handler(Unconfirmed, _ask_first)
     app.register_error_handler(CSRFError, lambda error: keep_writing())
     app.register_error_handler(RequestEntityTooLarge, lambda error: _too_large())
     app.register_error_handler(InternalServerError, lambda error: _our_fault())
@@ -37,12 +41,14 @@ def is_autosave() -> bool:
     return "X-Autosave" in request.headers
 
 
-def fail(status: int, title: str, message: str, *, can_resend: bool = False) -> ResponseReturnValue:
+def fail(status: int, title: str, message: str, **context: object) -> ResponseReturnValue:
+    """With `can_resend`, the page has a button that posts the same form again."""
     if is_autosave():
         return jsonify(message=message), status
     # A form that another site made up is neither shown nor offered for sending.
     typed = _typed() if status != 413 and _is_from_here() else []
-    context = {"title": title, "message": message, "typed": typed, "can_resend": can_resend}
+    g.pop("posted_form", None)
+    context |= {"title": title, "message": message, "typed": typed}
     return render_template("errors/failure.html", status=status, **context), status
 
 
@@ -57,6 +63,23 @@ def keep_writing() -> ResponseReturnValue:
     return fail(400, "Not saved yet", message, can_resend=True)
 
 
+def _refused(refusal: Refusal) -> ResponseReturnValue:
+    """A button holds no writing, so its refusal is shown on its page, as that stands now."""
+    changes = refusal.changes if isinstance(refusal, Changed) else []
+    if "back" in request.form and not changes and not is_autosave():
+        flash(str(refusal), "error")
+        return redirect(page_address(), code=303)
+    return fail(409, "That was not done", str(refusal), changes=changes)
+
+
+def _ask_first(asked: Unconfirmed) -> ResponseReturnValue:
+    typed = [
+        each for each in request.form.items(multi=True) if each[0] not in (ANSWER, "csrf_token")
+    ]
+    context = {"asked": asked, "typed": typed, "has_form": g.pop("posted_form", None) is not None}
+    return render_template("forms/confirm.html", **context)
+
+
 def _not_found() -> ResponseReturnValue:
     return fail(404, "Not found", "There is nothing here, or nothing that you may see.")
 
@@ -68,7 +91,8 @@ def _too_large() -> ResponseReturnValue:
 
 def _our_fault() -> ResponseReturnValue:
     db.session.rollback()
-    message = "The fault is ours, and nothing was changed. Try again in a moment."
+    effect = "some of what you sent was saved" if has_committed() else "nothing was changed"
+    message = f"The fault is ours, and {effect}. Try again in a moment."
     return fail(500, "Something went wrong", message, can_resend=True)
 
 

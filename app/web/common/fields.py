@@ -1,11 +1,12 @@
 """Form fields that read what people really type, and lose none of it."""
 
 from collections.abc import Iterable
+from datetime import date
 from typing import Any
 
 from wtforms import (
+    DateField,
     Field,
-    IntegerField,
     SelectMultipleField,
     StringField,
     TextAreaField,
@@ -14,12 +15,13 @@ from wtforms import (
 from wtforms.fields import SelectChoice
 from wtforms.form import BaseForm
 from wtforms.validators import InputRequired
-from wtforms.widgets import CheckboxInput, HiddenInput, ListWidget, TextInput
+from wtforms.widgets import CheckboxInput, ListWidget, TextInput
 
 from app.errors import InputError
 from app.models.content import MAX_LINE_LENGTH, MAX_TEXT_LENGTH
 from app.services.templating import words
-from app.workflow.amounts import read_amount
+from app.text import clean_line, clean_text
+from app.workflow.amounts import read_amount, require_currency
 
 
 def needed(message: str = "This is needed.") -> InputRequired:
@@ -40,12 +42,16 @@ class _Typed(StringField):
         # Who will read what is written here.
         self.readers = readers
 
+    def process_data(self, value: str | None) -> None:
+        # As it will come back from the page, so that it does not then look changed.
+        self.data = self.tidy(value or "")
+
     def process_formdata(self, valuelist: list[str]) -> None:
         if valuelist:
-            self.data = self.tidy(valuelist[0].replace("\0", ""))
+            self.data = self.tidy(valuelist[0])
 
     def tidy(self, text: str) -> str:
-        return "\n".join(text.splitlines()).strip()
+        return clean_text(text)
 
     def pre_validate(self, form: BaseForm) -> None:
         length = len(self.data or "")
@@ -59,7 +65,7 @@ class LineField(_Typed):
     limit = MAX_LINE_LENGTH
 
     def tidy(self, text: str) -> str:
-        return " ".join(text.split())
+        return clean_line(text)
 
 
 class TextField(_Typed, TextAreaField):
@@ -69,6 +75,8 @@ class TextField(_Typed, TextAreaField):
 class MoneyField(Field):
     widget = TextInput()
     data: Any
+    # Set by its form's `count_in`.
+    currency: str
 
     def _value(self) -> str:
         if self.raw_data:
@@ -82,19 +90,22 @@ class MoneyField(Field):
         except InputError as error:
             raise ValueError(str(error)) from error
 
-
-class HiddenNumber(IntegerField):
-    """An id or a version that the page carries back, to say what the person was looking at."""
-
-    widget = HiddenInput()
-    data: Any
-
     def pre_validate(self, form: BaseForm) -> None:
-        if self.data is not None and not 0 <= self.data < 2**31:
-            raise ValidationError("This form is damaged. Open it again.")
+        try:
+            require_currency(self._value() if self.data is not None else "", self.currency)
+        except InputError as error:
+            raise ValidationError(str(error)) from error
 
-    def replace(self, value: int | None) -> None:
-        self.data, self.raw_data = value, None
+
+class DayField(DateField):
+    def pre_validate(self, form: BaseForm) -> None:
+        check_year(self.data)
+
+
+def check_year(value: date | None) -> None:
+    """A browser's date box reads a year typed as 27 as the year 27."""
+    if value and not 2000 <= value.year <= 2200:
+        raise ValidationError(f"Check the year: this says {value.year}. Give all four digits.")
 
 
 class CheckboxesField(SelectMultipleField):

@@ -1,6 +1,5 @@
 """Setting up templates, and the shapes of answer that many views share."""
 
-from collections.abc import Iterator
 from datetime import timedelta
 from importlib.metadata import version
 from pathlib import Path
@@ -9,10 +8,12 @@ from typing import IO, Any
 
 from flask import Flask, Response, render_template, send_file, url_for
 from flask_bootstrap import Bootstrap5
-from pydantic_core import to_jsonable_python
+from flask_security import current_user
 
 from app.models.assignments import Duty
 from app.services import templating
+from app.web.common.invitations import invitation_to_show
+from app.web.common.signed import signed
 from app.workflow.access import Access, Right
 from app.workflow.places import Place
 from app.workflow.stages import Stage, stage_of
@@ -24,6 +25,7 @@ def init_app(app: Flask) -> None:
     Bootstrap5(app)
     templating.configure(app.jinja_env)
     app.jinja_env.globals.update(
+        current_user=current_user,
         Duty=Duty,
         Right=Right,
         Stage=Stage,
@@ -32,8 +34,9 @@ def init_app(app: Flask) -> None:
         is_demo=app.config["SETTINGS"].is_demo,
         place_url=place_url,
         form_token=token_urlsafe,
+        invitation_to_show=invitation_to_show,
     )
-    app.jinja_env.filters["flattened"] = flattened
+    app.jinja_env.filters["signed"] = signed
 
 
 def render_proposal(access: Access, template: str, **context: Any) -> str:
@@ -67,19 +70,3 @@ def send_download(content: Path | IO[bytes], name: str, media_type: str | None =
         download_name=name,
         conditional=False,
     )
-
-
-def flattened(value: object, label: str = "") -> Iterator[tuple[str, str]]:
-    """Any saved value as labelled texts, to set beside what a person has typed."""
-    plain = to_jsonable_python(value)
-    if isinstance(plain, dict):
-        for key, each in plain.items():
-            if not key.endswith(("key", "digest", "_id", "_ids")):
-                yield from flattened(each, f"{label} {key}".strip())
-    elif isinstance(plain, list):
-        for position, each in enumerate(plain, start=1):
-            yield from flattened(each, f"{label} {position}")
-    elif isinstance(plain, bool):
-        yield templating.words(label), "Yes" if plain else "No"
-    elif plain not in (None, ""):
-        yield templating.words(label), str(plain)

@@ -9,15 +9,25 @@ from wtforms import HiddenField
 
 class SignedField(HiddenField):
     def _value(self) -> str:
-        return "" if self.data is None else _serializer().dumps(self.data)
+        return signed(self.data)
 
     def process_formdata(self, valuelist: list[str]) -> None:
-        self.data: Any = None
-        try:
-            if valuelist and valuelist[0]:
-                self.data = _serializer().loads(valuelist[0])
-        except BadData as error:
-            raise ValueError("This form is damaged. Open it again.") from error
+        text = "".join(valuelist[:1])
+        self.data: Any = unsigned(text)
+        if text and self.data is None:
+            raise ValueError("This form is damaged. Open it again.")
+
+
+def signed(value: Any) -> str:
+    return "" if value is None else _serializer().dumps(value)
+
+
+def unsigned(text: str) -> Any:
+    """None if it is empty, or is not as it was signed."""
+    try:
+        return _serializer().loads(text) if text else None
+    except BadData:
+        return None
 
 
 def _serializer() -> URLSafeSerializer:

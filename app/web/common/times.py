@@ -5,8 +5,10 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from wtforms import DateTimeLocalField
+from wtforms.form import BaseForm
 
 from app.errors import InputError
+from app.web.common.fields import check_year
 
 
 class LocalTimeField(DateTimeLocalField):
@@ -15,10 +17,15 @@ class LocalTimeField(DateTimeLocalField):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, format=["%Y-%m-%dT%H:%M", "%Y-%m-%d %H:%M"], **kwargs)
 
+    def process_data(self, value: datetime | None) -> None:
+        # As it will come back from the page, so that it does not then look changed.
+        self.data: Any = value and value.replace(second=0, microsecond=0, tzinfo=None)
+
+    def pre_validate(self, form: BaseForm) -> None:
+        check_year(self.data)
+
     def instant(self, zone: ZoneInfo) -> datetime:
         """Of a time that the clocks pass twice, the later, which favours whoever is due."""
-        if not 2000 <= self.data.year <= 2200:
-            raise InputError("Check the year.", field=self.name)
         instant: datetime = self.data.replace(tzinfo=zone, fold=1).astimezone(UTC)
         if instant.astimezone(zone).replace(tzinfo=None) != self.data:
             message = f"The clocks go forward in {zone.key} then, so that time does not exist."

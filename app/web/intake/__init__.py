@@ -2,18 +2,18 @@
 
 from io import BytesIO
 
-from flask import Blueprint, request, url_for
+from flask import Blueprint, flash, request, url_for
 from flask.typing import ResponseReturnValue
 
-from app.errors import NotFound, Refusal, Stale
+from app.errors import NotFound, Refusal
 from app.evidence.choosing import Tables
-from app.models.evidence import Artifact
 from app.models.proposals import Purpose
-from app.web.common.forms import BOTH, act
+from app.web.common.answers import own_address
+from app.web.common.forms import BOTH, submit
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal, send_download
-from app.web.intake.form import posted_form, setup_form
-from app.workflow.access import Access, Right, authorize
+from app.web.intake.form import setup_form
+from app.workflow.access import Right, authorize
 from app.workflow.artifacts import intake
 from app.workflow.artifacts.computations import computed_kind, start_computation
 from app.workflow.artifacts.evidence import artifact_of
@@ -30,32 +30,37 @@ def edit(number: int, artifact_id: int) -> ResponseReturnValue:
     access = authorize(actor(), number, Right.EDIT)
     artifact = artifact_of(access, artifact_id)
     kind = computed_kind(artifact)
-    if request.method != "POST":
-        setup = intake.saved_setup(access, artifact)
-        tables = intake.tables_of(access, kind, setup)
-        return _page(access, artifact, intake.completed(tables, setup), tables, {})
-
-    posted = posted_form(kind)
-    seen = posted.seen_setup()
-    given, problems = posted.chosen_setup(number, uploads_of(access, Purpose.TABLE))
-    setup = intake.with_proposals(access, artifact, given, seen.inputs)
+    saved = intake.saved_setup(access, artifact)
+    setup = intake.with_proposals(access, kind, saved)
     tables = intake.tables_of(access, kind, setup)
-    try:
-        intake.save_setup(actor(), number, artifact_id, setup, posted.save())
-    except Stale as stale:
-        return _page(access, artifact, setup, tables, problems, stale), 422
-    if "compute" in request.form and not problems:
-        if intake.needs_another_look(tables, seen, setup):
-            return act(lambda: request.path, "Check the choices below, which have changed.")
-        problems = intake.problems_of(tables, setup)
+
+    def load() -> Setup:
+        # Proposing reads the tables, and so is not done again under the lock.
+        now = intake.saved_setup(access, artifact)
+        return setup if now == saved else now
+
+    form = setup_form(tables, setup, uploads_of(access, Purpose.TABLE), load)
+
+    def save() -> None:
+        intake.save_setup(actor(), number, artifact_id, form.chosen_setup())
+
+    def action() -> str:
+        chosen = form.chosen_setup()
+        if "compute" not in request.form:
+            return own_address()
+        if intake.needs_another_look(tables, setup, chosen):
+            flash("Check the choices below, which have changed.")
+            return own_address()
+        form.refuse(intake.problems_of(tables, chosen))
         try:
-            if not problems:
-                return act(lambda: _proceed(number, artifact_id, tables, setup))
+            return _proceed(number, artifact_id, tables, chosen)
         except Refusal as refusal:
-            problems = {refusal.field or "": str(refusal)}
-    if problems:
-        return _page(access, artifact, setup, tables, problems), 422
-    return act(lambda: request.path)
+            form.refuse({refusal.field or "": str(refusal)})
+            raise
+
+    return submit(form, action, autosave=save, binding="compute") or render_proposal(
+        access, "intake/edit.html", artifact=artifact, form=form, tables=tables
+    )
 
 
 def _proceed(number: int, artifact_id: int, tables: Tables, setup: Setup) -> str:
@@ -64,24 +69,6 @@ def _proceed(number: int, artifact_id: int, tables: Tables, setup: Setup) -> str
         start_computation(actor(), number, artifact_id, setup.inputs, options)
     endpoint = tables.kind.next_step or "evidence.show"
     return url_for(endpoint, number=number, artifact_id=artifact_id)
-
-
-def _page(
-    access: Access,
-    artifact: Artifact,
-    setup: Setup,
-    tables: Tables,
-    problems: dict[str, str],
-    stale: Stale | None = None,
-) -> str:
-    version = intake.last_save(artifact).version
-    form = setup_form(tables, setup, uploads_of(access, Purpose.TABLE), version)
-    if stale:
-        form.blame(stale)
-    form.show(intake.unreadable(tables) | problems)
-    return render_proposal(
-        access, "intake/edit.html", artifact=artifact, form=form, tables=tables, setup=setup
-    )
 
 
 @blueprint.get("/templates/<name>")

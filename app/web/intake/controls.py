@@ -4,14 +4,12 @@ from collections.abc import Mapping
 from importlib.util import find_spec
 from typing import Any
 
-from flask import request
 from wtforms import Field, RadioField, SelectField
 from wtforms.fields import SelectChoice
 
 from app.evidence.choosing import Tables, as_list
 from app.evidence.extras import INSTALL_MODELS
 from app.evidence.options import Choice, Column, Model, Number, Option, Values
-from app.models.content import MAX_TEXT_LENGTH
 from app.services.templating import counted
 from app.tables.spelling import shortened
 from app.web.common.fields import CheckboxesField, LineField, TextField
@@ -19,7 +17,10 @@ from app.workflow.artifacts.computations import allowed_models
 
 
 def control_for(option: Option, tables: Tables, chosen: Mapping[str, Any]) -> Field | None:
-    """None where there is nothing to choose from yet."""
+    """None where there is nothing to choose from yet.
+
+    A choice is checked when the work starts, since a page may still hold one from the last table.
+    """
     if isinstance(option, Column):
         return _for_column(option, tables)
     if isinstance(option, Values):
@@ -30,7 +31,9 @@ def control_for(option: Option, tables: Tables, chosen: Mapping[str, Any]) -> Fi
         choices = [SelectChoice(value, words) for value, words in option.choices.items()]
         if option.default is None and not option.required:
             choices.append(SelectChoice("", "Not stated"))
-        return RadioField(option.label, description=option.help, choices=choices)
+        return RadioField(
+            option.label, description=option.help, choices=choices, validate_choice=False
+        )
     return _for_typing(option)
 
 
@@ -66,20 +69,26 @@ def _for_model(option: Model) -> Field:
     else:
         return _among(option, [SelectChoice(name, name) for name in allowed_models()])
     none = [SelectChoice("", "None available")]
-    return SelectField(option.label, description=f"{option.help} {lack}", choices=none)
+    return SelectField(
+        option.label, description=f"{option.help} {lack}", choices=none, validate_choice=False
+    )
 
 
 def _among(option: Option, choices: list[SelectChoice]) -> Field:
     if option.repeatable:
-        return CheckboxesField(option.label, description=option.help, choices=choices)
+        return CheckboxesField(
+            option.label, description=option.help, choices=choices, validate_choice=False
+        )
     empty = SelectChoice("", "Choose…" if option.required else "None")
-    return SelectField(option.label, description=option.help, choices=[empty, *choices])
+    return SelectField(
+        option.label, description=option.help, choices=[empty, *choices], validate_choice=False
+    )
 
 
 def _for_typing(option: Option) -> Field:
     if option.repeatable:
         return TextField(option.label, description=f"{option.help} Write one on each line.")
-    attributes = {"autocomplete": "off"}
+    attributes = {"data-secret": ""} if option.secret else {}
     # A phone's number pad has no minus sign.
     if isinstance(option, Number) and option.minimum >= 0:
         attributes["inputmode"] = "numeric" if option.whole else "decimal"
@@ -91,11 +100,9 @@ def data_for(control: Any, value: Any) -> list[str] | str:
     return values if control.field_class is CheckboxesField else "\n".join(values)
 
 
-def typed_for(option: Option, name: str) -> list[str] | str:
+def value_in(field: Field, option: Option) -> list[str] | str:
     """As it was typed, even if it is wrong, so that it can be shown again."""
-    values = [value.replace("\0", "")[:MAX_TEXT_LENGTH] for value in request.form.getlist(name)]
     if not option.repeatable:
-        return "".join(values[:1]).strip()
-    if name in request.form.getlist("by_line"):
-        values = [line for value in values for line in value.splitlines()]
+        return field.data or ""
+    values = field.data.splitlines() if isinstance(field, TextField) else field.data or ()
     return [value.strip() for value in values if value.strip()]

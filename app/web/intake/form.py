@@ -1,12 +1,13 @@
 """The setup form. Its fields are named `<part>-<input>` for files, and `option-<name>`."""
 
+from collections.abc import Callable
 from typing import Any
 
-from flask import request
 from wtforms import Field, IntegerField, RadioField, SelectField
 from wtforms.fields import SelectChoice
+from wtforms.validators import NumberRange, Optional
 
-from app.errors import InputError
+from app.errors import InputError, Refusal
 from app.evidence.choosing import Tables
 from app.evidence.kinds import Computed
 from app.evidence.options import Input, Option
@@ -14,12 +15,11 @@ from app.models.proposals import Purpose, Upload
 from app.services.templating import day
 from app.tables.profile import Profile
 from app.tables.source import MAX_ROWS, Layout
-from app.web.common.forms import VersionedForm
-from app.web.common.signed import SignedField
-from app.web.common.uploads import UploadField
-from app.web.intake.controls import control_for, data_for, typed_for
+from app.web.common.forms import EditForm, with_fields
+from app.web.common.uploads import proposal_file
+from app.web.intake.controls import control_for, data_for, value_in
 from app.workflow.artifacts.computations import Chosen
-from app.workflow.artifacts.intake import Save, Setup, is_readable
+from app.workflow.artifacts.intake import Setup, is_readable
 
 _LAYOUTS = [
     SelectChoice(Layout.LONG, "One row for each label"),
@@ -28,95 +28,89 @@ _LAYOUTS = [
 ]
 
 
-class SetupForm(VersionedForm):
-    # The files and choices that the page was drawn with, so that changes can be told from them.
-    seen = SignedField()
-
+class SetupForm(EditForm):
     kind: Computed
+    # What it was drawn for.
+    setup: Setup
 
-    def part(self, part: str, of: Input | Option) -> Field | None:
+    # Most of what changes by itself here is a proposal that follows from a new table.
+    news_note = ""
+
+    def part(self, part: str, of: Input | Option) -> Any:
         name = f"{part}-{of.name}"
         return self[name] if name in self else None  # noqa: SIM401 (a form has no `get`)
 
     def asked(self) -> list[Option]:
         return [option for option in self.kind.options if self.part("option", option)]
 
-    def show(self, problems: dict[str, str]) -> None:
+    def merge(self) -> None:
+        """A new file is one more way of choosing among the uploads."""
+        for wanted in self.kind.inputs:
+            file, earlier = self.part("file", wanted), self.part("upload", wanted)
+            if file.data:
+                chosen = SelectChoice(str(file.data.upload_id), file.data.name)
+                earlier.data, earlier.raw_data, file.data = chosen.value, [chosen.value], None
+                if all(each.value != chosen.value for each in earlier.choices):
+                    earlier.choices = [*earlier.choices, chosen]
+        super().merge()
+
+    def chosen_setup(self) -> Setup:
+        inputs = {}
+        for wanted in self.kind.inputs:
+            parts = (self.part(part, wanted) for part in ("upload", "sheet", "header", "layout"))
+            upload, sheet, header, layout = parts
+            before = self.setup.inputs.get(wanted.name) or Chosen(0)
+            if upload.data:
+                inputs[wanted.name] = Chosen(
+                    int(upload.data),
+                    sheet.data if sheet else before.sheet,
+                    header.data if header else before.header_row,
+                    Layout(layout.data) if layout else Layout.LONG,
+                )
+        options = {each.name: value_in(self.part("option", each), each) for each in self.asked()}
+        shown = None if inputs == self.setup.inputs else self.setup.inputs
+        return Setup(inputs=inputs, options=self.setup.options | options, inputs_shown=shown)
+
+    def refuse(self, problems: dict[str, str]) -> None:
         """Each problem is keyed by its field, or by the name of an option or an input."""
         for key, message in problems.items():
             names = (name for name in (key, f"option-{key}", f"file-{key}") if name in self)
             self.blame(InputError(message, field=next(names, None)))
-
-    def save(self) -> Save:
-        return Save(version=self.version.data or 0, page=self.token.data or "")
-
-    def seen_setup(self) -> Setup:
-        return Setup.model_validate(self.seen.data or {})
-
-    def chosen_setup(self, number: int, uploads: list[Upload]) -> tuple[Setup, dict[str, str]]:
-        """What was posted, with its files stored, and the problems of what could not be taken."""
-        setup, seen = Setup(), self.seen_setup()
-        problems: dict[str, str] = {}
-        for wanted in self.kind.inputs:
-            file = self[f"file-{wanted.name}"]
-            upload = file.store(number)
-            if file.errors:
-                problems[file.name] = file.errors[0]
-            upload_id = upload.id if upload else request.form.get(f"upload-{wanted.name}", type=int)
-            if upload_id is None:
-                continue
-            if not upload and all(each.id != upload_id for each in uploads):
-                problems[file.name] = "That file is no longer there. Upload it again."
-                continue
-            typed = request.form.get(f"header-{wanted.name}", "").strip()
-            header_row = int(typed) if typed.isdecimal() and len(typed) < 9 else None
-            if typed and header_row is None:
-                problems[f"header-{wanted.name}"] = (
-                    f"“{typed}” is not a row's number. Give a number up to {MAX_ROWS:,}, or 0."
-                )
-            setup.inputs[wanted.name] = Chosen(
-                upload_id,
-                request.form.get(f"sheet-{wanted.name}"),
-                header_row,
-                request.form.get(f"layout-{wanted.name}", Layout.LONG, type=Layout),
-            )
-        asked = (option for option in self.kind.options if option.name in seen.options)
-        for option in asked:
-            setup.options[option.name] = typed_for(option, f"option-{option.name}")
-        return setup, problems
+        if problems:
+            raise Refusal("That was not done. Your choices are saved, and need mending.")
 
 
-def posted_form(kind: Computed) -> SetupForm:
-    return _form_class(kind, {})()
-
-
-def setup_form(tables: Tables, setup: Setup, uploads: list[Upload], version: int) -> SetupForm:
+def setup_form(
+    tables: Tables, setup: Setup, uploads: list[Upload], load: Callable[[], Setup]
+) -> SetupForm:
+    kind = tables.kind
     fields: dict[str, Any] = {}
-    for wanted in tables.kind.inputs:
+    for wanted in kind.inputs:
         chosen, profile = setup.inputs.get(wanted.name), tables.profiles.get(wanted.name)
-        if uploads:
-            fields[f"upload-{wanted.name}"] = _earlier_uploads(chosen, uploads)
+        label = f"Upload a file of {wanted.label.lower()}"
+        fields[f"file-{wanted.name}"] = proposal_file(label, Purpose.TABLE)
+        fields[f"upload-{wanted.name}"] = _earlier_uploads(chosen, uploads)
         if chosen and profile:
             fields |= _reading_fields(wanted, chosen, profile)
-    seen = Setup(inputs=setup.inputs)
-    data: dict[str, Any] = {"version": version}
-    for option in tables.kind.options if is_readable(tables, setup) else ():
+    for option in kind.options if is_readable(tables, setup) else ():
         if tables.applies(option) and (control := control_for(option, tables, setup.options)):
-            name, value = f"option-{option.name}", setup.options.get(option.name, option.default)
-            fields[name], data[name] = control, data_for(control, value)
-            seen.options[option.name] = None if option.secret else value
-    data["seen"] = seen.model_dump(mode="json")
-    return _form_class(tables.kind, fields)(formdata=None, data=data)
+            fields[f"option-{option.name}"] = control
 
+    def values() -> dict[str, Any]:
+        stored = load()
+        data: dict[str, Any] = {
+            name: data_for(fields[name], stored.options.get(option.name, option.default))
+            for option in kind.options
+            if (name := f"option-{option.name}") in fields
+        }
+        for name, chosen in stored.inputs.items():
+            data[f"upload-{name}"], data[f"sheet-{name}"] = chosen.upload_id, chosen.sheet
+            data[f"header-{name}"], data[f"layout-{name}"] = chosen.header_row, chosen.layout
+        return data
 
-def _form_class(kind: Computed, fields: dict[str, Any]) -> type[SetupForm]:
-    files = {
-        f"file-{wanted.name}": UploadField(
-            f"Upload a file of {wanted.label.lower()}", Purpose.TABLE
-        )
-        for wanted in kind.inputs
-    }
-    return type("SetupForm", (SetupForm,), {"kind": kind, **files, **fields})
+    form_class: type[SetupForm] = with_fields(SetupForm, fields)
+    form_class.kind, form_class.setup = kind, setup
+    return form_class.editing(values)
 
 
 def _earlier_uploads(chosen: Chosen | None, uploads: list[Upload]) -> Field:
@@ -127,23 +121,28 @@ def _earlier_uploads(chosen: Chosen | None, uploads: list[Upload]) -> Field:
         newer = names[:place].count(upload.name)
         age = f" (earlier version {newer}, of {day(upload.created_at)})" if newer else ""
         choices.append(SelectChoice(str(upload.id), upload.name + age))
-    label = "File in use" if chosen else "Or use an earlier upload"
-    return SelectField(label, choices=choices, default=str(chosen.upload_id) if chosen else "")
+    return SelectField(
+        "File in use" if chosen else "Or use an earlier upload",
+        choices=choices,
+        default="",
+        invalid_choice_message="That file is no longer there. Upload it again.",
+    )
 
 
 def _reading_fields(wanted: Input, chosen: Chosen, profile: Profile) -> dict[str, Field]:
     fields = {}
     if len(profile.sheets) > 1:
         sheets = [SelectChoice(sheet, sheet) for sheet in profile.sheets]
-        fields[f"sheet-{wanted.name}"] = SelectField("Sheet", choices=sheets, default=chosen.sheet)
+        fields[f"sheet-{wanted.name}"] = SelectField("Sheet", choices=sheets, validate_choice=False)
     if profile.error or chosen.header_row is not None:
+        message = f"Give a row's number, up to {MAX_ROWS:,}, or 0."
         fields[f"header-{wanted.name}"] = IntegerField(
             "Row with the column names",
+            [Optional(), NumberRange(0, MAX_ROWS, message)],
             description="0 if there is none.",
-            default=chosen.header_row,
         )
     if wanted.may_be_wide and not profile.error:
         fields[f"layout-{wanted.name}"] = RadioField(
-            "Layout", choices=_LAYOUTS, default=chosen.layout
+            "Layout", choices=_LAYOUTS, default=Layout.LONG
         )
     return fields

@@ -8,10 +8,10 @@ from app.evidence.jury import JURY, starting
 from app.evidence.jury.roster import Roster
 from app.evidence.jury.sheets import MAX_SHEETS, USUAL_SEATS
 from app.evidence.jury.wording import match_in_words
-from app.web.common.forms import BOTH, submit
+from app.web.common.forms import BOTH, confirm, submit
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal
-from app.web.jury.forms import CompositionForm, PlanForm, composition_form
+from app.web.jury.forms import CompositionForm, composition_form, plan_form
 from app.web.jury.routes import blueprint
 from app.workflow.access import Right, authorize
 from app.workflow.artifacts.jury import authoring
@@ -29,25 +29,23 @@ def seats(number: int, artifact_id: int) -> ResponseReturnValue:
     except InputError as error:
         flash(str(error), "error")
         return redirect(url_for(JURY.editor, number=number, artifact_id=artifact_id), code=303)
-    form = composition_form(roster, authoring.saved_composition(artifact), artifact.version)
-    if request.headers.get("X-Count-Matches"):
+    form = composition_form(roster, lambda: authoring.saved_composition(artifact))
+    if request.headers.get("X-Autosave") == "count":
         return jsonify([match_in_words(roster, sheet) for sheet in form.composition().sheets])
 
-    def save(composition: Composition | None = None) -> int:
-        written = composition or form.composition()
-        return authoring.save_jury(actor(), number, artifact_id, written, form.version.data)
+    def save() -> None:
+        authoring.save_jury(actor(), number, artifact_id, form.composition())
 
     def action() -> str:
+        if "start" in request.form:
+            authoring.save_jury(actor(), number, artifact_id, _started(form, roster))
         if "compute" not in request.form:
-            save(_started(form, roster) if "start" in request.form else None)
             return url_for(".seats", number=number, artifact_id=artifact_id, _anchor="sheets")
         form.mark_gaps(roster)
-        authoring.compute_jury(
-            actor(), number, artifact_id, setup, form.composition(), form.version.data
-        )
+        authoring.compute_jury(actor(), number, artifact_id, setup, form.composition())
         return url_for("evidence.show", number=number, artifact_id=artifact_id)
 
-    return submit(form, action, autosave=save) or render_proposal(
+    return submit(form, action, autosave=save, binding="compute") or render_proposal(
         access,
         "jury/seats.html",
         artifact=artifact,
@@ -70,9 +68,17 @@ def _started(form: CompositionForm, roster: Roster) -> Composition:
         start = starting.equal_seats if way == "equal" else starting.like_the_labels
         sheets = start(attribute, groups, total)
     composition = form.composition()
+    replaced = [sheet for sheet in composition.sheets if not sheet.condition]
     composition.sheets = sheets + [sheet for sheet in composition.sheets if sheet.condition]
+    kept_keys = [row.key for row in form.sheets if row.sheet().condition]
+    composition.row_keys = [""] * len(sheets) + kept_keys
     if len(composition.sheets) > MAX_SHEETS:
         raise InputError(f"That would make more than {MAX_SHEETS} sheets, which is the limit.")
+    if reasons := [f"{sheet.name}: {sheet.reason}" for sheet in replaced if sheet.reason]:
+        effect = "The new sheets start with no reasons. These are the ones that would go."
+        confirm(
+            "Replace the sheets, and the reasons written on them?", effect, "Replace them", reasons
+        )
     return composition
 
 
@@ -80,19 +86,18 @@ def _started(form: CompositionForm, roster: Roster) -> Composition:
 def plan(number: int, artifact_id: int) -> ResponseReturnValue:
     access = authorize(actor(), number, Right.EDIT)
     artifact = authoring.jury_of(access, artifact_id)
-    form = PlanForm(data=authoring.saved_plan(artifact).model_dump(), version=artifact.version)
+    form = plan_form(lambda: authoring.saved_plan(artifact))
 
-    def save() -> int:
-        return authoring.save_jury(actor(), number, artifact_id, form.plan(), form.version.data)
+    def save() -> None:
+        authoring.save_jury(actor(), number, artifact_id, form.plan())
 
     def action() -> str:
         if "state" not in request.form:
-            save()
             return url_for(".plan", number=number, artifact_id=artifact_id)
         form.mark_gaps()
-        authoring.state_plan(actor(), number, artifact_id, form.plan(), form.version.data)
+        authoring.state_plan(actor(), number, artifact_id, form.plan())
         return url_for("evidence.show", number=number, artifact_id=artifact_id)
 
-    return submit(form, action, autosave=save) or render_proposal(
+    return submit(form, action, autosave=save, binding="state") or render_proposal(
         access, "jury/plan.html", artifact=artifact, form=form
     )

@@ -1,20 +1,21 @@
 """The forms on which a team writes its jury. Their choices come from its own table."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from itertools import chain, repeat
 from typing import Any
 from zlib import crc32
 
-from wtforms import Form, IntegerField, SelectField
+from wtforms import IntegerField, SelectField
 from wtforms.fields import SelectChoice
 from wtforms.validators import NumberRange, Optional
 
 from app.errors import InputError
 from app.evidence.jury.roster import Roster
-from app.evidence.jury.sheets import MAX_SEATS, USUAL_SEATS, Condition, Sheet, words_in
+from app.evidence.jury.sheets import MAX_SEATS, MAX_SHEETS, USUAL_SEATS, Condition, Sheet, words_in
 from app.evidence.options import Number
 from app.web.common.fields import LineField, TextField
-from app.web.common.forms import VersionedForm, rows_of
-from app.workflow.artifacts.jury.authoring import Composition, Plan, PlannedSheet
+from app.web.common.forms import EditForm, Row, Rows, with_fields
+from app.workflow.artifacts.jury.authoring import Composition, Plan, PlannedSheet, Written
 
 _READERS = "the panel"
 
@@ -29,7 +30,7 @@ class SeatsField(IntegerField):
         return max(self.data or 0, 0)
 
 
-class AuthoredForm(VersionedForm):
+class AuthoredForm(EditForm):
     chosen_by = TextField(
         "Who chose this jury?",
         description="Roles or names, and how they decided.",
@@ -42,14 +43,14 @@ class AuthoredForm(VersionedForm):
     )
 
 
-class PlannedSheetForm(Form):
+class PlannedSheetForm(Row):
     who = LineField("Who they are", description="For example: tenants who have faced eviction.")
     seats = SeatsField()
     reason = TextField("Why they have these seats", readers=_READERS)
 
 
 class PlanForm(AuthoredForm):
-    sheets = rows_of(PlannedSheetForm)
+    sheets = Rows(PlannedSheetForm)
     recruitment = TextField(
         "How will you recruit them?",
         description="Where you will find them, how many, and how they will be paid.",
@@ -58,7 +59,7 @@ class PlanForm(AuthoredForm):
 
     def plan(self) -> Plan:
         sheets = [PlannedSheet(**row.data | {"seats": row.seats.seats}) for row in self.sheets]
-        return Plan(**self.data | {"sheets": sheets})
+        return Plan(**self.data | {"sheets": sheets, "row_keys": [row.key for row in self.sheets]})
 
     def mark_gaps(self) -> None:
         for row in self.sheets:
@@ -69,7 +70,7 @@ class PlanForm(AuthoredForm):
         _refuse_if_marked(self)
 
 
-class SheetForm(Form):
+class SheetForm(Row):
     seats = SeatsField(default=1)
     reason = TextField("Why they have these seats", readers=_READERS)
     words = LineField("Items that contain any of these words", description="Put commas between.")
@@ -92,7 +93,8 @@ class CompositionForm(AuthoredForm):
 
     def composition(self) -> Composition:
         return Composition(
-            sheets=[row.form.sheet() for row in self.sheets],
+            sheets=[row.sheet() for row in self.sheets],
+            row_keys=[row.key for row in self.sheets],
             chosen_by=self.chosen_by.data,
             consulted=self.consulted.data,
         )
@@ -108,7 +110,7 @@ class CompositionForm(AuthoredForm):
 
     def mark_gaps(self, roster: Roster) -> None:
         for row in self.sheets:
-            sheet = row.form.sheet()
+            sheet = row.sheet()
             if problem := roster.problem_with(sheet):
                 row.seats.errors = [*row.seats.errors, f"This sheet {problem}."]
             if sheet.seats and not sheet.reason:
@@ -116,9 +118,13 @@ class CompositionForm(AuthoredForm):
         _refuse_if_marked(self)
 
 
-def composition_form(roster: Roster, saved: Composition, version: int) -> CompositionForm:
+def plan_form(load: Callable[[], Plan]) -> PlanForm:
+    return PlanForm.editing(lambda: _with_rows(plan := load(), map(dict, plan.sheets)))
+
+
+def composition_form(roster: Roster, load: Callable[[], Composition]) -> CompositionForm:
     # A sheet may name what is no longer in the table. That stays in view, to be refused by name.
-    sheets = [roster.spelt_as_here(sheet) for sheet in saved.sheets]
+    sheets = [roster.spelt_as_here(sheet) for sheet in load().sheets]
     attributes = [*roster.attributes, *(name for sheet in sheets for name in sheet.attributes)]
     names = {attribute: _field_name("value", attribute) for attribute in attributes}
     row_fields: dict[str, Any] = {"attribute_fields": names}
@@ -131,26 +137,31 @@ def composition_form(roster: Roster, saved: Composition, version: int) -> Compos
         {category: category for category in roster.categories},
         [sheet.condition.category for sheet in sheets],
     )
-    fields = {
+    fields: dict[str, Any] = {
         _field_name("share", attribute, group.name): LineField(f"Share of {group.name}")
         for attribute in roster.attributes
         for group in roster.groups(attribute)
     }
-    fields["sheets"] = rows_of(type("SheetForm", (SheetForm,), row_fields))
-    rows = [
-        {
-            **{names[attribute]: value for attribute, value in sheet.attributes.items()},
-            "seats": sheet.seats,
-            "reason": sheet.reason,
+    fields["sheets"] = Rows(with_fields(SheetForm, row_fields), limit=MAX_SHEETS)
+
+    def row_of(sheet: Sheet) -> dict[str, Any]:
+        chosen = {_field_name("value", name): value for name, value in sheet.attributes.items()}
+        condition = {
             "words": ", ".join(sheet.condition.words),
             "category": sheet.condition.category,
         }
-        for sheet in sheets
-    ]
-    form: CompositionForm = type("CompositionForm", (CompositionForm,), fields)(
-        data=dict(saved) | {"sheets": rows}, version=version
-    )
-    return form
+        return {"seats": sheet.seats, "reason": sheet.reason, **chosen, **condition}
+
+    def values() -> dict[str, Any]:
+        saved = load()
+        return _with_rows(saved, (row_of(roster.spelt_as_here(each)) for each in saved.sheets))
+
+    return with_fields(CompositionForm, fields).editing(values)
+
+
+def _with_rows(saved: Written, rows: Iterable[dict[str, Any]]) -> dict[str, Any]:
+    keys = chain(saved.row_keys, repeat(""))
+    return dict(saved) | {"sheets": [row | {"key": next(keys)} for row in rows]}
 
 
 def _offered(roster: Roster, attribute: str) -> dict[str, str]:
@@ -185,5 +196,5 @@ def _without_marks(typed: str) -> str:
 
 
 def _refuse_if_marked(form: AuthoredForm) -> None:
-    if any(row.form.errors for row in form.sheets):
+    if any(row.errors for row in form.sheets):
         raise InputError("A sheet needs mending. The problem is marked below.")

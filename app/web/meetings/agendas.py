@@ -6,7 +6,7 @@ from wtforms.fields import SelectChoice
 
 from app.models.proposals import Proposal
 from app.web.common.fields import CheckboxesField, LineField, needed
-from app.web.common.forms import BOTH, PageForm, VersionedForm, act, submit
+from app.web.common.forms import BOTH, EditForm, Facts, PageForm, act, submit
 from app.web.common.guard import actor
 from app.web.common.times import LocalTimeField
 from app.web.meetings.routes import blueprint
@@ -33,7 +33,7 @@ class MeetingForm(PageForm):
         return scheduling.Plan(self.title.data, starts_at, self.place.data)
 
 
-class ChangeForm(MeetingForm, VersionedForm):
+class ChangeForm(MeetingForm, EditForm):
     pass
 
 
@@ -82,16 +82,17 @@ def edit(round_id: int, meeting_id: int) -> ResponseReturnValue:
     panel = panel_of(actor(), round_id)
     panel.require_chair()
     meeting = scheduling.meeting_of(panel, meeting_id)
-    form = ChangeForm(
-        title=meeting.title,
-        starts_at=meeting.starts_at.astimezone(panel.round.zone),
-        place=meeting.place,
-        version=meeting.version,
+    form = ChangeForm.editing(
+        lambda: {
+            "title": meeting.title,
+            "starts_at": meeting.starts_at.astimezone(panel.round.zone),
+            "place": meeting.place,
+        }
     )
 
     def action() -> str:
         plan = form.plan(panel)
-        scheduling.change_meeting(actor(), round_id, meeting_id, plan, form.version.data)
+        scheduling.change_meeting(actor(), round_id, meeting_id, plan)
         return _agenda_url(round_id, meeting_id)
 
     return submit(form, action, done="The meeting is changed.") or render_template(
@@ -127,8 +128,17 @@ def close(round_id: int, meeting_id: int) -> ResponseReturnValue:
         scheduling.close_meeting(actor(), round_id, meeting_id)
         return _agenda_url(round_id, meeting_id)
 
-    return submit(form, action, done="The meeting is closed.") or render_template(
-        "meetings/close.html", form=form, panel=panel, meeting=meeting
+    def shown() -> Facts:
+        chaired = (each.item for each in agenda.agenda_of(panel, meeting) if each.is_chaired)
+        return {
+            item.cycle.proposal.reference: item.cycle.proposal.title
+            + (", with its open vote" if item.is_voting else "")
+            for item in chaired
+            if not item.closed_at
+        }
+
+    return submit(form, action, shown=shown, done="The meeting is closed.") or render_template(
+        "meetings/close.html", form=form, panel=panel, meeting=meeting, open_items=shown()
     )
 
 

@@ -1,26 +1,27 @@
 """One proposal at a meeting."""
 
-from collections.abc import Callable
-
 from flask import flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from app.errors import InputError, NotFound
-from app.models.meetings import Ballot
+from app.models.meetings import AgendaItem, Ballot
+from app.services.templating import counted
+from app.web.common.facts import revision_facts, team_facts
 from app.web.common.fields import TextField, needed
-from app.web.common.forms import BOTH, PageForm, VersionedForm, act, ask, submit
+from app.web.common.forms import BOTH, EditForm, Facts, PageForm, act, ask, confirm, submit
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal
 from app.web.meetings.routes import blueprint
-from app.workflow.access import Right, authorize
+from app.workflow.access import Access, Right, authorize
 from app.workflow.meetings import items, votes
 from app.workflow.meetings.lookup import item_in_session, item_of, items_about
 from app.workflow.meetings.sitting import sitting_of
+from app.workflow.teams import team_for
 
 _ITEM = "/proposals/<int:number>/meetings/<int:meeting_id>"
 
 
-class MinutesForm(VersionedForm):
+class MinutesForm(EditForm):
     minutes = TextField(
         "What was said and settled", readers="the panel, except anyone recused or in conflict"
     )
@@ -34,17 +35,22 @@ class RecusalForm(PageForm):
 def item(number: int, meeting_id: int) -> ResponseReturnValue:
     access = authorize(actor(), number, Right.SEE_AGENDA)
     shown = item_of(access, meeting_id)
-    form = MinutesForm(obj=shown)
+    form = MinutesForm.editing(lambda: {"minutes": shown.minutes})
 
-    def save() -> int:
-        return items.save_minutes(actor(), number, meeting_id, form.minutes.data, form.version.data)
+    def save() -> None:
+        items.save_minutes(actor(), number, meeting_id, form.minutes.data)
 
     def action() -> str:
-        save()
         return _item_url(number, meeting_id)
 
     return submit(form, action, autosave=save, done="The minutes are saved.") or render_proposal(
-        access, "meetings/item.html", form=form, item=shown, sitting=sitting_of(access, shown)
+        access,
+        "meetings/item.html",
+        form=form,
+        item=shown,
+        sitting=sitting_of(access, shown),
+        revision=revision_facts(shown.cycle.revision),
+        team=team_facts(access.proposal, team_for(access)),
     )
 
 
@@ -80,24 +86,47 @@ def recuse(number: int, meeting_id: int) -> ResponseReturnValue:
 
 @blueprint.post(f"{_ITEM}/rejoin")
 def rejoin(number: int, meeting_id: int) -> ResponseReturnValue:
-    return _step(items.rejoin, number, meeting_id, "You are back in this item.")
+    def action() -> str:
+        items.rejoin(actor(), number, meeting_id)
+        return _item_url(number, meeting_id)
+
+    return act(action, "You are back in this item.")
 
 
 @blueprint.post(f"{_ITEM}/close")
 def close_item(number: int, meeting_id: int) -> ResponseReturnValue:
-    return _step(items.close_item, number, meeting_id, "The item is closed.")
+    access = authorize(actor(), number, Right.CHAIR)
+
+    def action() -> str:
+        closing = item_in_session(access, meeting_id)
+        confirm(
+            f"Close the item on {access.proposal.reference}, “{access.proposal.title}”?",
+            "Panelists who did not read it lose access, and this meeting cannot take it up again. "
+            "You can still finish the minutes.",
+            "Close the item",
+            [f"Its open vote is counted. {_turnout(closing)}"] if closing.is_voting else [],
+        )
+        items.close_item(actor(), number, meeting_id)
+        return _item_url(number, meeting_id)
+
+    return act(action, "The item is closed.")
 
 
 @blueprint.post(f"{_ITEM}/vote")
 def open_vote(number: int, meeting_id: int) -> ResponseReturnValue:
-    return _step(
-        votes.open_vote, number, meeting_id, "The vote is open. Panelists vote on this page."
-    )
+    access = authorize(actor(), number, Right.CHAIR)
+
+    def action() -> str:
+        votes.open_vote(actor(), number, meeting_id)
+        return _item_url(number, meeting_id)
+
+    done = "The vote is open. Panelists vote on this page."
+    return act(action, done, shown=lambda: _voted_on(access, meeting_id))
 
 
 @blueprint.post(f"{_ITEM}/ballot")
 def cast_ballot(number: int, meeting_id: int) -> ResponseReturnValue:
-    authorize(actor(), number, Right.ATTEND)
+    access = authorize(actor(), number, Right.ATTEND)
 
     def action() -> str:
         if (ballot := request.form.get("ballot", type=Ballot)) is None:
@@ -105,27 +134,32 @@ def cast_ballot(number: int, meeting_id: int) -> ResponseReturnValue:
         votes.cast_ballot(actor(), number, meeting_id, ballot)
         return _item_url(number, meeting_id)
 
-    return act(action, done="Your ballot is in. You can change it until the count.")
+    done = "Your ballot is in. You can change it until the count."
+    return act(action, done, shown=lambda: _voted_on(access, meeting_id))
 
 
 @blueprint.post(f"{_ITEM}/count")
 def count_vote(number: int, meeting_id: int) -> ResponseReturnValue:
+    access = authorize(actor(), number, Right.CHAIR)
+
     def action() -> str:
-        if votes.count_vote(actor(), number, meeting_id) is None:
+        turnout = _turnout(item_in_session(access, meeting_id))
+        vote = votes.count_vote(actor(), number, meeting_id)
+        question = f"Count the vote on {access.proposal.reference}?"
+        confirm(question, f"{turnout} Nobody can vote after the count.", "Count the vote")
+        if vote is None:
             flash("The vote had no quorum, so it does not count. You can open another.", "error")
         return _item_url(number, meeting_id)
 
     return act(action)
 
 
-def _step(
-    step: Callable[..., None], number: int, meeting_id: int, done: str
-) -> ResponseReturnValue:
-    def action() -> str:
-        step(actor(), number, meeting_id)
-        return _item_url(number, meeting_id)
+def _voted_on(access: Access, meeting_id: int) -> Facts:
+    return revision_facts(item_of(access, meeting_id).cycle.revision)
 
-    return act(action, done)
+
+def _turnout(item: AgendaItem) -> str:
+    return f"{counted(len(votes.ballots_cast(item)), 'ballot is', 'ballots are')} in."
 
 
 def _item_url(number: int, meeting_id: int) -> str:

@@ -4,18 +4,20 @@ from typing import Any
 
 from flask import url_for
 from flask.typing import ResponseReturnValue
-from wtforms import DateField, IntegerField, RadioField
+from wtforms import IntegerField, RadioField
 from wtforms.fields import SelectChoice
 from wtforms.validators import NumberRange, Optional
 
 from app.evidence.registry import KINDS
 from app.models.cycles import CycleState
 from app.models.panel import Settlement
-from app.web.common.fields import CheckboxesField, HiddenNumber, TextField, needed
-from app.web.common.forms import BOTH, PageForm, act, ask, submit
+from app.services.templating import words
+from app.web.common.facts import proposal_facts
+from app.web.common.fields import CheckboxesField, DayField, TextField, needed
+from app.web.common.forms import BOTH, Facts, PageForm, act, ask, submit, with_fields
 from app.web.common.guard import actor
 from app.web.common.rendering import place_url, render_proposal
-from app.web.panel.routes import blueprint, name_revision_shown
+from app.web.panel.routes import blueprint
 from app.workflow import transitions
 from app.workflow.access import Right, authorize
 from app.workflow.artifacts import screening
@@ -25,7 +27,6 @@ from app.workflow.revisions import content_for
 
 
 class RulingForm(PageForm):
-    revision_id = HiddenNumber(validators=[needed()])
     note = TextField("Note", description="Needed if you refuse any.", readers="the team")
 
 
@@ -43,7 +44,7 @@ class SettleForm(PageForm):
         [needed()],
         readers="the readers and the officer. The letter prints a condition",
     )
-    due_on = DateField("For a condition, when it is due", [Optional()])
+    due_on = DayField("For a condition, when it is due", [Optional()])
 
 
 class RequirementsForm(PageForm):
@@ -65,16 +66,20 @@ def rule(number: int) -> ResponseReturnValue:
         for kind in requests
     }
     standing = {kind: "accept" if ok else "refuse" for kind, ok in rulings.ruled(cycle).items()}
-    form = type("RulingForm", (RulingForm,), fields)(data=standing, revision_id=cycle.revision_id)
+    form = with_fields(RulingForm, fields)(data=standing)
 
     def action() -> str:
         accepted = {kind: form[kind].data == "accept" for kind in requests}
-        rulings.rule_on_exceptions(actor(), number, accepted, form.note.data, form.revision_id.data)
+        rulings.rule_on_exceptions(actor(), number, accepted, form.note.data)
         return url_for(".index", number=number)
 
-    if response := submit(form, action, done="Your rulings are recorded."):
+    def shown() -> Facts:
+        ruled = rulings.ruled(cycle).items()
+        made = {KINDS[kind].title: "Accepted" if ok else "Refused" for kind, ok in ruled}
+        return proposal_facts(access) | made
+
+    if response := submit(form, action, shown=shown, done="Your rulings are recorded."):
         return response
-    name_revision_shown(form, cycle)
     answers = screening.answered(content_for(access)[0].screening)
     return render_proposal(access, "panel/rule.html", form=form, requests=requests, answers=answers)
 
@@ -100,6 +105,7 @@ def settle(number: int, concern_id: int) -> ResponseReturnValue:
         explanation=f"{concern.assignment.user.name} wrote: “{concern.text}”",
         button="Settle it",
         done="The concern is settled.",
+        about=lambda: {"Already settled": words(concern.settlement or "")},
     )
 
 
@@ -136,6 +142,12 @@ def require_more(number: int) -> ResponseReturnValue:
         )
         return url_for(".index", number=number)
 
-    return submit(form, action, done="A go now needs this too.") or render_proposal(
+    def shown() -> Facts:
+        return proposal_facts(access) | {
+            "Quorum": f"{cycle.quorum_readers} readers from {cycle.quorum_disciplines} disciplines",
+            "Required evidence": ", ".join(KINDS[kind].title for kind in cycle.required_kinds),
+        }
+
+    return submit(form, action, shown=shown, done="A go now needs this too.") or render_proposal(
         access, "panel/require_more.html", form=form, cycle=cycle
     )

@@ -6,7 +6,7 @@ from flask import url_for
 from flask.typing import ResponseReturnValue
 
 from app.web.common.fields import TextField
-from app.web.common.forms import BOTH, VersionedForm, submit
+from app.web.common.forms import BOTH, EditForm, submit, with_fields
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal
 from app.web.panel.routes import blueprint, current_cycle
@@ -27,20 +27,20 @@ def feedback(number: int) -> ResponseReturnValue:
     content, _ = content_for(access)
     points = points_to_answer(current_cycle(access)) if access.on_team else []
     fields: dict[str, Any] = {
-        f"reply_{point.id}": TextField(
-            "Your reply", default=content.replies.get(point.id, ""), readers="the panel"
-        )
-        for point in points
+        f"reply_{point.id}": TextField("Your reply", readers="the panel") for point in points
     }
-    version = access.proposal.draft.version_of("replies") if access.on_team else None
-    form = type("RepliesForm", (VersionedForm,), fields)(version=version)
 
-    def save() -> int:
-        replies = content.replies | {point.id: form[f"reply_{point.id}"].data for point in points}
-        return drafts.save_draft(actor(), number, "replies", replies, form.version.data)
+    def load() -> dict[str, str]:
+        saved = access.proposal.draft.writing.replies if access.on_team else {}
+        return {f"reply_{point_id}": text for point_id, text in saved.items()}
+
+    form = with_fields(EditForm, fields).editing(load)
+
+    def save() -> None:
+        replies = {point.id: form[f"reply_{point.id}"].data for point in points}
+        drafts.save_replies(actor(), number, replies)
 
     def action() -> str:
-        save()
         return url_for("proposals.send", number=number)
 
     return submit(form, action, autosave=save) or render_proposal(

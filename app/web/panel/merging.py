@@ -6,13 +6,14 @@ from typing import Any
 
 from flask import url_for
 from flask.typing import ResponseReturnValue
-from wtforms import DateField, SelectField
+from wtforms import SelectField
 from wtforms.fields import SelectChoice
 
 from app.models.cycles import CycleState
 from app.models.panel import Concern
-from app.web.common.fields import TextField, needed
-from app.web.common.forms import BOTH, PageForm, submit
+from app.web.common.facts import panel_facts, proposal_facts
+from app.web.common.fields import DayField, TextField, needed
+from app.web.common.forms import BOTH, Facts, PageForm, submit, with_fields
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal
 from app.web.panel.routes import blueprint, current_cycle
@@ -36,7 +37,7 @@ class FeedbackForm(PageForm):
         description="It opens the feedback, and the points follow it.",
         readers="the team",
     )
-    due_on = DateField("The revision is due on", [needed()])
+    due_on = DayField("The revision is due on", [needed()])
 
 
 def _fields_for(concern: Concern, concerns: list[Concern]) -> dict[str, Any]:
@@ -78,7 +79,7 @@ def write_feedback(number: int) -> ResponseReturnValue:
     concerns = concerns_to_carry(cycle)
     fields = {name: each for one in concerns for name, each in _fields_for(one, concerns).items()}
     due_on = today_in(access.proposal.round) + _USUAL_TIME_TO_REVISE
-    form = type("FeedbackForm", (FeedbackForm,), fields)(due_on=due_on)
+    form = with_fields(FeedbackForm, fields)(due_on=due_on)
 
     def action() -> str:
         fates = {concern.id: form[f"fate_{concern.id}"].data for concern in concerns}
@@ -92,7 +93,10 @@ def write_feedback(number: int) -> ResponseReturnValue:
         ask_for_revision(actor(), number, form.message.data, points, form.due_on.data, set_aside)
         return url_for(".feedback", number=number)
 
-    if response := submit(form, action, done="The feedback is with the team."):
+    def shown() -> Facts:
+        return proposal_facts(access) | panel_facts(panel_work(access, cycle))
+
+    if response := submit(form, action, shown=shown, done="The feedback is with the team."):
         return response
     if not form.errors:
         transitions.cycle_in(access, CycleState.IN_REVIEW)

@@ -7,11 +7,12 @@ from wtforms.validators import NumberRange
 
 from app.models.panel import Outcome
 from app.web.common.conditions import ConditionForm, terms_from
-from app.web.common.fields import HiddenNumber, TextField, choices_of, needed
-from app.web.common.forms import BOTH, PageForm, ReasonForm, ask, rows_of, submit
+from app.web.common.facts import panel_facts, proposal_facts, recommendation_facts, terms_in_words
+from app.web.common.fields import TextField, choices_of, needed
+from app.web.common.forms import BOTH, Facts, PageForm, ReasonForm, Rows, ask, submit
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal
-from app.web.panel.routes import blueprint, current_cycle, name_revision_shown
+from app.web.panel.routes import blueprint, current_cycle
 from app.workflow import transitions
 from app.workflow.access import Right, authorize
 from app.workflow.checklists import checklist_for
@@ -21,7 +22,6 @@ from app.workflow.panel.packets import panel_work
 
 
 class RecommendationForm(PageForm):
-    revision_id = HiddenNumber(validators=[needed()])
     reasons = TextField(
         "The panel's reasons",
         [needed("Give the panel's reasons.")],
@@ -33,7 +33,7 @@ class RecommendationForm(PageForm):
         description="Votes, and any dissent that a panelist recorded, go with it in any case.",
         readers="the officer",
     )
-    conditions = rows_of(ConditionForm)
+    conditions = Rows(ConditionForm)
     percent_before_conditions = IntegerField(
         "Share of the award that may be paid early, in per cent",
         [NumberRange(0, 100)],
@@ -51,7 +51,7 @@ class RecommendationForm(PageForm):
 def recommend(number: int) -> ResponseReturnValue:
     access = authorize(actor(), number, Right.CHAIR)
     cycle = current_cycle(access)
-    form = RecommendationForm(revision_id=cycle.revision_id)
+    form = RecommendationForm()
 
     def action() -> str:
         recommendations.recommend(
@@ -59,18 +59,26 @@ def recommend(number: int) -> ResponseReturnValue:
             number,
             Outcome(form.outcome.data),
             reasons=form.reasons.data,
-            revision_id=form.revision_id.data,
             dissent=form.dissent.data,
             conditions=terms_from(form.conditions),
             percent_before_conditions=form.percent_before_conditions.data,
         )
         return url_for("decisions.index", number=number)
 
-    if response := submit(form, action, done="Your recommendation is with the officers."):
+    def shown() -> Facts:
+        correction = waiting_correction(cycle)
+        return {
+            **proposal_facts(access),
+            **panel_facts(panel_work(access, cycle)),
+            "Conditions that a go carries": terms_in_words(recommendations.owed_conditions(cycle)),
+            "The PI's correction": correction.note if correction else "",
+        }
+
+    done = "Your recommendation is with the officers."
+    if response := submit(form, action, shown=shown, done=done):
         return response
     if not form.errors:
         transitions.require_step(access, transitions.RECOMMEND)
-    name_revision_shown(form, cycle)
     return render_proposal(
         access,
         "panel/recommend.html",
@@ -85,14 +93,14 @@ def recommend(number: int) -> ResponseReturnValue:
 
 @blueprint.route("/send-back", methods=BOTH)
 def send_back(number: int) -> ResponseReturnValue:
-    form = ReasonForm()
+    access, form = authorize(actor(), number, Right.OVERSEE), ReasonForm()
 
     def action() -> str:
         recommendations.send_back(actor(), number, form.reason.data)
         return url_for("proposals.overview", number=number)
 
     return ask(
-        authorize(actor(), number, Right.OVERSEE),
+        access,
         form,
         action,
         title="Send it back to review",
@@ -100,4 +108,5 @@ def send_back(number: int) -> ResponseReturnValue:
         "The team is not told.",
         button="Send it back",
         done="It is back with the panel.",
+        about=lambda: recommendation_facts(access),
     )

@@ -1,20 +1,23 @@
 """A reader's review, with the proposal and its evidence beside it."""
 
+from typing import Any
+
 from flask import request, url_for
 from flask.typing import ResponseReturnValue
-from wtforms import Form, RadioField, SelectField
+from wtforms import RadioField, SelectField
 from wtforms.fields import SelectChoice
 from wtforms.validators import Optional
 
 from app.errors import NotFound
 from app.models.panel import Assessment, NewConcern, Verdict
-from app.web.common.fields import CheckboxesField, HiddenNumber, TextField, choices_of, needed
-from app.web.common.forms import BOTH, VersionedForm, rows_of, submit
+from app.web.common.facts import revision_facts
+from app.web.common.fields import CheckboxesField, TextField, choices_of
+from app.web.common.forms import BOTH, EditForm, Row, Rows, submit
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal
 from app.web.common.signed import SignedField
 from app.web.comparisons import differences_between
-from app.web.panel.routes import blueprint, current_cycle, name_revision_shown
+from app.web.panel.routes import blueprint, current_cycle
 from app.workflow.access import Right, authorize
 from app.workflow.artifacts.evidence_overview import evidence_overview
 from app.workflow.gate.panel import open_concerns
@@ -32,7 +35,7 @@ _VERDICTS = {
 }
 
 
-class ConcernForm(Form):
+class ConcernForm(Row):
     text = TextField("Your concern", readers="the chair, who puts it to the team without your name")
     # The workflow checks the subject, so that saving needs no list of them.
     subject = SelectField("It is about", default="", validate_choice=False)
@@ -55,26 +58,16 @@ class ConcernForm(Form):
     attachment = SignedField()
 
 
-class ReviewForm(VersionedForm):
-    revision_id = HiddenNumber(validators=[needed()])
+class ReviewForm(EditForm):
     risks = TextField(REVIEW_PARTS["risks"], readers=_READERS)
     commitments = TextField(REVIEW_PARTS["commitments"], readers=_READERS)
     evidence = TextField(REVIEW_PARTS["evidence"], readers=_READERS)
     outside_competence = CheckboxesField(choices=choices_of(REVIEW_PARTS))
     resolved_ids = CheckboxesField(coerce=int, validate_choice=False)
-    new_concerns = rows_of(ConcernForm)
+    new_concerns = Rows(ConcernForm)
     verdict = RadioField(
         "Your verdict", [Optional()], choices=[SelectChoice(*each) for each in _VERDICTS.items()]
     )
-
-    @classmethod
-    def of(cls, draft: Assessment, version: int, revision_id: int) -> "ReviewForm":
-        concerns = [
-            {**dict(each), "weight": "required" if each.required else "advice"}
-            for each in draft.new_concerns
-        ]
-        data = {**dict(draft), **draft.answers, "new_concerns": concerns}
-        return cls(data=data, version=version, revision_id=revision_id)
 
     def assessment(self) -> Assessment:
         return Assessment(
@@ -84,6 +77,7 @@ class ReviewForm(VersionedForm):
             verdict=self.verdict.data or None,
             new_concerns=[
                 NewConcern(
+                    key=row["key"],
                     text=row["text"],
                     subject=row["subject"][:100],
                     theme=row["theme"],
@@ -97,26 +91,41 @@ class ReviewForm(VersionedForm):
 
 @blueprint.route("/review", methods=BOTH)
 def review(number: int) -> ResponseReturnValue:
-    form = ReviewForm() if request.method == "POST" else None
-    if form and (response := _take_in(number, form)):
-        return response
     access = authorize(actor(), number, Right.REVIEW)
     cycle = current_cycle(access)
-    if cycle.revision is None:
+    if cycle.revision_id is None:
         raise NotFound
-    own = reviews.own_review(access, cycle)
-    form = form or ReviewForm.of(own.draft, own.version, cycle.revision.id)
-    name_revision_shown(form, cycle)
+    form = ReviewForm.editing(lambda: _values_of(reviews.own_review(access, cycle).draft))
+    is_filing = "file" in request.form
+
+    def save() -> None:
+        reviews.save_review(actor(), number, form.assessment())
+
+    def action() -> str:
+        if is_filing:
+            reviews.file_review(actor(), number, form.assessment())
+        return url_for(".index" if is_filing else ".review", number=number)
+
+    if response := submit(
+        form,
+        action,
+        autosave=save,
+        shown=lambda: revision_facts(cycle.revision),
+        binding="file",
+        done="Your review is filed." if is_filing else "Your draft is saved.",
+    ):
+        return response
+    assert cycle.revision is not None
     earlier = reviews.revision_last_seen(access, cycle)
     subjects = reviews.subjects_in(cycle.revision.content)
-    for row in form.new_concerns:
-        row.form.subject.choices = [SelectChoice(*each) for each in subjects.items()]
+    for row in (*form.new_concerns.drawn, form.new_concerns.template):
+        row.subject.choices = [SelectChoice(*each) for each in subjects.items()]
     return render_proposal(
         access,
         "panel/review.html",
         form=form,
         cycle=cycle,
-        review=own,
+        review=reviews.own_review(access, cycle),
         parts=REVIEW_PARTS,
         subjects=subjects,
         own_concerns=reviews.own_concerns(access, cycle),
@@ -128,18 +137,9 @@ def review(number: int) -> ResponseReturnValue:
     )
 
 
-def _take_in(number: int, form: ReviewForm) -> ResponseReturnValue | None:
-    def save() -> int:
-        return reviews.save_review(actor(), number, form.assessment(), form.version.data)
-
-    def action() -> str:
-        if "file" not in request.form:
-            save()
-            return url_for(".review", number=number)
-        reviews.file_review(
-            actor(), number, form.assessment(), form.version.data, form.revision_id.data
-        )
-        return url_for(".index", number=number)
-
-    done = "Your review is filed." if "file" in request.form else "Your draft is saved."
-    return submit(form, action, autosave=save, done=done)
+def _values_of(draft: Assessment) -> dict[str, Any]:
+    concerns = [
+        {**dict(each), "weight": "required" if each.required else "advice"}
+        for each in draft.new_concerns
+    ]
+    return {**dict(draft), **draft.answers, "new_concerns": concerns}

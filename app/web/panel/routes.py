@@ -4,7 +4,6 @@ from flask import Blueprint
 
 from app.errors import NotFound
 from app.models.cycles import Cycle
-from app.web.common.forms import PageForm
 from app.workflow.access import Access
 
 blueprint = Blueprint("panel", __name__, url_prefix="/proposals/<int:number>")
@@ -14,8 +13,3 @@ def current_cycle(access: Access) -> Cycle:
     if access.proposal.cycle is None:
         raise NotFound
     return access.proposal.cycle
-
-
-def name_revision_shown(form: PageForm, cycle: Cycle) -> None:
-    """A form refused for naming an earlier revision is drawn beside the new one, and names that."""
-    form.revision_id.replace(cycle.revision_id)

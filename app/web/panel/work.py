@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from app.errors import NotFound
 from app.models.assignments import Duty
 from app.web.common.fields import TextField
-from app.web.common.forms import BOTH, VersionedForm, ask
+from app.web.common.forms import BOTH, EditForm, ask
 from app.web.common.guard import actor
 from app.web.common.rendering import render_proposal
 from app.web.panel.advice import advice_for
@@ -22,7 +22,7 @@ from app.workflow.panel.requirements import BEFORE_RECOMMENDING, evidence_asked
 from app.workflow.staffing.assignments import roster_for
 
 
-class DissentForm(VersionedForm):
+class DissentForm(EditForm):
     text = TextField(
         "Where you disagree, and why",
         description="Empty this to withdraw your dissent.",
@@ -64,10 +64,11 @@ def index(number: int) -> str:
 @blueprint.route("/dissent", methods=BOTH, endpoint="dissent")
 def write_dissent(number: int) -> ResponseReturnValue:
     access = _panel_access(number)
-    form = DissentForm(obj=dissent.own_dissent(access, current_cycle(access)))
+    cycle = current_cycle(access)
+    form = DissentForm.editing(lambda: {"text": dissent.own_dissent(access, cycle).text})
 
     def action() -> str:
-        dissent.record_dissent(actor(), number, form.text.data, form.version.data)
+        dissent.record_dissent(actor(), number, form.text.data)
         return url_for(".index", number=number, _anchor="dissent")
 
     return ask(

@@ -4,6 +4,7 @@ from flask import flash, redirect, url_for
 from flask.typing import ResponseReturnValue
 from wtforms.validators import Optional
 
+from app.web.common.facts import draft_facts
 from app.web.common.fields import TextField
 from app.web.common.forms import BOTH, PageForm, ReasonForm, ask, submit
 from app.web.common.guard import actor
@@ -36,10 +37,10 @@ def send(number: int) -> ResponseReturnValue:
         step = cycles.send_to_panel if access.proposal.cycle else proposals.submit_proposal
         return url_for(".receipt", number=number, revision_number=step(actor(), number).number)
 
-    if response := submit(form, action):
+    if response := submit(form, action, shown=lambda: draft_facts(access)):
         return response
     if not checklists.can_send(access):
-        flash("There is nothing to send at this stage.")
+        flash("There is nothing to send at this stage.", "error")
         return redirect(overview_url(number))
     return render_proposal(
         access,

@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 from wtforms import BooleanField
 
 from app.web.common.fields import LineField, TextField, needed
-from app.web.common.forms import BOTH, PageForm, act, ask, submit
+from app.web.common.forms import BOTH, PageForm, act, ask, confirm, submit
 from app.web.common.guard import actor
 from app.web.common.invitations import announce
 from app.web.common.rendering import render_proposal
@@ -73,7 +73,12 @@ def team(number: int) -> ResponseReturnValue:
 @blueprint.post("/proposals/<int:number>/team/<int:collaborator_id>/remove")
 def remove_collaborator(number: int, collaborator_id: int) -> ResponseReturnValue:
     def action() -> str:
-        teams.remove_collaborator(actor(), number, collaborator_id)
+        removed = teams.remove_collaborator(actor(), number, collaborator_id)
+        confirm(
+            f"Remove {removed.name} from the team?",
+            f"{removed.email} loses access to this proposal at once. What they wrote stays.",
+            "Remove them",
+        )
         return url_for(".team", number=number)
 
     return act(action, done="Removed from the team.")
@@ -83,7 +88,13 @@ def remove_collaborator(number: int, collaborator_id: int) -> ResponseReturnValu
 def answer_addition(number: int, collaborator_id: int) -> ResponseReturnValue:
     def action() -> str:
         consent = request.form["answer"] == "agree"
-        teams.answer_addition(actor(), number, collaborator_id, consent=consent)
+        added = teams.answer_addition(actor(), number, collaborator_id, consent=consent)
+        if consent:
+            effect = f"{added.email} can then read and edit all that the team has."
+            confirm(f"Let {added.name} join the team?", effect, "Agree")
+        else:
+            effect = f"{added.email} stays off the team, and in conflict with its proposal."
+            confirm(f"Refuse {added.name} a place on the team?", effect, "Refuse")
         return url_for(".team", number=number)
 
     return act(action, done="Your answer is recorded.")

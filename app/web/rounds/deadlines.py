@@ -5,8 +5,9 @@ from flask.typing import ResponseReturnValue
 from wtforms import BooleanField, RadioField
 from wtforms.fields import SelectChoice
 
+from app.services.templating import moment
 from app.web.common.fields import LineField, TextField, needed
-from app.web.common.forms import BOTH, PageForm, submit
+from app.web.common.forms import BOTH, Facts, PageForm, submit
 from app.web.common.guard import actor
 from app.web.common.times import LocalTimeField
 from app.web.rounds.routes import blueprint, round_url
@@ -50,7 +51,11 @@ def extend(round_id: int) -> ResponseReturnValue:
         )
         return round_url(round_id)
 
-    return submit(form, action, done="The deadline is extended.") or render_template(
+    def shown() -> Facts:
+        named = rounds.DEADLINES.items()
+        return {label: moment(getattr(round_, name), round_.zone) for name, label in named}
+
+    return submit(form, action, shown=shown, done="The deadline is extended.") or render_template(
         "rounds/extend.html", round=round_, form=form
     )
 

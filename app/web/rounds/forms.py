@@ -1,7 +1,7 @@
 """The forms of a round."""
 
+from collections.abc import Callable
 from functools import cache
-from secrets import token_hex
 from typing import Any, Self
 from zoneinfo import ZoneInfo
 
@@ -11,7 +11,6 @@ from wtforms import (
     FloatField,
     Form,
     FormField,
-    HiddenField,
     IntegerField,
     SelectField,
 )
@@ -27,12 +26,11 @@ from app.web.common.fields import (
     TextField,
     needed,
 )
-from app.web.common.forms import VersionedForm, rows_of
+from app.web.common.forms import EditForm, Row, Rows
 from app.web.common.times import LocalTimeField
 from app.workflow.rounds import RoundSettings, time_zones
 
 NEW_ROUND = {
-    "version": 1,
     "criteria": [
         {"name": "Significance", "description": "Would the result matter?"},
         {"name": "Approach", "description": "Is the plan sound, and can this team carry it out?"},
@@ -46,13 +44,7 @@ def _zones() -> list[SelectChoice]:
     return [SelectChoice(name, name.replace("_", " ")) for name in ("UTC", *places)]
 
 
-class KeyedForm(Form):
-    """A row that is still the same one after it is reworded."""
-
-    key = HiddenField(default=lambda: token_hex(4), validators=[Regexp(r"\w{1,20}\Z")])
-
-
-class QuestionForm(KeyedForm):
+class QuestionForm(Row):
     text = LineField("Question", [needed()])
     required = BooleanField("A proposal cannot be submitted without an answer", default=True)
 
@@ -65,7 +57,7 @@ class LetterTextsForm(Form):
     lapsed = TextField("Lapsed")
 
 
-class CriterionForm(KeyedForm):
+class CriterionForm(Row):
     name = LineField("Name", [needed()])
     description = LineField("What reviewers should ask themselves")
     weight = IntegerField("Weight", [NumberRange(1, 100)], default=1)
@@ -74,7 +66,7 @@ class CriterionForm(KeyedForm):
     )
 
 
-class RoundForm(VersionedForm):
+class RoundForm(EditForm):
     name = LineField("Name", [needed()])
     description = TextField("Description", readers="applicants")
     currency = LineField(
@@ -92,8 +84,8 @@ class RoundForm(VersionedForm):
     merit_reviews_needed = IntegerField(
         "Merit reviews for each proposal", [NumberRange(0, 20)], default=2
     )
-    questions = rows_of(QuestionForm)
-    criteria = rows_of(CriterionForm)
+    questions = Rows(QuestionForm)
+    criteria = Rows(CriterionForm)
     letter_texts = FormField(LetterTextsForm)
     required_artifacts = CheckboxesField(
         "Required evidence",
@@ -111,12 +103,21 @@ class RoundForm(VersionedForm):
         self.time_zone.choices = _zones()
 
     @classmethod
-    def of(cls, settings: RoundSettings, version: int) -> Self:
-        data = {**vars(settings), **settings.policy.model_dump()}
-        for name in (name for name in data if name.endswith("_at")):
-            data[name] = data[name].astimezone(ZoneInfo(settings.time_zone))
-        minimums = {f"minimum_{key}": least for key, least in data["minimum_figures"].items()}
-        return cls(data=data | minimums, version=version)
+    def of(cls, load: Callable[[], RoundSettings]) -> Self:
+        def values() -> dict[str, Any]:
+            settings = load()
+            data = {**vars(settings), **settings.policy.model_dump()}
+            for name in (name for name in data if name.endswith("_at")):
+                data[name] = data[name].astimezone(ZoneInfo(settings.time_zone))
+            return data | {
+                f"minimum_{key}": least for key, least in data["minimum_figures"].items()
+            }
+
+        return cls.editing(values)
+
+    def validate(self, extra_validators: Any = None) -> bool:
+        self.count_in(self.currency.data.upper())
+        return super().validate(extra_validators)
 
     def settings(self) -> RoundSettings:
         zone = ZoneInfo(self.time_zone.data)

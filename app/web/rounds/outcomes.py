@@ -8,6 +8,7 @@ from app.web.batches import ticked
 from app.web.common.arguments import number_asked
 from app.web.common.forms import BOTH, PageForm, submit
 from app.web.common.guard import actor
+from app.web.decisions import confirm_release
 from app.web.downloads import send_table
 from app.web.rounds.routes import blueprint
 from app.workflow.lists import exports
@@ -49,6 +50,8 @@ def release(round_id: int) -> ResponseReturnValue:
     form, chosen = PageForm(), set(ticked("decision"))
 
     def action() -> str:
+        outcomes = releases.to_release(actor(), round_, chosen)
+        confirm_release([(each.reference, each.title, each.pi, each.outcome) for each in outcomes])
         releases.release_together(actor(), round_, chosen)
         flash(f"Released {counted(len(chosen), 'outcome')}.")
         return url_for(".release", round_id=round_id)

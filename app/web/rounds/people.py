@@ -1,16 +1,15 @@
 """A round's own page, with the people who serve in it and their invitations."""
 
-from flask import flash, redirect, render_template
+from flask import flash, render_template
 from flask.typing import ResponseReturnValue
 from wtforms import RadioField
 
-from app.errors import Refusal
 from app.models.rounds import Seat
-from app.services.templating import counted
+from app.services.templating import counted, words
 from app.tables.writing import write_csv
 from app.web.batches import ticked
 from app.web.common.fields import LineField, choices_of, needed
-from app.web.common.forms import BOTH, PageForm, act, submit
+from app.web.common.forms import BOTH, Outcome, PageForm, act, confirm, submit
 from app.web.common.guard import actor
 from app.web.common.invitations import announce
 from app.web.downloads import send_table
@@ -32,6 +31,7 @@ def show(round_id: int) -> ResponseReturnValue:
     form = MemberForm()
 
     def action() -> str:
+        chairs = [each for each in round_.members if each.seat == Seat.CHAIR]
         invited = rounds.add_member(
             actor(),
             round_id,
@@ -40,6 +40,13 @@ def show(round_id: int) -> ResponseReturnValue:
             seat=Seat(form.seat.data),
             discipline=form.discipline.data,
         )
+        for former in (each.user for each in chairs if each.seat != Seat.CHAIR):
+            confirm(
+                f"Take the chair of {round_.name} from {former.name}?",
+                f"{former.name} stays on the panel, and no longer sees its work as chair. "
+                f"{invited.user.name} becomes a {words(form.seat.data).lower()}.",
+                "Make the change",
+            )
         announce(invited)
         return round_url(round_id)
 
@@ -49,7 +56,12 @@ def show(round_id: int) -> ResponseReturnValue:
 @blueprint.post("/<int:round_id>/members/<int:member_id>/remove")
 def remove_member(round_id: int, member_id: int) -> ResponseReturnValue:
     def action() -> str:
-        rounds.remove_member(actor(), round_id, member_id)
+        member = rounds.remove_member(actor(), round_id, member_id)
+        effect = "They get no new work in it. What they are already assigned stays theirs."
+        if member.seat == Seat.CHAIR:
+            effect = "The round has no chair until you add another, and its panel cannot go on."
+        seat = words(member.seat).lower()
+        confirm(f"Remove {member.user.name} as a {seat} of this round?", effect, "Remove them")
         return round_url(round_id)
 
     return act(action, done="Removed. What they are already assigned stays theirs.")
@@ -59,16 +71,16 @@ def remove_member(round_id: int, member_id: int) -> ResponseReturnValue:
 def invite(round_id: int) -> ResponseReturnValue:
     round_ = rounds.get_round(actor(), round_id, to_change=True)
     form = PageForm()
-    if form.validate_on_submit():
-        try:
-            links = newcomers.issue_links(actor(), round_, ticked("person"))
-        except Refusal as refusal:
-            form.blame(refusal)
-        else:
-            if links[0].is_mailed:
-                flash(f"{counted(len(links), 'invitation')} will be mailed.")
-                return redirect(round_url(round_id), code=303)
-            rows = [(each.user.name, each.user.email, each.link) for each in links]
-            return send_table(write_csv(("Name", "Email", "Link"), rows), "invitations", "csv")
+
+    def action() -> Outcome:
+        links = newcomers.issue_links(actor(), round_, ticked("person"))
+        if links[0].is_mailed:
+            flash(f"{counted(len(links), 'invitation')} will be mailed.")
+            return round_url(round_id)
+        rows = [(each.user.name, each.user.email, each.link) for each in links]
+        return lambda: send_table(write_csv(("Name", "Email", "Link"), rows), "invitations", "csv")
+
+    if response := submit(form, action):
+        return response
     waiting = newcomers.not_yet_signed_in(actor(), round_)
     return render_template("rounds/invitations.html", round=round_, form=form, waiting=waiting)

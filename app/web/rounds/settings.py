@@ -20,7 +20,7 @@ def index() -> str:
 @blueprint.route("/new", methods=BOTH)
 def create() -> ResponseReturnValue:
     require_office(actor(), Office.OFFICER)
-    form = RoundForm(data=NEW_ROUND)
+    form = RoundForm.editing(lambda: NEW_ROUND)
 
     def action() -> str:
         return round_url(rounds.create_round(actor(), form.settings()).id)
@@ -32,7 +32,7 @@ def create() -> ResponseReturnValue:
 @blueprint.route("/<int:round_id>/copy", methods=BOTH)
 def copy(round_id: int) -> ResponseReturnValue:
     earlier = rounds.get_round(actor(), round_id, to_change=True)
-    form = CopyForm.of(rounds.next_years(earlier), version=1)
+    form = CopyForm.of(lambda: rounds.next_years(earlier))
 
     def action() -> str:
         with_people = form.with_people.data
@@ -47,10 +47,10 @@ def copy(round_id: int) -> ResponseReturnValue:
 @blueprint.route("/<int:round_id>/edit", methods=BOTH)
 def edit(round_id: int) -> ResponseReturnValue:
     round_ = rounds.get_round(actor(), round_id, to_change=True)
-    form = RoundForm.of(rounds.RoundSettings.of(round_), round_.version)
+    form = RoundForm.of(lambda: rounds.RoundSettings.of(round_))
 
     def action() -> str:
-        rounds.update_round(actor(), round_id, form.settings(), form.version.data)
+        rounds.update_round(actor(), round_id, form.settings())
         return round_url(round_id)
 
     return submit(form, action, done="The round is saved.") or render_template(

@@ -14,6 +14,7 @@ from requests import RequestException
 from app.errors import Refusal
 from app.models.content import MAX_LINE_LENGTH
 from app.services.application import current_settings
+from app.text import clean_line
 from app.workflow.security.single_sign_on import Claims
 
 _TIMEOUT_SECONDS = 10
@@ -41,7 +42,7 @@ def receive_claims() -> Claims:
         email=str(person.get("email") or ""),
         # Microsoft Entra ID has a claim of its own for this.
         is_verified=person.get("email_verified", person.get("xms_edov")) in (True, "true"),
-        name=" ".join(str(person.get("name") or "").replace("\0", "").split())[:MAX_LINE_LENGTH],
+        name=clean_line(str(person.get("name") or ""))[:MAX_LINE_LENGTH],
     )
 
 

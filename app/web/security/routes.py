@@ -11,6 +11,7 @@ from flask_wtf.csrf import CSRFError
 from app.errors import Refusal
 from app.services.application import current_settings
 from app.web.common.address import local_path
+from app.web.common.answers import mark_done
 from app.web.common.failures import fail
 from app.web.common.forms import PageForm
 from app.web.common.sign_in import current_standing
@@ -27,6 +28,8 @@ _PAGES = {
 
 @blueprint.errorhandler(CSRFError)
 def _out_of_date(_error: CSRFError) -> ResponseReturnValue:
+    if request.endpoint == "security.logout" and current_standing() is None:
+        return redirect(url_for(".login"))
     message = (
         "That page was out of date, or your browser keeps no cookies for this site. "
         f"Open {current_settings().link('/')} and try again."
@@ -55,10 +58,13 @@ def check(
     status, headers = 422 if request.method == "POST" else 200, {}
     if form.validate_on_submit():
         try:
-            return action()
+            response = action()
         except Refusal as refusal:
             logging.getLogger(__name__).warning("Refused a sign-in from %s", request.remote_addr)
             form.blame(refusal)
             if isinstance(refusal, TooManyAttempts):
                 status, headers = 429, {"Retry-After": str(refusal.wait.seconds + 1)}
+        else:
+            mark_done()
+            return response
     return render_template(template, form=form, next=destination(), **context), status, headers

@@ -20,6 +20,7 @@ from app.workflow.history import record
 from app.workflow.revisions import content_for, evidence_in, frozen_evidence, live_artifacts
 
 MAX_ARTIFACTS = 50
+NOT_STARTED = "Not started."
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ def add_artifact(actor: User, number: int, kind: str, title: str = "") -> Artifa
     of_kind = sum(each.kind == kind for each in existing)
     numbered = KINDS[kind].title + (f" {of_kind + 1}" if of_kind else "")
     artifact = Artifact(kind=kind, title=title or numbered, content={})
-    restate(artifact, supplied=False, summary="Not started.")
+    restate(artifact, supplied=False, summary=NOT_STARTED)
     access.proposal.artifacts.append(artifact)
     record(access, "evidence.added", f"Added {artifact.title}", Audience.TEAM, kind=kind)
     return artifact

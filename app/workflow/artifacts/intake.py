@@ -1,13 +1,13 @@
 """Setting up a computed kind: the files, columns and settings that a team has chosen so far."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from pydantic import BaseModel
 
-from app.errors import InputError, Stale
-from app.evidence.choosing import Tables, as_list, wanted_in
+from app.errors import InputError
+from app.evidence.choosing import Tables, wanted_in
 from app.evidence.kinds import Computed
 from app.evidence.options import Column, Input, Values
 from app.models.accounts import User
@@ -19,28 +19,19 @@ from app.services.profiles import profile_for
 from app.tables.profile import Profile, ProfileOrder
 from app.tables.source import Layout, TableSource
 from app.workflow.access import Access, Right, authorize
-from app.workflow.artifacts.computations import Chosen, computed_kind
+from app.workflow.artifacts.computations import Chosen
 from app.workflow.artifacts.evidence import artifact_of
 from app.workflow.uploads import get_upload, uploads_of
 
-_KEY, _SAVE_KEY = "setup", "setup_save"
+_KEY = "setup"
 
 
 class Setup(BaseModel):
     inputs: dict[str, Chosen] = {}
     # As they were typed. `Computed.settle` checks them.
     options: dict[str, Any] = {}
-
-
-class Save(BaseModel):
-    """A version of the choices, and the token of the page that posts or posted them."""
-
-    version: int = 0
-    page: str = ""
-
-
-def last_save(artifact: Artifact) -> Save:
-    return Save.model_validate(artifact.workings.get(_SAVE_KEY, {}))
+    # The inputs that the page showed when these choices were made, if they were others.
+    inputs_shown: dict[str, Chosen] | None = None
 
 
 def saved_setup(access: Access, artifact: Artifact) -> Setup:
@@ -94,61 +85,35 @@ def tables_of(access: Access, kind: Computed, setup: Setup) -> Tables:
     return Tables(kind, profiles_of(access, kind, setup), next(layouts, Layout.LONG))
 
 
-def with_proposals(
-    access: Access, artifact: Artifact, given: Setup, seen: Mapping[str, Chosen]
-) -> Setup:
+def with_proposals(access: Access, kind: Computed, given: Setup) -> Setup:
     """The choices, with proposals for whatever a new file or sheet leaves open.
 
-    `seen` are the inputs on the page where they were made. Call this outside any transaction.
+    Call this outside any transaction.
     """
-    kind, before = computed_kind(artifact), saved_setup(access, artifact)
-    setup = Setup(
-        inputs={
-            each.name: _as_read(access, kind, each, chosen, seen.get(each.name))
+    inputs, shown = given.inputs, given.inputs_shown
+    changed: set[str] = set()
+    if shown is not None:
+        inputs = {
+            each.name: _as_read(access, kind, each, chosen, shown.get(each.name))
             for each in kind.inputs
-            if (chosen := given.inputs.get(each.name))
+            if (chosen := inputs.get(each.name))
         }
-    )
-    changed = {
-        each.name for each in kind.inputs if setup.inputs.get(each.name) != seen.get(each.name)
-    }
+        changed = {
+            each.name for each in kind.inputs if inputs.get(each.name) != shown.get(each.name)
+        }
+    setup = Setup(inputs=inputs, options=given.options)
     tables = tables_of(access, kind, setup)
-    setup.options = {**before.options, **given.options}
-    return completed(tables, setup, changed)
+    # A table that cannot be read is no reason to forget the columns chosen for the last one.
+    if is_readable(tables, setup):
+        setup.options = tables.completed(setup.options, changed)
+    return setup
 
 
 @operation
-def save_setup(actor: User, number: int, artifact_id: int, setup: Setup, save: Save) -> None:
+def save_setup(actor: User, number: int, artifact_id: int, setup: Setup) -> None:
     """Keep the choices. The artifact's result stays as it is."""
-    access = authorize(actor, number, Right.EDIT)
-    artifact = artifact_of(access, artifact_id)
-    last, saved = last_save(artifact), saved_setup(access, artifact)
-    if _KEY in artifact.workings and setup == saved:
-        return
-    # A page may post again before the answer to its last post has redrawn it.
-    if save.version != last.version and not (save.page and save.page == last.page):
-        raise Stale(last.version, _in_words(access, computed_kind(artifact), saved))
-    artifact.workings = artifact.workings | {
-        _KEY: setup.model_dump(mode="json"),
-        _SAVE_KEY: Save(version=last.version + 1, page=save.page).model_dump(),
-    }
-
-
-def _in_words(access: Access, kind: Computed, setup: Setup) -> dict[str, str]:
-    words = {
-        wanted.label: get_upload(access, chosen.upload_id).name
-        for wanted in kind.inputs
-        if (chosen := setup.inputs.get(wanted.name))
-    }
-    shown = (option for option in kind.options if option.drawn and not option.secret)
-    return words | {each.label: ", ".join(as_list(setup.options.get(each.name))) for each in shown}
-
-
-def completed(tables: Tables, setup: Setup, changed: Collection[str] = ()) -> Setup:
-    """A table that cannot be read is no reason to forget the columns chosen for the last one."""
-    if not is_readable(tables, setup):
-        return setup
-    return Setup(inputs=setup.inputs, options=tables.completed(setup.options, set(changed)))
+    artifact = artifact_of(authorize(actor, number, Right.EDIT), artifact_id)
+    artifact.workings = artifact.workings | {_KEY: setup.model_dump(mode="json")}
 
 
 def _as_read(

@@ -22,7 +22,6 @@ def import_card(
 ) -> None:
     """Call this outside any transaction. Without `on_clash`, a differing answer refuses it all."""
     copy = open_card(actor, number, artifact_id)
-    version = copy.artifact.version
     _, reading = read_upload(copy, upload_id)
     clashing = clashes(reading, copy.card)
     if clashing and on_clash is None:
@@ -31,7 +30,7 @@ def import_card(
             field="on_clash",
         )
     choices = dict.fromkeys(clashing, on_clash or OnClash.KEEP)
-    apply_import(actor, number, artifact_id, upload_id, reading, choices, version)
+    apply_import(actor, number, artifact_id, upload_id, reading, choices)
 
 
 @operation
@@ -56,7 +55,7 @@ def compute(
         consulted=settled["consulted"] or "",
     )
     setup = Setup(inputs=dict(inputs), options=dict(options))
-    compute_jury(actor, number, artifact_id, setup, composition, artifact.version)
+    compute_jury(actor, number, artifact_id, setup, composition)
 
 
 def _refuse_unknown(field: str, given: Collection[str], known: Collection[str]) -> None:

@@ -20,7 +20,6 @@ from app.workflow.panel.anonymity import require_no_reader_named
 from app.workflow.reasons import require_future, require_reason
 from app.workflow.revisions import freeze_draft, frozen_evidence
 from app.workflow.uploads import get_upload
-from app.workflow.versions import require_unchanged
 
 
 def obligations_for(access: Access, award: Award) -> list[Obligation]:
@@ -67,11 +66,9 @@ def is_turn_of(access: Access, obligation: Obligation) -> bool:
 
 
 @operation
-def accept_conditions(actor: User, number: int, decision_id: int) -> None:
-    """`decision_id` is the go whose conditions the PI was shown."""
+def accept_conditions(actor: User, number: int) -> None:
     access = authorize(actor, number, Right.LEAD)
     award = standing_award(access)
-    require_unchanged(award.goes[-1].id, decision_id, "award")
     for decision in award.unaccepted:
         db.session.add(Acceptance(decision_id=decision.id, created_by_id=actor.id))
         summary = "Accepted the conditions"
@@ -115,10 +112,10 @@ def _freeze_deferred(proposal: Proposal, kind: str | None) -> list[EvidenceEntry
 
 @operation
 def read_fulfilment(
-    actor: User, number: int, condition_id: int, fulfilment_id: int, note: str, *, reopen: bool
+    actor: User, number: int, condition_id: int, note: str, *, reopen: bool
 ) -> None:
     access = authorize(actor, number, Right.REVIEW)
-    fulfilment = _awaiting_chair(access, condition_id, fulfilment_id)
+    fulfilment = _awaiting_chair(access, condition_id)
     if not fulfilment.evidence or access.can(Right.CHAIR):
         raise Refusal("A reading is needed only of deferred evidence, and from another reader.")
     if any(each.created_by_id == actor.id for each in fulfilment.readings):
@@ -133,11 +130,9 @@ def read_fulfilment(
 
 
 @operation
-def sign_off(
-    actor: User, number: int, condition_id: int, fulfilment_id: int, *, accept: bool, note: str = ""
-) -> None:
+def sign_off(actor: User, number: int, condition_id: int, *, accept: bool, note: str = "") -> None:
     access = authorize(actor, number, Right.CHAIR)
-    fulfilment = _awaiting_chair(access, condition_id, fulfilment_id)
+    fulfilment = _awaiting_chair(access, condition_id)
     not_counted = access.proposal.conflicted_ids | {actor.id}
     readings = [each for each in fulfilment.readings if each.created_by_id not in not_counted]
     if accept and fulfilment.evidence and not readings:
@@ -179,9 +174,8 @@ def _open_obligation(access: Access, condition_id: int) -> Obligation:
     return obligation
 
 
-def _awaiting_chair(access: Access, condition_id: int, fulfilment_id: int) -> Fulfilment:
+def _awaiting_chair(access: Access, condition_id: int) -> Fulfilment:
     obligation = _open_obligation(access, condition_id)
     if obligation.fulfilment is None or not obligation.awaits_chair:
         raise Refusal("The team has sent nothing new for this condition.")
-    require_unchanged(obligation.fulfilment.id, fulfilment_id, "team's evidence")
     return obligation.fulfilment

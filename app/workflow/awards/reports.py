@@ -19,7 +19,6 @@ from app.workflow.awards.payments import standing_award
 from app.workflow.awards.record import Award, award_of
 from app.workflow.history import record, record_writing
 from app.workflow.reasons import require_future
-from app.workflow.versions import next_version
 
 _NO_RISKS = {"none": "The team saw no risk. Has any appeared?"}
 
@@ -59,28 +58,21 @@ def schedule_report(actor: User, number: int, due_on: date, *, is_closing: bool)
 
 
 @operation
-def save_report(
-    actor: User, number: int, report_id: int, texts: Mapping[str, str], version: int
-) -> int:
+def save_report(actor: User, number: int, report_id: int, texts: Mapping[str, str]) -> None:
     access = authorize(actor, number, Right.EDIT)
     report = report_of(access, report_id)
     if report.filed_at:
         raise Refusal("This report has been filed already.")
-    answers = {
+    report.answers = {
         key: Progress(commitment=commitment, text=texts.get(key, ""))
         for key, commitment in commitments_of(award_of(access.proposal)).items()
     }
-    report.version = next_version(report.version, version, report.answers, answers)
-    report.answers = answers
     record_writing(access, "award.report_saved", "Worked on a report", Audience.TEAM)
-    return report.version
 
 
 @operation
-def file_report(
-    actor: User, number: int, report_id: int, texts: Mapping[str, str], version: int
-) -> None:
-    save_report(actor, number, report_id, texts, version)
+def file_report(actor: User, number: int, report_id: int, texts: Mapping[str, str]) -> None:
+    save_report(actor, number, report_id, texts)
     access = authorize(actor, number, Right.LEAD)
     report = report_of(access, report_id)
     for key, progress in report.answers.items():

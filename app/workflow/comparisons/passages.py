@@ -64,6 +64,17 @@ def parts_of(content: Content, currency: str) -> dict[str, Part]:
     }
 
 
+def texts_of(content: Content, currency: str) -> dict[str, str]:
+    """The same passages and the replies, each under a label that names its part."""
+    texts = {
+        f"{part.title}: {passage.label}": passage.text
+        for part in parts_of(content, currency).values()
+        for passage in part.passages.values()
+    }
+    replies = (content.replies[point] for point in sorted(content.replies))
+    return texts | {f"Reply {position}": text for position, text in enumerate(replies, start=1)}
+
+
 def _part(title: str, texts: dict[str, str]) -> Part:
     return Part(title, {label: Passage(label, text) for label, text in texts.items()})
 

@@ -27,7 +27,7 @@ Key = tuple[Any, ...]
 
 _PROPOSALS = Base.metadata.tables["proposals"]
 # Work in progress, which changes with every keystroke and on which nothing rests.
-_WORKING_COLUMNS = {"draft", "version"}
+_WORKING_COLUMNS = {"draft"}
 # Well below the number of values that one statement may bind.
 _AT_ONCE = 2000
 

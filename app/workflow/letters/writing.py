@@ -18,7 +18,7 @@ from app.services.signing import sign_pdf
 from app.workflow.access import Right, authorize
 from app.workflow.history import record, record_event
 from app.workflow.history.chain import latest_link
-from app.workflow.institution import get_institution, logo_of
+from app.workflow.institution import get_institution, logo_url
 from app.workflow.letters import wording
 from app.workflow.letters.codes import new_code
 from app.workflow.letters.reading import awaits_letter, letter_failure, letter_for
@@ -75,7 +75,7 @@ def letter_context(
         "decision": decision,
         "wording": wording,
         "institution": institution,
-        "logo": logo_of(institution),
+        "logo": logo_url(institution.logo_digest),
         "dated_on": dated_on,
         "replaced": replaced,
         "code": code,

@@ -13,7 +13,6 @@ from app.workflow.meetings.votes import count_vote
 from app.workflow.panel.members import panelists_on
 from app.workflow.panel.reviews import owes_review
 from app.workflow.reasons import require_reason
-from app.workflow.versions import next_version
 
 
 def sees_record(access: Access, item: AgendaItem) -> bool:
@@ -53,16 +52,14 @@ def rejoin(actor: User, number: int, meeting_id: int) -> None:
 
 
 @operation
-def save_minutes(actor: User, number: int, meeting_id: int, minutes: str, version: int) -> int:
+def save_minutes(actor: User, number: int, meeting_id: int, minutes: str) -> None:
     """Minutes are often finished afterwards, so closing the item does not close them."""
     access = authorize(actor, number, Right.CHAIR)
     item = item_of(access, meeting_id)
-    item.version = next_version(item.version, version, item.minutes, minutes)
     if minutes != item.minutes:
         item.minutes = minutes
         summary = f"Worked on the minutes of “{item.meeting.title}”"
         record_writing(access, "panel.minutes_saved", summary, Audience.CHAIR)
-    return item.version
 
 
 @operation

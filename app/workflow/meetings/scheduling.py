@@ -15,7 +15,6 @@ from app.workflow.history import record_event
 from app.workflow.meetings.items import close_item
 from app.workflow.meetings.lookup import items_of
 from app.workflow.panel.members import Panel, panel_of
-from app.workflow.versions import next_version
 
 
 @dataclass(frozen=True)
@@ -58,13 +57,12 @@ def call_meeting(actor: User, round_id: int, plan: Plan) -> Meeting:
 
 
 @operation
-def change_meeting(actor: User, round_id: int, meeting_id: int, plan: Plan, version: int) -> None:
+def change_meeting(actor: User, round_id: int, meeting_id: int, plan: Plan) -> None:
     panel = panel_of(actor, round_id)
     panel.require_chair()
     meeting = open_meeting(panel, meeting_id)
     _check(plan)
     saved = Plan(meeting.title, meeting.starts_at, meeting.place)
-    meeting.version = next_version(meeting.version, version, saved, plan)
     if plan != saved:
         meeting.title, meeting.starts_at, meeting.place = plan.title, plan.starts_at, plan.place
         _record(actor, meeting, "changed")

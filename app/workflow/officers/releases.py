@@ -61,9 +61,7 @@ def count_undecided(actor: User, round_: Round) -> int:
     ).scalar_one()
 
 
-@operation
-def release_together(actor: User, round_: Round, decision_ids: Collection[int]) -> None:
-    """Release the very decisions that the officer saw, at one instant, or none of them."""
+def to_release(actor: User, round_: Round, decision_ids: Collection[int]) -> list[Unreleased]:
     wanted = set(decision_ids)
     if not wanted:
         raise InputError("Tick at least one outcome to release.")
@@ -73,6 +71,12 @@ def release_together(actor: User, round_: Round, decision_ids: Collection[int]) 
             "Nothing was released, because a decision was released or taken back after you "
             "opened this page. Look again."
         )
-    for each in chosen:
+    return chosen
+
+
+@operation
+def release_together(actor: User, round_: Round, decision_ids: Collection[int]) -> None:
+    """Release the very decisions that the officer saw, at one instant, or none of them."""
+    for each in to_release(actor, round_, decision_ids):
         with naming(each.number):
             release(actor, each.number, each.decision_id)

@@ -18,7 +18,6 @@ def carry_over(chair: User, cycle: Cycle, revision: Revision) -> None:
             filed=review.filed,
             verdict=review.verdict,
             filed_at=review.filed_at,
-            version=review.version,
             **carried,
         )
         for review in filed_reviews(cycle)

@@ -10,7 +10,6 @@ from app.workflow import transitions
 from app.workflow.access import Access, Right, authorize
 from app.workflow.history import record
 from app.workflow.panel.reviews import takes_part
-from app.workflow.versions import next_version
 
 # A dissent is most often a reply to the recommendation, so it is taken until the release.
 _STATES = (*WITH_PANEL, CycleState.REVISING)
@@ -27,11 +26,11 @@ def can_dissent(access: Access, cycle: Cycle) -> bool:
 
 def own_dissent(access: Access, cycle: Cycle) -> Dissent:
     mine = (each for each in cycle.dissents if each.user_id == access.actor.id)
-    return next(mine, None) or Dissent(user_id=access.actor.id, text="", version=1)
+    return next(mine, None) or Dissent(user_id=access.actor.id, text="")
 
 
 @operation
-def record_dissent(actor: User, number: int, text: str, version: int) -> None:
+def record_dissent(actor: User, number: int, text: str) -> None:
     """Record or reword the actor's dissent, or with no text withdraw it."""
     access = authorize(actor, number, Right.SEE_FEEDBACK)
     cycle = transitions.cycle_in(access, *_STATES)
@@ -40,7 +39,6 @@ def record_dissent(actor: User, number: int, text: str, version: int) -> None:
     dissent = own_dissent(access, cycle)
     if text == dissent.text:
         return
-    dissent.version = next_version(dissent.version, version, dissent.text, text)
     assert cycle.revision_id is not None
     dissent.text, dissent.revision_id = text, cycle.revision_id
     if dissent.id is None:

@@ -23,7 +23,6 @@ from app.workflow.meetings.votes import Tally, require_no_open_vote, tallies_of
 from app.workflow.panel.anonymity import require_no_reader_named
 from app.workflow.panel.dissent import counted_dissents
 from app.workflow.reasons import require_future, require_reason
-from app.workflow.versions import require_unchanged
 
 
 @dataclass(frozen=True)
@@ -94,14 +93,12 @@ def recommend(
     outcome: Outcome,
     *,
     reasons: str,
-    revision_id: int,
     dissent: str = "",
     conditions: Sequence[Terms] = (),
     percent_before_conditions: int = 50,
 ) -> Recommendation:
     access = authorize(actor, number, Right.CHAIR)
     cycle = transitions.cycle_in(access, CycleState.IN_REVIEW)
-    require_unchanged(cycle.revision_id, revision_id, "proposal")
     require_reason(reasons, field="reasons")
     require_no_reader_named(access.proposal, reasons, field="reasons")
     require_no_open_vote(cycle)
@@ -109,7 +106,7 @@ def recommend(
     carried = [*owed_conditions(cycle), *conditions] if outcome.is_go else []
     _check_outcome(outcome, carried, percent_before_conditions)
     recommendation = Recommendation(
-        revision_id=revision_id,
+        revision_id=cycle.revision_id,
         outcome=outcome,
         reasons=reasons,
         dissent=dissent,

@@ -16,7 +16,6 @@ from app.workflow.gate.panel import open_concerns
 from app.workflow.history import record, record_writing
 from app.workflow.staffing.assignments import own_assignment
 from app.workflow.themes import THEMES
-from app.workflow.versions import next_version, require_unchanged
 
 REVIEW_PARTS = {
     "risks": "Has the team named the risks that matter? What has it missed?",
@@ -47,7 +46,6 @@ def own_review(access: Access, cycle: Cycle) -> Review:
         assignment_id=assignment.id,
         revision_id=cycle.revision_id,
         draft=mine[-1].draft if mine else Assessment(),
-        version=mine[-1].version if mine else 1,
     )
 
 
@@ -56,13 +54,12 @@ def own_concerns(access: Access, cycle: Cycle) -> list[Concern]:
 
 
 @operation
-def save_review(actor: User, number: int, assessment: Assessment, version: int) -> int:
+def save_review(actor: User, number: int, assessment: Assessment) -> None:
     access = authorize(actor, number, Right.REVIEW)
     # The chair may move on while a reader types. Their text is kept for the next pass.
     cycle = transitions.cycle_in(access, *set(CycleState) - {CycleState.PREPARING})
-    review = _save(access, cycle, assessment, version)
+    _save(access, cycle, assessment)
     record_writing(access, "panel.review_saved", "Worked on a review", Audience.CHAIR)
-    return review.version
 
 
 @operation
@@ -70,21 +67,18 @@ def draft_concern(actor: User, number: int, concern: NewConcern) -> None:
     """Add a concern to the actor's review, for them to reword and file."""
     access = authorize(actor, number, Right.REVIEW)
     review = own_review(access, transitions.cycle_in(access, CycleState.IN_REVIEW))
-    if concern not in review.draft.new_concerns:
+    if concern not in (each.model_copy(update={"key": ""}) for each in review.draft.new_concerns):
         concerns = [*review.draft.new_concerns, concern]
         assessment = review.draft.model_copy(update={"new_concerns": concerns})
-        save_review(actor, number, assessment, review.version)
+        save_review(actor, number, assessment)
 
 
 @operation
-def file_review(
-    actor: User, number: int, assessment: Assessment, version: int, revision_id: int
-) -> None:
+def file_review(actor: User, number: int, assessment: Assessment) -> None:
     """File or confirm a review. Filing again replaces it, and adds any new concerns."""
     access = authorize(actor, number, Right.REVIEW)
     cycle = transitions.cycle_in(access, CycleState.IN_REVIEW)
-    review = _save(access, cycle, assessment, version)
-    require_unchanged(cycle.revision_id, revision_id, "proposal")
+    review = _save(access, cycle, assessment)
     _check(cycle, assessment)
     _resolve_concerns(access, cycle, assessment)
     cycle.concerns.extend(
@@ -92,14 +86,12 @@ def file_review(
     )
     review.draft = review.filed = assessment.model_copy(update={"new_concerns": []})
     review.verdict, review.filed_at, review.carried_by_id = assessment.verdict, now(), None
-    review.version += 1
     db.session.flush()
     record(access, "panel.review_filed", "Filed a review", Audience.CHAIR, review_id=review.id)
 
 
-def _save(access: Access, cycle: Cycle, assessment: Assessment, version: int) -> Review:
+def _save(access: Access, cycle: Cycle, assessment: Assessment) -> Review:
     review = own_review(access, cycle)
-    review.version = next_version(review.version, version, review.draft, assessment)
     review.draft = assessment
     if review.id is None:
         cycle.reviews.append(review)
@@ -127,7 +119,10 @@ def _check(cycle: Cycle, assessment: Assessment) -> None:
 def _concern_from(cycle: Cycle, review: Review, written: NewConcern) -> Concern:
     assert cycle.revision is not None
     themes = {f"risk:{risk.key}": risk.theme for risk in cycle.revision.content.statement.risks}
-    fields = {**dict(written), "theme": written.theme or themes.get(written.subject, "")}
+    fields = {
+        **written.model_dump(exclude={"key"}),
+        "theme": written.theme or themes.get(written.subject, ""),
+    }
     return Concern(assignment_id=review.assignment_id, revision_id=cycle.revision_id, **fields)
 
 

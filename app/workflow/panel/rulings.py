@@ -16,7 +16,6 @@ from app.workflow.gate.evidence import basis_of, ruling_in_force, standings
 from app.workflow.history import record
 from app.workflow.panel.anonymity import require_no_reader_named
 from app.workflow.reasons import require_reason, today_in
-from app.workflow.versions import require_unchanged
 
 
 def requests_before_chair(cycle: Cycle) -> dict[str, ExceptionRequest]:
@@ -41,13 +40,10 @@ def ruled(cycle: Cycle) -> dict[str, bool]:
 
 
 @operation
-def rule_on_exceptions(
-    actor: User, number: int, accepted: Mapping[str, bool], note: str, revision_id: int
-) -> None:
+def rule_on_exceptions(actor: User, number: int, accepted: Mapping[str, bool], note: str) -> None:
     """Settle any number of requests at once. `accepted` is by kind, and the team reads `note`."""
     access = authorize(actor, number, Right.CHAIR)
     cycle = transitions.cycle_in(access, CycleState.IN_REVIEW)
-    require_unchanged(cycle.revision_id, revision_id, "proposal")
     assert cycle.revision is not None
     if not all(accepted.values()):
         require_reason(note, field="note")

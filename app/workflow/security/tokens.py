@@ -55,7 +55,7 @@ def create_token(actor: User, name: str, scopes: Collection[Scope], life: timede
 
 
 @operation
-def revoke_token(actor: User, token_id: int) -> None:
+def revoke_token(actor: User, token_id: int) -> Token:
     token = db.session.get(Token, token_id)
     if token is None or token.user_id != actor.id:
         raise NotFound
@@ -63,6 +63,7 @@ def revoke_token(actor: User, token_id: int) -> None:
         token.revoked_at = now()
         summary = f"Revoked the API token “{token.name}”"
         record_event(actor, None, "account.token_revoked", summary)
+    return token
 
 
 def revoke_all(user: User) -> None:

@@ -12,6 +12,7 @@ from app.evidence.cards.card import Answer, Card, Leftover, Result
 from app.evidence.cards.exports import export
 from app.evidence.cards.forms import form_of
 from app.evidence.cards.reading import read_card
+from app.text import printable
 from tests.evidence.cards.checks import passes_mlcroissant
 
 FILES = Path(__file__).parent / "files"
@@ -92,7 +93,7 @@ def test_croissant_passes_mlcroissant_and_imports_again():
     assert card.unmapped[0] in again.unmapped
 
 
-TEXTS = st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=20)
+TEXTS = st.text(max_size=20).map(printable)
 ANSWERS = st.builds(Answer, text=TEXTS, not_applicable=st.booleans(), yes=st.none() | st.booleans())
 
 

@@ -24,6 +24,7 @@ from app.evidence.cards.reading.toolkit import (
     read_toolkit,
 )
 from app.tables.formats.text import decoded
+from app.text import printable
 
 MAX_CARD_BYTES = 5 * 1000 * 1000
 # As many as a team could look through. Any after these are kept together.
@@ -69,7 +70,7 @@ def _decode(data: bytes) -> str:
         raise InputError("It is a PDF or an office document. Save its text as Markdown.")
     if (text := decoded(data)) is None:
         raise InputError("It is not a text file. Choose Markdown or JSON.")
-    if not text.strip():
+    if not (text := printable(text)).strip():
         raise InputError("It is empty.")
     return re.sub(r"\r\n?", "\n", text)
 

@@ -8,12 +8,12 @@ from typing import Any
 import yaml
 
 from app.errors import InputError
+from app.text import printable
 
 MAX_DEPTH = 64
 # Aliases may repeat this many characters and values, beyond what the text itself holds.
 _MAX_REPEATED = 1_000_000
 _LITERAL = re.compile(r"true|false|null|-?\d{1,18}(?:\.\d{1,20})?", re.ASCII)
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _TOO_DEEP = f"It is nested more than {MAX_DEPTH} levels deep, which is the limit."
 
 
@@ -38,7 +38,7 @@ def load_json(text: str) -> Any:
 
 def _checked(value: Any, depth: int) -> Any:
     if isinstance(value, str):
-        return _UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", value)
+        return printable(value)
     if isinstance(value, dict | list) and depth >= MAX_DEPTH:
         raise InputError(_TOO_DEEP)
     if isinstance(value, dict):

@@ -6,7 +6,7 @@ from io import BytesIO
 from sqlalchemy import select
 from sqlalchemy.orm import contains_eager
 
-from app.errors import InputError, NotFound, Refusal
+from app.errors import InputError, NotFound
 from app.evidence.cards.card import Original
 from app.evidence.cards.exports import to_json
 from app.evidence.cards.importing import OnClash, Reading, apply
@@ -19,6 +19,7 @@ from app.services import files
 from app.services.database import db, operation
 from app.workflow.access import Right, visible
 from app.workflow.artifacts.cards.working_copy import WorkingCopy, open_card
+from app.workflow.artifacts.evidence import NOT_STARTED
 from app.workflow.history import record
 from app.workflow.uploads import get_upload, upload_file
 
@@ -37,14 +38,9 @@ def apply_import(
     upload_id: int,
     reading: Reading,
     choices: Mapping[str, OnClash],
-    version: int,
 ) -> None:
-    """`version` is the artifact's, as it was when the team was shown what would be replaced."""
     copy = open_card(actor, number, artifact_id)
     upload = _card_file(copy, upload_id)
-    replaced = [key for key, choice in choices.items() if choice == OnClash.REPLACE]
-    if copy.version_of(replaced) > version:
-        raise Refusal("An answer that you chose to replace has changed since. Look at it again.")
     card = apply(reading, copy.card, choices)
     original = Original(**upload.reference.model_dump())
     originals = list(dict.fromkeys([*card.originals, original]))
@@ -70,7 +66,9 @@ def other_cards(copy: WorkingCopy) -> list[Artifact]:
         .join(Artifact.proposal)
         .where(visible(copy.access.actor, Right.EDIT), Artifact.removed_at.is_(None))
         .where(
-            Artifact.kind == copy.card.kind, Artifact.id != copy.artifact.id, Artifact.version > 1
+            Artifact.kind == copy.card.kind,
+            Artifact.id != copy.artifact.id,
+            Artifact.summary != NOT_STARTED,
         )
         .options(contains_eager(Artifact.proposal))
         .order_by(Proposal.id.desc(), Artifact.id)

@@ -1,6 +1,5 @@
-"""The team's copy of a card. Each answer has a version, so that people can write side by side."""
+"""The team's copy of a card."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from app.errors import NotFound
@@ -11,9 +10,10 @@ from app.models.accounts import User
 from app.models.evidence import Artifact
 from app.workflow.access import Access, Right, authorize
 from app.workflow.artifacts.evidence import artifact_of, restate
+from app.workflow.draft_states import keep_state
 
-# The table of results is versioned as one more answer.
-TABLE = "table"
+# The name under which earlier states of a card are kept, and the fields that they hold.
+CARD_PART, _WRITTEN = "card", {"kind", "answers", "results"}
 
 
 @dataclass
@@ -22,24 +22,10 @@ class WorkingCopy:
     artifact: Artifact
     card: ProposalCard
 
-    def version_of(self, keys: Iterable[str]) -> int:
-        """The artifact's version when the last of these answers changed."""
-        versions: dict[str, int] = self.artifact.workings.get("versions", {})
-        return max((versions.get(key, 1) for key in keys), default=1)
-
-    def page_that_wrote(self, key: str) -> str | None:
-        page: str | None = self.artifact.workings.get("pages", {}).get(key)
-        return page
-
-    def store(self, card: ProposalCard, page: str = "") -> None:
-        before, artifact = self.card, self.artifact
-        changed = [key for key in card.form.questions if card.answer(key) != before.answer(key)]
-        changed += [TABLE] if card.results != before.results else []
-        artifact.version += 1
-        artifact.workings = {
-            name: artifact.workings.get(name, {}) | dict.fromkeys(changed, value)
-            for name, value in (("versions", artifact.version), ("pages", page))
-        }
+    def store(self, card: ProposalCard) -> None:
+        artifact = self.artifact
+        before, after = (each.model_dump(include=_WRITTEN) for each in (self.card, card))
+        keep_state(self.access, CARD_PART, before, after, artifact)
         rows = set(card.results)
         measured = [row for row in card.measured if row in rows]
         self.card = card.model_copy(update={"measured": measured})
@@ -53,5 +39,8 @@ def open_card(actor: User, number: int, artifact_id: int) -> WorkingCopy:
     artifact = artifact_of(access, artifact_id)
     if artifact.kind not in CARDS:
         raise NotFound
-    card = ProposalCard.model_validate({**artifact.content, "kind": artifact.kind})
-    return WorkingCopy(access, artifact, card)
+    return WorkingCopy(access, artifact, card_in(artifact))
+
+
+def card_in(artifact: Artifact) -> ProposalCard:
+    return ProposalCard.model_validate({**artifact.content, "kind": artifact.kind})

@@ -22,15 +22,31 @@ from app.workflow.artifacts import intake
 from app.workflow.artifacts.computations import start_computation, state_unmeasured
 from app.workflow.artifacts.evidence import artifact_of
 from app.workflow.artifacts.jury.errands import answer_to
+from app.workflow.draft_states import keep_state
 from app.workflow.history import record_writing
 from app.workflow.uploads import get_upload
-from app.workflow.versions import next_version
 
 
-class Composition(BaseModel):
-    sheets: list[Sheet] = []
+class Written(BaseModel):
+    # The key of each sheet's row in the form, by which two people's changes are matched up.
+    row_keys: list[str] = []
     chosen_by: str = ""
     consulted: str = ""
+
+    def texts(self) -> dict[str, str]:
+        return {"Who chose this jury": self.chosen_by, "Who was consulted": self.consulted}
+
+
+class Composition(Written):
+    sheets: list[Sheet] = []
+
+    def texts(self) -> dict[str, str]:
+        sheets = (
+            f"{each.name}, for {each.condition.phrase}: {counted(each.seats, 'seat')}. "
+            + each.reason
+            for each in self.sheets
+        )
+        return {"Sheets": "\n".join(sheets)} | super().texts()
 
 
 class PlannedSheet(BaseModel):
@@ -39,14 +55,18 @@ class PlannedSheet(BaseModel):
     reason: str = ""
 
 
-class Plan(BaseModel):
+class Plan(Written):
     sheets: list[PlannedSheet] = [PlannedSheet(), PlannedSheet()]
     recruitment: str = ""
-    chosen_by: str = ""
-    consulted: str = ""
+
+    def texts(self) -> dict[str, str]:
+        sheets = (
+            f"{each.who}: {counted(each.seats, 'seat')}. {each.reason}" for each in self.sheets
+        )
+        return {"Sheets": "\n".join(sheets), "Recruitment": self.recruitment} | super().texts()
 
 
-_WORKINGS = {Composition: "composition", Plan: "plan"}
+JURY_PARTS: dict[type[Composition | Plan], str] = {Composition: "composition", Plan: "plan"}
 
 
 def jury_of(access: Access, artifact_id: int) -> Artifact:
@@ -58,7 +78,7 @@ def jury_of(access: Access, artifact_id: int) -> Artifact:
 
 def saved_composition(artifact: Artifact) -> Composition:
     """What the team last wrote, or else what the artifact was computed with."""
-    if saved := artifact.workings.get(_WORKINGS[Composition]):
+    if saved := artifact.workings.get(JURY_PARTS[Composition]):
         return Composition.model_validate(saved)
     options = artifact.computation.provenance.options if artifact.computation else {}
     return Composition(
@@ -69,12 +89,16 @@ def saved_composition(artifact: Artifact) -> Composition:
 
 
 def saved_plan(artifact: Artifact) -> Plan:
-    return Plan.model_validate(artifact.workings.get(_WORKINGS[Plan], artifact.content))
+    return Plan.model_validate(artifact.workings.get(JURY_PARTS[Plan], artifact.content))
+
+
+def saved_like(artifact: Artifact, written: Composition | Plan) -> Composition | Plan:
+    return saved_plan(artifact) if isinstance(written, Plan) else saved_composition(artifact)
 
 
 def ready_setup(access: Access, artifact: Artifact) -> intake.Setup | None:
     """The files and columns to compute from, once complete. Call this outside any transaction."""
-    setup = intake.saved_setup(access, artifact)
+    setup = intake.with_proposals(access, JURY, intake.saved_setup(access, artifact))
     tables = intake.tables_of(access, JURY, setup)
     if intake.problems_of(tables, setup):
         return None
@@ -98,18 +122,14 @@ def roster_of(access: Access, setup: intake.Setup) -> Roster:
 
 
 @operation
-def save_jury(
-    actor: User, number: int, artifact_id: int, written: Composition | Plan, version: int
-) -> int:
+def save_jury(actor: User, number: int, artifact_id: int, written: Composition | Plan) -> None:
     """Keep work in progress. What the panel would see stays as it is."""
     access = authorize(actor, number, Right.EDIT)
     artifact = jury_of(access, artifact_id)
-    saved = saved_plan(artifact) if isinstance(written, Plan) else saved_composition(artifact)
-    artifact.version = next_version(artifact.version, version, saved, written)
-    kept: dict[str, Any] = {_WORKINGS[type(written)]: written.model_dump(mode="json")}
+    keep_state(access, JURY_PARTS[type(written)], saved_like(artifact, written), written, artifact)
+    kept: dict[str, Any] = {JURY_PARTS[type(written)]: written.model_dump(mode="json")}
     artifact.workings = artifact.workings | kept
     record_writing(access, "evidence.written", f"Worked on {artifact.title}", Audience.TEAM)
-    return artifact.version
 
 
 @operation
@@ -119,9 +139,8 @@ def compute_jury(
     artifact_id: int,
     setup: intake.Setup,
     composition: Composition,
-    version: int,
 ) -> None:
-    save_jury(actor, number, artifact_id, composition, version)
+    save_jury(actor, number, artifact_id, composition)
     _require_authors(composition)
     options = {
         **setup.options,
@@ -136,8 +155,8 @@ def compute_jury(
 
 
 @operation
-def state_plan(actor: User, number: int, artifact_id: int, plan: Plan, version: int) -> None:
-    save_jury(actor, number, artifact_id, plan, version)
+def state_plan(actor: User, number: int, artifact_id: int, plan: Plan) -> None:
+    save_jury(actor, number, artifact_id, plan)
     sheets = [sheet for sheet in plan.sheets if sheet != PlannedSheet()]
     if not (seats := sum(sheet.seats for sheet in sheets)):
         raise InputError("Describe at least one kind of juror, and give them seats.")
@@ -148,10 +167,12 @@ def state_plan(actor: User, number: int, artifact_id: int, plan: Plan, version: 
         access,
         jury_of(access, artifact_id),
         f"Planned: a jury of {counted(seats, 'seat')}, still to be recruited.",
-        content=plan.model_copy(update={"sheets": sheets}).model_dump(mode="json"),
+        content=plan.model_copy(update={"sheets": sheets}).model_dump(
+            mode="json", exclude={"row_keys"}
+        ),
     )
 
 
-def _require_authors(written: Composition | Plan) -> None:
+def _require_authors(written: Written) -> None:
     if not written.chosen_by:
         raise InputError("Say who chose this jury.", field="chosen_by")

@@ -15,7 +15,7 @@ from app.models.rounds import Round
 from app.services.database import db
 from app.services.templating import money
 from app.workflow.access import Right, authorize_all
-from app.workflow.amounts import read_amount
+from app.workflow.amounts import read_amount, require_currency
 from app.workflow.officers.imports.plans import (
     Effect,
     Importer,
@@ -47,7 +47,6 @@ COLUMNS = (
     Column("Abstract", "Without one, the team writes it.", ("summary",), is_prose=True),
     Column("Currency", "If given, it must be the round's."),
 )
-_SIGNS = {"€": "EUR", "£": "GBP", "₹": "INR"}
 
 
 class _Planner:
@@ -121,12 +120,11 @@ class _Planner:
 
 
 def _amount_in(record: Record, currency: str) -> Decimal:
-    typed, stated = record.cells["Amount"], record.cells["Currency"].upper()
-    signed = {code for sign, code in _SIGNS.items() if sign in typed + stated}
-    is_foreign = currency in _SIGNS.values() and any(sign in typed + stated for sign in "$¥")
-    if is_foreign or signed - {currency} or (stated.isalpha() and stated != currency):
-        raise InputError(f"“{f'{stated} {typed}'.strip()}” is not in this round's {currency}.")
-    if not (amount := read_amount(typed.upper().replace(currency, ""))):
+    typed, stated = record.cells["Amount"], record.cells["Currency"]
+    if stated.isalpha() and stated.upper() != currency:
+        raise InputError(f"“{stated} {typed}” is not in this round's {currency}.")
+    require_currency(f"{stated} {typed}", currency)
+    if not (amount := read_amount(typed)):
         raise InputError("The amount must be more than nothing.")
     return amount
 

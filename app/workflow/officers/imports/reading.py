@@ -12,6 +12,7 @@ from app.models.folding import folded
 from app.services import files
 from app.tables.source import TableSource
 from app.tables.spelling import listed
+from app.text import clean_line, clean_text
 
 MAX_IMPORT_ROWS = 2000
 # A unit or a remark, as in "Amount (GBP)".
@@ -96,8 +97,8 @@ def _key(heading: str) -> str:
 
 
 def _tidy(column: Column, cell: str | None) -> str:
-    text = unicodedata.normalize("NFC", (cell or "").replace("\0", ""))
-    return "\n".join(text.splitlines()) if column.is_prose else " ".join(text.split())
+    text = unicodedata.normalize("NFC", cell or "")
+    return clean_text(text) if column.is_prose else clean_line(text)
 
 
 def _fault(column: Column, text: str) -> str | None:

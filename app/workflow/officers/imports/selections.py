@@ -84,7 +84,7 @@ def correct_selected(actor: User, number: int, selection: Selection) -> None:
         part: new for part, new in details if getattr(drafted, part) == getattr(before, part)
     }
     if (redrafted := drafted.model_copy(update=untouched)) != drafted:
-        write_part(proposal.draft, "details", redrafted)
+        write_part(access, "details", redrafted)
     void_pending_decision(proposal, "the funder's table was corrected")
     revision = make_revision(actor, proposal, _content(proposal, details), as_selected=True)
     summary = f"Corrected it from the funder's table, as revision {revision.number}"

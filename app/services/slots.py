@@ -1,0 +1,60 @@
+"""Short-lived values that every process and host can read, given the secret that locks each.
+
+They are files, so keeping one takes no turn among the database's writers, and none is backed up.
+"""
+
+import fcntl
+import hmac
+from base64 import urlsafe_b64encode
+from contextlib import suppress
+from datetime import timedelta
+from pathlib import Path
+from typing import IO
+
+from cryptography.fernet import Fernet, InvalidToken
+from flask import current_app
+
+from app.models.base import now
+from app.services.application import current_settings
+from app.services.digests import digest_of
+
+LIFE = timedelta(hours=1)
+
+
+class Slot:
+    """A value that was written under the same name with another secret reads as none."""
+
+    def __init__(self, name: str, secret: str) -> None:
+        key = hmac.digest(current_app.config["SECRET_KEY"].encode(), secret.encode(), "sha256")
+        self._cipher = Fernet(urlsafe_b64encode(key))
+        self._path = _folder() / digest_of(name)[:32]
+
+    def lock(self) -> IO[bytes]:
+        """Wait for whoever holds it. It is held until the file is closed, or the process ends."""
+        _folder().mkdir(exist_ok=True)
+        file = self._path.open("ab")
+        fcntl.flock(file, fcntl.LOCK_EX)
+        return file
+
+    def read(self) -> bytes | None:
+        with suppress(FileNotFoundError, InvalidToken):
+            return self._cipher.decrypt(self._path.read_bytes(), ttl=int(LIFE.total_seconds()))
+        return None
+
+    def write(self, value: bytes) -> None:
+        _folder().mkdir(exist_ok=True)
+        self._path.write_bytes(self._cipher.encrypt(value))
+
+    def empty(self) -> None:
+        self._path.unlink(missing_ok=True)
+
+
+def sweep_slots() -> None:
+    for path in _folder().glob("*"):
+        with suppress(FileNotFoundError):
+            if path.stat().st_mtime < (now() - LIFE).timestamp():
+                path.unlink()
+
+
+def _folder() -> Path:
+    return current_settings().data_dir / "answers"

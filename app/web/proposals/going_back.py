@@ -1,0 +1,44 @@
+"""The earlier states of a draft, to which its team can go back."""
+
+from flask import url_for
+from flask.typing import ResponseReturnValue
+
+from app.web.common.forms import BOTH, PageForm, submit
+from app.web.common.guard import actor
+from app.web.common.rendering import render_proposal
+from app.web.common.shown import changes_between
+from app.web.proposals.routes import blueprint
+from app.workflow import going_back
+from app.workflow.access import Right, authorize
+
+
+@blueprint.get("/proposals/<int:number>/earlier")
+def earlier_states(number: int) -> str:
+    access = authorize(actor(), number, Right.EDIT)
+    parts = going_back.states_by_part(access)
+    return render_proposal(access, "proposals/earlier_states.html", parts=parts)
+
+
+@blueprint.route("/proposals/<int:number>/earlier/<int:state_id>", methods=BOTH)
+def go_back(number: int, state_id: int) -> ResponseReturnValue:
+    access, form = authorize(actor(), number, Right.EDIT), PageForm()
+    state = going_back.state_of(access, state_id)
+
+    def action() -> str:
+        going_back.go_back(actor(), number, state_id)
+        return url_for(".earlier_states", number=number)
+
+    done = "It is as it was then. What it replaced is the newest state below."
+    if response := submit(
+        form, action, shown=lambda: going_back.compare_with_now(access, state).now, done=done
+    ):
+        return response
+    compared = going_back.compare_with_now(access, state)
+    return render_proposal(
+        access,
+        "proposals/go_back.html",
+        form=form,
+        state=state,
+        name=going_back.name_of(access, state),
+        changes=changes_between(compared.now, compared.then),
+    )
