@@ -1,7 +1,7 @@
 // Knows what on a form is not on the server, says so, and where the form allows it, saves it.
 
 import { Copy } from "./copies.js";
-import { controlOf, isWriting, labelOf } from "./dom.js";
+import { controlOf, isTouched, isWriting, labelOf } from "./dom.js";
 import { morphForm } from "./morph.js";
 import { NO_CONNECTION, post, valuesOf } from "./posting.js";
 import { watchRows } from "./rows.js";
@@ -41,11 +41,12 @@ export class Editor {
   // The page may have been drawn with unsaved text, or typed into before this script arrived.
   takeStock() {
     const writing = [...this.form.elements].filter(isWriting);
-    const typedEarly = writing.filter((each) => each.value.trim() !== each.defaultValue.trim());
+    const changedEarly = [...this.form.elements].filter(isTouched);
     const isRefused = this.form.hasAttribute("data-changed");
     if (isRefused && (this.form.elements.seen || writing.some((each) => each.value))) this.changed.set(WHOLE_FORM, 0);
     const restored = this.copy.restore((name) => isRefused || name in this.problems);
-    [...typedEarly, ...restored].forEach((control) => this.noteChange(control));
+    [...changedEarly, ...restored].forEach((control) => this.noteChange(control));
+    this.form.querySelectorAll("[data-max-bytes]").forEach((input) => this.startUpload(input));
     if (this.changed.size) this.schedule(PAUSE_MS);
     this.report();
   }
@@ -56,6 +57,7 @@ export class Editor {
 
   noteChange(control) {
     this.isSending = false;
+    if (!this.pressing) this.form.ariaBusy = null;
     if (!this.uploads.size) this.uploadFailure = null;
     this.changed.set(control.name, ++this.count);
     this.needsRedraw ||= Boolean(control.closest("[data-redraws]"));
@@ -91,7 +93,8 @@ export class Editor {
     return this.inTurn(async () => {
       if (this.isSending) return;
       await this.save();
-      if (this.needsRedraw && !this.failure) await this.redraw();
+      const isBehind = this.autosaves && this.changed.size > 0;
+      if (this.needsRedraw && !isBehind) await this.redraw();
     });
   }
 
@@ -178,7 +181,11 @@ export class Editor {
     if (button?.name !== "resolve" && isAtRest) return this.noteSending();
     event.preventDefault();
     if (button?.name === "resolve") return void this.resolveClash(button);
-    this.pressing ??= this.pressWhenReady(button).finally(() => (this.pressing = null));
+    this.form.ariaBusy = "true";
+    this.pressing ??= this.pressWhenReady(button).finally(() => {
+      this.pressing = null;
+      if (!this.isSending) this.form.ariaBusy = null;
+    });
   }
 
   async pressWhenReady(button) {

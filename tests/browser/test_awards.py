@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from app.demo.funder import in_days
 from app.workflow.verification import verify_everything
-from tests.support.browser import PHONE, accessibility_faults, follow, press
+from tests.support.browser import PHONE, accessibility_faults, follow, press, press_and_confirm
 from tests.support.letters import with_conditions
 
 
@@ -49,7 +49,7 @@ def test_an_award_goes_from_its_conditions_to_its_closing_and_its_audit(desk, pa
     pi.get_by_label("What have you done about it?").fill("The group met six times.")
     press(pi, "File the report")
     from_home(officer, "Close the award")
-    press(officer, "Close the award")
+    press_and_confirm(officer, "Close the award")
     expect(officer.get_by_text("of which GBP 40,000 has been released")).to_be_visible()
     officer.set_viewport_size(PHONE)
     assert accessibility_faults(officer) == []

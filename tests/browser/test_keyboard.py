@@ -69,6 +69,7 @@ def select_on_merit(officer, reviewers):
     officer.tick("Select it")
     officer.press("Record the decision")
     officer.press("Release it")
+    officer.press("Release it")
 
 
 def ask_for_exceptions(pi):
@@ -133,4 +134,5 @@ def decide(officer):
     officer.press("Record the decision")
     run_waiting_jobs()
     expect(officer.page.get_by_role("button", name="Release it")).to_be_visible(timeout=30_000)
+    officer.press("Release it")
     officer.press("Release it")

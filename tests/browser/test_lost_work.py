@@ -6,12 +6,14 @@ import pytest
 from playwright.sync_api import expect
 from sqlalchemy import func, select
 
-from app.models.base import now
-from app.models.proposals import Collaborator, Proposal, ProposalState
+from app.demo.funder import A_RISK
+from app.models.panel import NewConcern
+from app.models.proposals import Proposal, ProposalState
 from app.models.rounds import Question
 from app.services.database import db, transaction
-from tests.support.browser import follow, press
-from tests.support.desk import PASSWORD
+from app.workflow.security.tokens import tokens_of
+from tests.support.browser import accessibility_faults, follow, press
+from tests.support.desk import PASSWORD, join_team
 from tests.support.pdfs import chosen_pdf
 
 
@@ -51,18 +53,172 @@ def test_pressing_the_button_of_another_form_at_once_saves_first(page, proposal)
     assert saved_details(proposal).abstract == "The last words."
 
 
-def test_a_review_from_an_old_tab_is_refused_and_both_texts_are_shown(desk, page_of):
+@pytest.mark.parametrize("mishap", ["Add another risk", "Remove risk 1", "Save and continue"])
+def test_typing_on_after_a_row_or_a_refusal_is_saved_before_signing_out(page, proposal, mishap):
+    page.goto(f"/proposals/{proposal.id}/statement")
+    why = page.get_by_label("If you see no risk")
+    why.fill("x" * 20_001 if mishap == "Save and continue" else "")
+    press(page, mishap)
+    why.fill("The last words.")
+    page.get_by_role("button", name="Sign out").click()
+    page.wait_for_url("**/login")
+    db.session.expire_all()
+    statement = proposal.draft.writing.statement
+    assert (statement.why_no_risks, len(statement.risks)) == (
+        "The last words.",
+        "Remove" not in mishap,
+    )
+
+
+def test_rows_keep_the_place_and_open_panels_and_a_removal_is_undone(page, proposal):
+    page.goto(f"/proposals/{proposal.id}/statement")
+    page.locator("aside summary").first.click()
+    press(page, "Add another risk")
+    second = page.get_by_role("group", name="Risk 2")
+    expect(second.get_by_label("Theme")).to_be_focused()
+    second.get_by_label("What could go wrong?").fill("A second risk.")
+    press(page, "Remove risk 1")
+    expect(page.get_by_role("button", name="Undo")).to_be_focused()
+    expect(page.get_by_role("group", name="Risk 1")).to_contain_text("Remove risk 1")
+    assert saved_risks(page, proposal) == ["A second risk."]
+    assert accessibility_faults(page) == []
+    press(page, "Undo")
+    assert saved_risks(page, proposal) == [A_RISK.description, "A second risk."]
+    expect(page.locator("aside details[open]")).to_have_count(1)
+
+
+def saved_risks(page, proposal):
+    expect(page.locator(".save-state")).to_have_text("Saved")
+    db.session.expire_all()
+    return [risk.description for risk in proposal.draft.writing.statement.risks]
+
+
+def test_a_chosen_pdf_is_attached_with_no_button_pressed(page, proposal):
+    held = []
+    page.route("**/details", lambda route: held.append(route), times=1)
+    page.get_by_label("The full proposal").set_input_files(chosen_pdf())
+    expect(page.get_by_role("progressbar", name="Uploading plan.pdf")).to_be_visible()
+    page.get_by_label("Abstract").fill("Typed meanwhile.")
+    page.wait_for_event("response")
+    expect(page.locator(".save-state")).to_have_text("Uploading…")
+    held[0].continue_()
+    expect(page.get_by_text("Attached: plan.pdf")).to_be_visible()
+    expect(page.locator(".save-state")).to_have_text("Saved")
+    follow(page, "Add collaborators")
+    assert saved_details(proposal).document.name == "plan.pdf"
+
+
+def test_a_bad_pdf_is_refused_when_it_is_chosen(page):
+    page.get_by_label("The full proposal").set_input_files(chosen_pdf() | {"buffer": b"%PDF-"})
+    expect(page.locator(".upload-state")).to_contain_text("plan.pdf is cut short")
+    expect(page.locator(".save-state")).to_contain_text("The file was not attached")
+
+
+def test_a_teammates_change_appears_and_a_clash_saves_over_nothing(desk, page, page_of, proposal):
+    teammate = page_of(join_team(proposal, desk.stranger))
+    teammate.goto(page.url)
+    teammate.get_by_label("Title").fill("Their title")
+    teammate.get_by_label("Abstract").fill("Their abstract.")
+    expect(teammate.locator(".save-state")).to_have_text("Saved")
+    abstract = page.get_by_label("Abstract")
+    abstract.fill("My abstract, ")
+    expect(page.get_by_role("group", name="Two versions")).to_contain_text("Their abstract.")
+    expect(page.get_by_label("Title")).to_have_value("Their title")
+    expect(abstract).to_be_focused()
+    page.keyboard.type("typed on.")
+    page.get_by_label("Amount").fill("700")
+    expect(page.locator(".save-state")).to_have_text("Not saved: Abstract. See what is marked.")
+    assert accessibility_faults(page) == []
+    assert (saved_details(proposal).abstract, saved_details(proposal).amount) == (
+        "Their abstract.",
+        700,
+    )
+    press(page, "Keep mine")
+    expect(page.locator(".save-state")).to_have_text("Saved")
+    assert saved_details(proposal).abstract == "My abstract, typed on."
+
+
+def test_saving_goes_on_after_a_reply_is_lost(page, proposal):
+    page.route("**/details", lambda route: (route.fetch(), route.abort()), times=1)
+    page.get_by_label("Abstract").fill("Saved, unheard.")
+    expect(page.locator(".save-state")).to_contain_text("no connection")
+    assert saved_details(proposal).abstract == "Saved, unheard."
+    page.get_by_label("Abstract").fill("Saved, unheard, and typed on.")
+    expect(page.locator(".save-state")).to_have_text("Saved")
+    assert saved_details(proposal).abstract == "Saved, unheard, and typed on."
+
+
+def test_a_reply_typed_too_late_is_kept_in_view(desk, page_of):
+    proposal = desk.proposal_at("in_review")
+    desk.review(proposal, desk.panelists[0], concerns=(NewConcern(text="Who is asked?"),))
+    desk.ask_for_revision(proposal)
+    page = page_of(desk.pi)
+    page.goto(f"/proposals/{proposal.id}/feedback")
+    desk.reply(proposal)
+    desk.send(proposal)
+    page.get_by_label("Your reply").fill("An afterthought.")
+    expect(page.locator(".save-state")).to_contain_text("have been sent to the panel")
+    page.reload()
+    expect(page.get_by_role("status").filter(has_text="not saved")).to_contain_text(
+        "An afterthought."
+    )
+
+
+def test_leaving_or_signing_out_asks_while_anything_is_unsaved(page):
+    asked = []
+    page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.dismiss()))
+    page.get_by_label("Amount").press_sequentially(" or so")
+    for leave in (page.get_by_role("link", name="Overview"), page.get_by_text("Sign out")):
+        with page.expect_event("dialog"):
+            leave.click(no_wait_after=True)
+    assert asked == ["beforeunload", "confirm"]
+    expect(page.locator(".save-state")).to_contain_text("Not saved: Amount")
+
+
+def test_the_browsers_copy_brings_back_writing_and_no_tick(desk, page_of):
+    page = page_of(desk.finance)
+    page.goto("/account/tokens")
+    paying = page.get_by_label("Record the release of payments")
+    page.get_by_label("Name").fill("The ledger")
+    paying.check()
+    page.reload()
+    expect(page.get_by_label("Name")).to_have_value("The ledger")
+    expect(paying).not_to_be_checked()
+    for name, scope in (("The ledger", paying), ("A reader", page.get_by_label("Read proposals"))):
+        page.get_by_label("Name").fill(name)
+        scope.check()
+        press(page, "Make the token")
+        expect(page.get_by_label("Name")).to_have_value("")
+    assert [token.scopes for token in tokens_of(desk.finance)] == [["read"], ["releases"]]
+
+
+@pytest.mark.parametrize("has_script", [True, False])
+def test_back_after_a_batch_gives_the_list_with_a_message(desk, page_of, has_script):
+    desk.proposal_at("scored")
+    page = page_of(desk.officer, java_script_enabled=has_script)
+    page.goto("/proposals")
+    page.get_by_label("What to do").select_option("select")
+    press(page, "Those ticked")
+    expect(page.get_by_text("Tick at least one proposal.")).to_be_visible()
+    page.get_by_label("What to do").select_option("select")
+    page.locator("[name=number]").check()
+    press(page, "Those ticked")
+    press(page, "Select on merit")
+    page.go_back()
+    expect(page.get_by_text("That step is over")).to_be_visible()
+    expect(page.get_by_role("heading", name="Proposals")).to_be_visible()
+
+
+def test_with_no_script_back_after_a_filed_review_gives_the_review(desk, page_of):
     proposal = desk.proposal_at("reviewed")
-    old, new = page_of(desk.panelists[0]), page_of(desk.panelists[0])
-    for tab in (old, new):
-        tab.goto(f"/proposals/{proposal.id}/review")
-    new.get_by_label("Has the team named").fill("Written in the new tab.")
-    expect(new.locator(".save-state")).to_have_text("Saved")
-    old.get_by_label("Has the team named").fill("Written in the old tab.")
-    expect(old.locator(".save-state")).to_contain_text("changed in another tab")
-    press(old, "Save the draft")
-    expect(old.get_by_role("alert")).to_contain_text("Written in the new tab.")
-    expect(old.get_by_label("Has the team named")).to_have_value("Written in the old tab.")
+    page = page_of(desk.panelists[0], java_script_enabled=False)
+    page.goto(f"/proposals/{proposal.id}/review")
+    press(page, "Add a new concern")
+    page.get_by_label("Your concern").fill("Who is asked?")
+    press(page, "File the review")
+    page.go_back()
+    expect(page.get_by_text("You filed this on")).to_be_visible()
+    expect(page.get_by_label("Your concern")).to_have_count(0)
 
 
 def test_text_outlasts_an_ended_session(desk, page, proposal):
@@ -97,11 +253,13 @@ def test_without_javascript_a_form_is_sent_again_after_signing_in(desk, page_of,
 
 
 def test_text_outlasts_a_dropped_connection(page, proposal):
-    page.context.set_offline(True)
+    page.route("**/details", lambda route: route.abort())
     page.get_by_label("Abstract").fill("Typed on a train.")
     expect(page.locator(".save-state")).to_contain_text("no connection")
-    page.context.set_offline(False)
-    page.reload()
+    context, address = page.context, page.url
+    page.close()
+    page = context.new_page()
+    page.goto(address)
     expect(page.locator(".save-state")).to_have_text("Saved")
     assert saved_details(proposal).abstract == "Typed on a train."
 
@@ -165,11 +323,8 @@ def test_a_double_click_on_submit_and_a_reload_make_one_receipt(page, proposal):
 
 
 def test_a_collaborator_cannot_withdraw(desk, page_of):
-    proposal, kim = desk.proposal_at("submitted"), desk.stranger
-    with transaction():
-        joined = Collaborator(name=kim.name, email=kim.email, user_id=kim.id, joined_at=now())
-        proposal.collaborators.append(joined)
-    page = page_of(kim)
+    proposal = desk.proposal_at("submitted")
+    page = page_of(join_team(proposal, desk.stranger))
     page.goto(f"/proposals/{proposal.id}")
     expect(page.get_by_role("link", name="Edit the proposal")).to_be_visible()
     expect(page.get_by_role("link", name="Withdraw")).to_have_count(0)

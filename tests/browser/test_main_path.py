@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from app.demo.labels import fictional_labels
-from tests.support.browser import follow, press
+from tests.support.browser import follow, press, press_and_confirm
 from tests.support.client import pdf_text
 from tests.support.pdfs import a_pdf
 from tests.support.server import running
@@ -191,7 +191,7 @@ def select_on_merit(officer, reviewers):
     do_task(officer, "Select or decline it")
     officer.get_by_label("Select it").check()
     press(officer, "Record the decision")
-    press(officer, "Release it")
+    press_and_confirm(officer, "Release it")
 
 
 def supply_evidence(pi, inputs):
@@ -306,5 +306,5 @@ def decide_and_release(officer):
     officer.get_by_label("Go, with any conditions").check()
     press(officer, "Record the decision")
     expect(officer.get_by_role("button", name="Release it")).to_be_visible(**COMPUTING)
-    press(officer, "Release it")
+    press_and_confirm(officer, "Release it")
     expect(officer.get_by_text("The outcome is released")).to_be_visible()

@@ -34,7 +34,7 @@ def test_a_team_uploads_its_figures_and_a_reader_tries_thresholds(desk, address,
     assert accessibility_faults(page) == []
     file = {"name": "report.json", "mimeType": "application/json", "buffer": printed}
     page.get_by_label("The file that the command wrote").set_input_files(file)
-    press(page, "Upload the figures")
+    press(page, "Use these figures")
 
     reading, slider = page.locator("output"), page.get_by_label("Try another threshold")
     expect(reading).to_contain_text("At the team's threshold of 0.5,")

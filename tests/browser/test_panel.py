@@ -4,7 +4,7 @@ from app.demo.funder import in_days
 from app.models.meetings import Ballot
 from app.models.panel import NewConcern, Verdict
 from app.workflow.meetings import votes
-from tests.support.browser import PHONE, accessibility_faults, follow, press
+from tests.support.browser import PHONE, accessibility_faults, follow, press, press_and_confirm
 from tests.support.client import pdf_text
 from tests.support.panel import change_risk
 
@@ -88,12 +88,12 @@ def test_a_panel_takes_a_proposal_through_two_passes_and_a_meeting(desk, page_of
     expect(chair.get_by_text("3 of 3 have voted.")).to_be_visible()
     chair.get_by_label("What was said").fill("A lot is fair, but the group cannot delay.")
     press(chair, "Save the minutes")
-    press(chair, "Count the vote")
+    press_and_confirm(chair, "Count the vote")
     expect(chair.get_by_text("2 for and 1 against")).to_be_visible()
     follow(reader, "Record a dissent")
     reader.get_by_label("Where you disagree").fill("A hearing is not a say.")
     press(reader, "Save it")
-    press(chair, "Close this item")
+    press_and_confirm(chair, "Close this item")
 
     address = chair.get_by_role("link", name="Packet to print").get_attribute("href")
     packet = chair.request.get(address).body()

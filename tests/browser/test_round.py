@@ -14,7 +14,7 @@ from app.services.database import db, transaction
 from app.workflow import rounds
 from app.workflow.staffing import assignments
 from app.workflow.verification import verify_everything
-from tests.support.browser import PHONE, accessibility_faults, follow, press
+from tests.support.browser import PHONE, accessibility_faults, follow, press, press_and_confirm
 from tests.support.officers import pass_the_date
 
 PEOPLE = """Name;Email;Role;Discipline;Expertise
@@ -132,7 +132,7 @@ def assign_on_merit(desk, officer, reviewer, proposals):
     reviewer.locator("#reason_1").fill("My student.")
     reviewer.get_by_role("group", name="Study 02").get_by_label("Keen").check()
     reviewer.get_by_label("any proposal that I left unanswered").check()
-    press(reviewer, "Save my answers")
+    press_and_confirm(reviewer, "Save my answers")
     says(reviewer, "answered for 29 of 29")
 
     open_tab(officer, "Assign merit reviewers")
@@ -161,7 +161,7 @@ def select_by_ranking(officer, declined_pi):
 def release(officer, count):
     run_waiting_jobs()
     open_tab(officer, "Release")
-    press(officer, "Release those ticked")
+    press_and_confirm(officer, "Release those ticked")
     says(officer, f"Released {count} outcomes.")
     db.session.expire_all()
 
@@ -181,7 +181,7 @@ def find_conflict_late(desk, chair, proposal):
     follow(chair, "Conflicts and stand-ins")
     chair.get_by_label("Who").select_option(label=conflicted.name)
     chair.get_by_label("Reason").fill("They share a grant with the PI.")
-    press(chair, "Record the conflict")
+    press_and_confirm(chair, "Record the conflict")
     says(chair, "Found late")
     says(chair, "With the panel")
     open_round(chair, "Reviewing")
@@ -208,10 +208,10 @@ def meet_on(desk, chair, page_of, proposal):
         press(voter, re.compile("^For$"))
         says(voter, "Your ballot")
     chair.reload()
-    press(chair, "Count the vote")
+    press_and_confirm(chair, "Count the vote")
     chair.get_by_label("What was said and settled").fill("The panel agreed.")
     press(chair, "Save the minutes")
-    press(chair, "Close this item")
+    press_and_confirm(chair, "Close this item")
     db.session.expire_all()
     assert [list(vote.ballots.values()) for vote in proposal.cycle.votes] == [[True, True]]
 

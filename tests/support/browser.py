@@ -1,4 +1,5 @@
 from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
 
 DESKTOP = {"width": 1280, "height": 900}
 PHONE = {"width": 390, "height": 844}
@@ -21,6 +22,18 @@ class Visitor:
 
 def press(page, name):
     page.get_by_role("button", name=name).first.click()
+    arrive(page)
+
+
+def arrive(page):
+    """A form that is still saving or uploading is sent only once that is done."""
+    expect(page.locator("form[aria-busy]")).to_have_count(0, timeout=60_000)
+    page.wait_for_load_state()
+
+
+def press_and_confirm(page, name):
+    press(page, name)
+    page.locator("button[name=confirmed]").first.click()
     page.wait_for_load_state()
 
 
