@@ -27,7 +27,7 @@ from tests.support.accounts import (
 from tests.support.client import hidden_fields, text_of
 from tests.support.desk import PASSWORD
 
-BROWSER = {"Accept": "text/html,*/*;q=0.8"}
+BROWSER = {"Accept": "text/html,*/*;q=0.8,application/signed-exchange;v=b3;q=0.7"}
 A_TOKEN = {"name": "Pipeline", "scopes": "read", "days": "30"}
 
 

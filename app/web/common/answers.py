@@ -105,7 +105,8 @@ def _is_page_post() -> bool:
 
 def _is_page_in_browser(response: Response) -> bool:
     is_page = response.mimetype == "text/html" and not response.location
-    return is_page and request.accept_mimetypes.best == "text/html" and "csrf_token" in session
+    is_browser = "text/html" in request.accept_mimetypes.values()
+    return is_page and is_browser and "csrf_token" in session
 
 
 def _moved_to_address(page: Response) -> Response:
