@@ -18,7 +18,7 @@ from app.services.database import db
 from benchmarks.measuring import Figure
 from benchmarks.serving import Server, count, lost, open_desk, verify_exit_code
 from benchmarks.visiting import Receipt, Visitor, apply
-from tests.support.client import hidden_fields
+from tests.support.client import agreement_to, hidden_fields
 from tests.support.desk import PASSWORD
 from tests.support.server import eventually
 
@@ -62,7 +62,9 @@ class Crowd:
     def _release(self, number: int) -> bool:
         page = self.officer.expect(200, f"/proposals/{number}/decision").text
         if button := re.search(r'<form[^>]*action="([^"]*/release)".*?</form>', page, re.S):
-            self.officer.expect(303, button[1], hidden_fields(f"<main>{button[0]}"))
+            form = hidden_fields(f"<main>{button[0]}")
+            asked = self.officer.expect(200, button[1], form).text
+            self.officer.expect(303, button[1], form | agreement_to(asked))
         return bool(button)
 
 

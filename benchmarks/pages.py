@@ -50,7 +50,7 @@ def _saving(client: FlaskClient) -> float:
 
     def save() -> None:
         form["risks"] = "The team has missed a risk. " * 40 + str(next(keystrokes))
-        answer = Context().run(client.post, url, data=form, headers={"X-Autosave": "1"})
+        answer = Context().run(client.post, url, data=form, headers={"X-Autosave": "save"})
         form["seen"] = answer.json["seen"]
 
     save()

@@ -11,7 +11,7 @@ from itertools import cycle
 from urllib.parse import urlencode, urlsplit
 
 from app.demo.funder import A_RISK
-from tests.support.client import hidden_fields
+from tests.support.client import hidden_fields, row_keys
 
 _PATIENCE_SECONDS = 120
 
@@ -96,14 +96,16 @@ def apply(pi: Visitor, round_id: int, saves: int, pause: Callable[[], object]) -
         for sentence in range(saves):
             pause()
             form[field] += f" This is sentence {sentence}, and all of it has to be kept." * 3
-            saved = pi.expect(200, page, form, **{"X-Autosave": "1"})
+            saved = pi.expect(200, page, form, **{"X-Autosave": "save"})
             form["seen"] = json.loads(saved.text)["seen"]
         pi.expect(303, page, form)
         return form[field]
 
-    risk = {f"risks-0-{name}": value for name, value in A_RISK.model_dump(mode="json").items()}
     abstract = type_into(details, "abstract", {"title": "In haste", "amount": "1000"})
-    commitment = type_into(f"/proposals/{number}/statement", "risks-0-commitment", risk)
+    page = f"/proposals/{number}/statement"
+    row = f"risks-{row_keys(pi.expect(200, page).text, 'risks')[0]}"
+    risk = {f"{row}-{name}": value for name, value in A_RISK.model_dump(mode="json").items()}
+    commitment = type_into(page, f"{row}-commitment", risk)
     page = f"/proposals/{number}/send"
     form = pi.form_at(page)
     pause()

@@ -9,8 +9,6 @@ from pypdf import PdfReader
 
 from app.services.database import db
 
-_YES = re.compile(r'name="confirmed" value="(\w{64})"')
-
 
 class Client(FlaskClient):
     """Makes each request as a server would: outside the test's own app context and session."""
@@ -37,8 +35,8 @@ class Client(FlaskClient):
     def send(self, url, data, **kwargs):
         """Post, and say yes if that asks first."""
         response = self.post(url, data=data, **kwargs)
-        if response.mimetype == "text/html" and (yes := _YES.search(response.text)):
-            return self.post(url, data=data | {"confirmed": yes[1]}, **kwargs)
+        if response.mimetype == "text/html" and (yes := agreement_to(response.text)):
+            return self.post(url, data=data | yes, **kwargs)
         return response
 
     def autosave(self, url, form):
@@ -61,6 +59,11 @@ class ApiClient(Client):
 def forms_in(html):
     main = re.sub(r"<template>.*?</template>", "", html.rpartition("<main")[2], flags=re.S)
     return re.findall(r"<form.*?</form>", main, re.S)
+
+
+def agreement_to(html):
+    """The field that says yes to a page that asks first. Empty for any other page."""
+    return dict(re.findall(r'name="(confirmed)" value="(\w{64})"', html))
 
 
 def row_keys(html, name):
