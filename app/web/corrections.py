@@ -48,9 +48,10 @@ def offer(number: int) -> ResponseReturnValue:
         corrections.offer_correction(actor(), number, form.note.data)
         return url_for(".offer", number=number)
 
-    if response := submit(
-        form, action, shown=lambda: draft_facts(access), done="The correction is with the chair."
-    ):
+    def shown() -> Facts:
+        return draft_facts(access) | _offer_facts(cycle)
+
+    if response := submit(form, action, shown=shown, done="The correction is with the chair."):
         return response
     draft = draft_content(access.proposal) if cycle.is_with_panel else None
     return render_proposal(
@@ -85,13 +86,8 @@ def answer(number: int) -> ResponseReturnValue:
         )
         return url_for("panel.index", number=number)
 
-    def shown() -> Facts:
-        if (waiting := corrections.waiting_correction(cycle)) is None:
-            return {}
-        offer = f"{waiting.note}\nThis is offer {cycle.corrections.index(waiting) + 1}."
-        return {"The correction": offer}
-
-    if response := submit(form, action, shown=shown, done="The team has your answer."):
+    done = "The team has your answer."
+    if response := submit(form, action, shown=lambda: _offer_facts(cycle), done=done):
         return response
     waiting = corrections.waiting_correction(cycle)
     changes = _changes(access, cycle, waiting.content if waiting else None)
@@ -104,6 +100,13 @@ def answer(number: int) -> ResponseReturnValue:
 def document(number: int) -> ResponseReturnValue:
     upload = corrections.offered_document(authorize(actor(), number, Right.READ))
     return send_pdf(files.path_of(upload.digest), upload.name)
+
+
+def _offer_facts(cycle: Cycle) -> dict[str, str]:
+    if (waiting := corrections.waiting_correction(cycle)) is None:
+        return {}
+    offer = f"{waiting.note}\nThis is offer {cycle.corrections.index(waiting) + 1}."
+    return {"The correction with the chair": offer}
 
 
 def _changes(access: Access, cycle: Cycle, corrected: Content | None) -> dict[str, object]:
