@@ -67,8 +67,8 @@ def live_through(app, desk, visitors, tmp_path):
                 typing.get_by_label("Who is affected?").fill("Typed in the outage.")
                 expect(typing.locator(".save-state")).to_contain_text(message, timeout=PATIENCE)
                 sending.get_by_label("Abstract").fill("Sent in the outage.")
-                pdf = chosen_pdf()
-                sending.get_by_label("The full proposal").set_input_files(pdf)
+                sending.get_by_label("The full proposal").set_input_files(chosen_pdf())
+                expect(sending.locator(".upload-state")).to_contain_text(message, timeout=PATIENCE)
                 press(sending, "Save and continue")
                 for words in (message, "Sent in the outage.", "choose plan.pdf again", "request"):
                     expect(sending.locator("main")).to_contain_text(words)

@@ -1,0 +1,186 @@
+"""A fictional programme in which every form of the app is on some page, for someone."""
+
+from datetime import timedelta
+from io import BytesIO
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from sqlalchemy import select
+
+from app.demo.funder import add_person, in_days, round_settings
+from app.demo.measured import Laboratory
+from app.demo.stories import split_as_usual
+from app.evidence.cards.importing import OnClash
+from app.jobs.running import run_waiting_jobs
+from app.models.accounts import Office
+from app.models.assignments import Duty
+from app.models.base import now
+from app.models.discussions import ThreadAudience
+from app.models.jobs import Job, JobState
+from app.models.letters import Letter
+from app.models.mail import Mail, MailPurpose
+from app.models.meetings import Ballot
+from app.models.panel import NewConcern, Outcome, Settlement, Terms, Verdict
+from app.models.proposals import Purpose
+from app.models.rounds import Seat
+from app.services.database import db, transaction
+from app.services.files import path_of
+from app.workflow import (
+    accounts,
+    corrections,
+    discussions,
+    later_cycles,
+    people,
+    proposals,
+    rounds,
+    teams,
+)
+from app.workflow.artifacts.evidence import add_artifact
+from app.workflow.artifacts.pipelines import import_card
+from app.workflow.awards import conditions, payments, reports
+from app.workflow.awards.record import award_of
+from app.workflow.meetings import items, votes
+from app.workflow.officers import lapses
+from app.workflow.panel import feedback
+from app.workflow.security import authenticators
+from app.workflow.staffing.assignments import assign
+from app.workflow.staffing.conflicts import declare_conflict
+from app.workflow.uploads import upload_file
+from tests.support.accounts import Phone, api_status_of
+from tests.support.desk import PASSWORD, join_team
+from tests.support.juries import start_jury
+from tests.support.panel import change_details, make_reader, meet_on
+
+A_CONCERN = NewConcern(text="Who hears an appeal?")
+A_CONDITION = Terms(text="Publish the appeal route.", due_on=in_days(60))
+
+
+class Programme(NamedTuple):
+    # The addresses that no page links to.
+    unlinked: list
+    # Of `desk.guarded`.
+    recovery_code: str
+    letter: bytes
+
+
+def build_programme(app, desk):
+    laboratory = Laboratory(desk)
+    _before_the_panel(desk, laboratory)
+    _with_the_panel(desk, laboratory)
+    _decided(desk)
+    run_waiting_jobs()
+    _unfinished_work(desk)
+    rounds.create_round(desk.officer, round_settings("Next round"))
+    api_status_of(app, desk.pi)
+    people.deactivate(desk.admin, add_person("gone", "Gil Gone").id)
+    desk.seat(add_person("newcomer", "Nia New"), Seat.MERIT_REVIEWER)
+    invited = accounts.invite(desk.admin, "invited@example.org", "Ivo Invited")
+    letter = next(each for each in db.session.scalars(select(Letter)) if each.was_released)
+    unlinked = [urlsplit(invited.link).path, f"/verify/{letter.code}"]
+    return Programme(unlinked, _with_authenticator(desk), path_of(letter.digest).read_bytes())
+
+
+def _before_the_panel(desk, laboratory):
+    draft = desk.proposal_at("draft")
+    join_team(draft, desk.stranger)
+    teams.add_collaborator(desk.pi, draft.id, name="Fen Liu", email=desk.finance.email)
+    laboratory.supply(draft)
+    card = add_artifact(desk.pi, draft.id, "model_card")
+    upload = upload_file(desk.pi, draft.id, Purpose.CARD, "card.md", BytesIO(b"## Licence\nMIT"))
+    import_card(desk.pi, draft.id, card.id, upload.id, OnClash.KEEP)
+
+    submitted = desk.proposal_at("submitted")
+    assign(desk.officer, submitted.id, Duty.MERIT_REVIEWER, desk.reviewers[0].id)
+    added = teams.add_collaborator(desk.pi, submitted.id, name="Sam", email=desk.stranger.email)
+    teams.answer_invitation(desk.stranger, added.id, accept=True)
+    desk.proposal_at("scored")
+    proposals.withdraw(desk.pi, desk.proposal_at("submitted").id, "")
+
+    overdue = desk.proposal_at("preparing")
+    _let_time_run_out(overdue)
+    lapses.warn(desk.officer, overdue.id, now() + timedelta(days=1))
+    _let_time_run_out(overdue)
+
+
+def _with_the_panel(desk, laboratory):
+    measured = desk.proposal_at("preparing")
+    laboratory.supply(measured)
+    desk.send(measured)
+    make_reader(desk, measured, desk.panelists[0])
+    change_details(desk, measured, abstract="Corrected once.")
+    corrections.offer_correction(desk.pi, measured.id, "A slip.")
+    change_details(desk, measured, abstract="Corrected twice.")
+
+    desk.proposal_at("reviewed")
+    concerned, revising = (desk.proposal_at("in_review") for _ in range(2))
+    for proposal in (concerned, revising):
+        desk.review(proposal, desk.panelists[0], concerns=(A_CONCERN, NewConcern(text="And?")))
+    settled = concerned.cycle.concerns[0].id
+    feedback.settle_concern(desk.chair, concerned.id, settled, Settlement.SET_ASIDE, "Moot.")
+    discussions.start_thread(desk.pi, concerned.id, ThreadAudience.TEAM, "A question", "May we?")
+    desk.ask_for_revision(revising)
+
+    tabled, voted_on = (desk.proposal_at("reviewed") for _ in range(2))
+    meeting = meet_on(desk, tabled, voted_on)
+    items.recuse(desk.panelists[1], tabled.id, meeting.id, "I must leave early.")
+    votes.open_vote(desk.chair, voted_on.id, meeting.id)
+    for panelist in desk.panelists[:2]:
+        votes.cast_ballot(panelist, voted_on.id, meeting.id, Ballot.AGAINST)
+    declare_conflict(desk.chair, desk.proposal_at("in_review").id, "My student.")
+
+
+def _decided(desk):
+    desk.proposal_at("recommended")
+    desk.proposal_at("decided")
+    refused = desk.proposal_at("reviewed")
+    desk.recommend(refused, Outcome.NO_GO, "Those at risk have no say.")
+    desk.decide(refused, approve=False, reasons="I agree.")
+    desk.release(refused)
+
+    conditional = desk.proposal_at("reviewed")
+    desk.recommend(conditional, Outcome.GO_WITH_CONDITIONS, conditions=(A_CONDITION,))
+    desk.advance(conditional, "recommended", "awarded")
+    conditions.fulfil_condition(
+        desk.pi, conditional.id, conditional.decisions[-1].conditions[0].id, "Done."
+    )
+    reports.schedule_report(desk.officer, conditional.id, in_days(30), is_closing=False)
+
+    cleared, paid, reopened = (desk.proposal_at("awarded") for _ in range(3))
+    for proposal in (cleared, paid):
+        split_as_usual(desk, proposal)
+    payments.release_payment(desk.finance, paid.id, award_of(paid).payments[0].id, "GL-1")
+    report = reports.schedule_report(desk.officer, paid.id, in_days(30), is_closing=True)
+    reports.file_report(desk.pi, paid.id, report.id, {"risk1": "The group met."})
+    later_cycles.reopen(desk.officer, reopened.id, "An incident.")
+    desk.ask_for_revision(reopened)
+    _let_time_run_out(reopened)
+
+    doubted = desk.proposal_at("reviewed")
+    desk.review(doubted, desk.panelists[2], Verdict.GO)
+    desk.advance(doubted, "reviewed", "awarded")
+    declare_conflict(desk.panelists[2], doubted.id, "We share a grant.")
+
+
+def _unfinished_work(desk):
+    """No worker runs from here on."""
+    start_jury(desk, desk.proposal_at("draft"))
+    desk.proposal_at("decided")
+    with transaction():
+        letter = db.session.scalars(select(Job).order_by(Job.id.desc())).first()
+        letter.state, letter.error, letter.finished_at = JobState.FAILED, "A full disk.", now()
+        db.session.add(mail := Mail(purpose=MailPurpose.INVITATION, address="lost@example.org"))
+        db.session.flush()
+        failed = {"state": JobState.FAILED, "error": "No such user.", "finished_at": now()}
+        db.session.add(Job(name="mail", subject_id=mail.id, **failed))
+
+
+def _with_authenticator(desk):
+    desk.guarded = add_person("guarded", "Gus Ward", Office.AUDITOR, password_hash=desk.pi.password)
+    secret = authenticators.new_secret()
+    code = Phone(authenticators.enrolment_of(desk.guarded, secret).uri).code()
+    return authenticators.set_up(desk.guarded, PASSWORD, secret, code)[0]
+
+
+def _let_time_run_out(proposal):
+    with transaction():
+        proposal.cycle.team_due_at = now() - timedelta(minutes=1)
