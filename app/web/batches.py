@@ -9,6 +9,7 @@ from wtforms.validators import Optional
 
 from app.errors import NotFound
 from app.services.templating import counted, moment, money, words
+from app.web.common.arguments import numbers_posted
 from app.web.common.fields import TextField
 from app.web.common.forms import Facts, PageForm, submit
 from app.web.common.guard import actor
@@ -92,15 +93,9 @@ class BatchForm(PageForm):
     acts_on_ticked = True
 
 
-def ticked(name: str) -> list[int]:
-    """The ids in a posted field. One value may hold many, with spaces between them."""
-    values = " ".join(request.form.getlist(name)).split()
-    return [int(value) for value in values if value.isdecimal() and len(value) < 10]
-
-
 @blueprint.post("")
 def choose() -> ResponseReturnValue:
-    step, numbers = request.form.get("step", ""), ticked("number")
+    step, numbers = request.form.get("step", ""), numbers_posted("number")
     if step not in STEP_WORDS:
         raise NotFound
     if "matching" in request.form:
@@ -114,8 +109,8 @@ def choose() -> ResponseReturnValue:
 def confirm(step: str) -> ResponseReturnValue:
     if step not in STEP_WORDS:
         raise NotFound
-    form, numbers, wording = BatchForm(), ticked("number"), STEP_WORDS[step]
-    offered = [*numbers, *ticked("offered")]
+    form, numbers, wording = BatchForm(), numbers_posted("number"), STEP_WORDS[step]
+    offered = [*numbers, *numbers_posted("offered")]
     candidates = _candidates(step, offered)
     round_ = candidates[0].proposal.round
 

@@ -1,13 +1,14 @@
 """The chair's triage of a round."""
 
-import re
-
-from flask import Blueprint, render_template, request, url_for
+from flask import Blueprint, render_template, url_for
 from flask.typing import ResponseReturnValue
+from wtforms import RadioField
+from wtforms.validators import Optional
 
 from app.models.cycles import RiskLevel
-from app.web.common.arguments import number_asked
-from app.web.common.forms import BOTH, PageForm, submit
+from app.web.common.arguments import number_asked, numbers_posted
+from app.web.common.fields import choices_of
+from app.web.common.forms import BOTH, EditForm, submit, with_fields
 from app.web.common.guard import actor
 from app.workflow.panel.triage import rate_risks, triage_of
 
@@ -16,11 +17,22 @@ blueprint = Blueprint("triage", __name__)
 
 @blueprint.route("/rounds/<int:round_id>/triage", methods=BOTH)
 def index(round_id: int) -> ResponseReturnValue:
-    page, form = number_asked("page") or 1, PageForm()
-    triage = triage_of(actor(), round_id, page)
+    page = number_asked("page") or 1
+    # A rating moves a proposal down the list, so a posted form keeps to those it was drawn with.
+    triage = triage_of(actor(), round_id, page, only=numbers_posted("listed"))
+    cycles = {f"level-{each.proposal.id}": each.cycle for each in triage.glances}
+    level = RadioField("Risk", [Optional()], choices=choices_of(RiskLevel))
+    form = with_fields(EditForm, dict.fromkeys(cycles, level)).editing(
+        lambda: {name: cycle.risk_level for name, cycle in cycles.items()}
+    )
 
     def action() -> str:
-        rate_risks(actor(), _changed_levels())
+        changed = {
+            cycle.proposal_id: RiskLevel(form[name].data)
+            for name, cycle in cycles.items()
+            if form[name].data != cycle.risk_level
+        }
+        rate_risks(actor(), changed)
         return url_for(".index", round_id=round_id)
 
     return submit(form, action, done="Your ratings are saved.") or render_template(
@@ -31,15 +43,3 @@ def index(round_id: int) -> ResponseReturnValue:
         page=page,
         levels=list(RiskLevel),
     )
-
-
-def _changed_levels() -> dict[int, RiskLevel]:
-    """Only what was changed on this page, so that an old tab undoes no later rating."""
-    chosen = ((name.removeprefix("level-"), level) for name, level in request.form.items())
-    return {
-        int(number): RiskLevel(level)
-        for number, level in chosen
-        if re.fullmatch(r"[0-9]{1,9}", number)
-        and level in set(RiskLevel)
-        and level != request.form.get(f"was-{number}")
-    }

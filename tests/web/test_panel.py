@@ -187,6 +187,11 @@ def test_an_old_triage_tab_undoes_no_later_rating(desk, proposal, client_of):
     rate_risks(desk.chair, {proposal.id: RiskLevel.HIGH})
     chair.post(url, data=opened | {f"level-{proposal.id}": "low", f"level-{other.id}": "medium"})
     assert (proposal.cycle.risk_level, other.cycle.risk_level) == ("high", "medium")
+    clash = chair.post(url, data=opened | {f"level-{proposal.id}": "medium"})
+    assert ("saved this meanwhile: High" in text_of(clash), proposal.cycle.risk_level) == (
+        True,
+        "high",
+    )
 
 
 def test_triage_and_an_agenda_take_as_many_queries_for_many_as_for_few(desk, proposal, client_of):

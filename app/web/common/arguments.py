@@ -1,4 +1,4 @@
-"""Reading a request's query string."""
+"""Reading the numbers in a request."""
 
 from flask import request
 
@@ -9,6 +9,12 @@ def number_asked(name: str) -> int | None:
     """A whole number, kept within what the database can be asked for."""
     number = request.args.get(name, type=int)
     return None if number is None else min(max(number, 0), _LARGEST)
+
+
+def numbers_posted(name: str) -> list[int]:
+    """The ids in a posted field. One value may hold many, with spaces between them."""
+    values = " ".join(request.form.getlist(name)).split()
+    return [int(value) for value in values if value.isdecimal() and len(value) < 10]
 
 
 def revision_asked() -> int | None:

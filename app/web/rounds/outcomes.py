@@ -4,8 +4,7 @@ from flask import flash, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from app.services.templating import counted
-from app.web.batches import ticked
-from app.web.common.arguments import number_asked
+from app.web.common.arguments import number_asked, numbers_posted
 from app.web.common.forms import BOTH, PageForm, submit
 from app.web.common.guard import actor
 from app.web.decisions import confirm_release
@@ -47,7 +46,7 @@ def export_ranking(round_id: int, file_format: str) -> ResponseReturnValue:
 @blueprint.route("/<int:round_id>/release", methods=BOTH)
 def release(round_id: int) -> ResponseReturnValue:
     round_ = get_round(actor(), round_id, to_change=True)
-    form, chosen = PageForm(), set(ticked("decision"))
+    form, chosen = PageForm(), set(numbers_posted("decision"))
 
     def action() -> str:
         outcomes = releases.to_release(actor(), round_, chosen)

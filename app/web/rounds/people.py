@@ -7,7 +7,7 @@ from wtforms import RadioField
 from app.models.rounds import Seat
 from app.services.templating import counted, words
 from app.tables.writing import write_csv
-from app.web.batches import ticked
+from app.web.common.arguments import numbers_posted
 from app.web.common.fields import LineField, choices_of, needed
 from app.web.common.forms import BOTH, Outcome, PageForm, act, confirm, submit
 from app.web.common.guard import actor
@@ -73,7 +73,7 @@ def invite(round_id: int) -> ResponseReturnValue:
     form = PageForm()
 
     def action() -> Outcome:
-        links = newcomers.issue_links(actor(), round_, ticked("person"))
+        links = newcomers.issue_links(actor(), round_, numbers_posted("person"))
         if links[0].is_mailed:
             flash(f"{counted(len(links), 'invitation')} will be mailed.")
             return round_url(round_id)

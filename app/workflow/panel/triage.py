@@ -1,6 +1,6 @@
 """The chair's triage: a round's proposals side by side, by how much is at risk in each."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import case, func, select
@@ -70,8 +70,11 @@ class Triage:
     counts: dict[RiskLevel | None, int]
 
 
-def triage_of(actor: User, round_id: int, page: int = 1) -> Triage:
-    """The open cycles that the actor chairs: those not rated yet, then the riskiest."""
+def triage_of(actor: User, round_id: int, page: int = 1, only: Sequence[int] = ()) -> Triage:
+    """The open cycles that the actor chairs: those not rated yet, then the riskiest.
+
+    With `only`, the proposals of those numbers stand in place of a page.
+    """
     round_ = authorize_round(actor, round_id, Right.CHAIR)
     chaired = (
         Proposal.round_id == round_id,
@@ -86,15 +89,20 @@ def triage_of(actor: User, round_id: int, page: int = 1) -> Triage:
         Assignment.ended_at.is_(None),
     )
     ranks = {level.value: rank for rank, level in enumerate(reversed(RiskLevel), start=1)}
-    rows = db.session.execute(
+    query = (
         select(Proposal, Cycle, readers.correlate(Proposal, Cycle).scalar_subquery())
         .join(Proposal.cycle)
         .where(*chaired)
         .options(contains_eager(Proposal.cycle), joinedload(Proposal.revision))
         .order_by(case(ranks, value=Cycle.risk_level, else_=0), Proposal.id)
-        .offset((page - 1) * PAGE_SIZE)
         .limit(PAGE_SIZE + 1)
-    ).all()
+    )
+    query = (
+        query.where(Proposal.id.in_(only[:PAGE_SIZE]))
+        if only
+        else query.offset((page - 1) * PAGE_SIZE)
+    )
+    rows = db.session.execute(query).all()
     levels = select(Cycle.risk_level, func.count()).select_from(Proposal).join(Proposal.cycle)
     counts = dict(db.session.execute(levels.where(*chaired).group_by(Cycle.risk_level)).all())
     glances = [Glance(*row) for row in rows[:PAGE_SIZE]]
