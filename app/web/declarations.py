@@ -25,6 +25,12 @@ from app.workflow.teams import team_for
 blueprint = Blueprint("declarations", __name__)
 
 _CONFLICT = "conflict"
+_ANSWERS = {
+    Preference.KEEN: "Keen to review it",
+    Preference.WILLING: "No conflict",
+    Preference.RELUCTANT: "Would rather not",
+    _CONFLICT: "I have a conflict",
+}
 
 
 class SheetForm(PageForm):
@@ -85,8 +91,13 @@ def index(round_id: int) -> ResponseReturnValue:
 
     def shown() -> Facts:
         now = declarations.sheet_for(actor(), round_id, page) if is_writing() else sheet
-        teams = (team_facts(each.proposal, each.team) for each in now.entries)
-        return {label: names for team in teams for label, names in team.items()}
+        facts: dict[str, str] = {}
+        for each in now.entries:
+            facts |= team_facts(each.proposal, each.team)
+            facts[f"Your answer on {each.proposal.reference}"] = _ANSWERS.get(
+                each.preference or "", ""
+            )
+        return facts
 
     if response := submit(form, action, shown=shown, done="Your answers are saved."):
         return response
@@ -96,6 +107,7 @@ def index(round_id: int) -> ResponseReturnValue:
         round=sheet.round,
         form=form,
         sheet=sheet,
+        answers=_ANSWERS,
         page=page,
         has_more=has_more,
     )

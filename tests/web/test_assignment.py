@@ -46,6 +46,16 @@ def test_the_rest_of_a_sheet_is_cleared_at_once_but_never_a_suggested_conflict(d
     assert "answered for 1 of 2 proposals" in text_of(saved)
 
 
+def test_an_old_sheet_does_not_undo_a_later_answer(desk, client_of):
+    desk.proposal_at("submitted")
+    reviewer, url = client_of(desk.reviewers[0]), "/rounds/1/declarations"
+    reviewer.submit(url, {"answer_1": "keen"})
+    opened = hidden_fields(reviewer.get(url).text) | {"answer_1": "keen"}
+    reviewer.submit(url, {"answer_1": "reluctant"})
+    refused = text_of(reviewer.post(url, data=opened))
+    assert "Removed: Keen to review it Added: Would rather not" in refused
+
+
 def test_what_was_previewed_is_assigned_once_or_previewed_again(desk, client_of):
     proposal, officer = desk.proposal_at("submitted"), client_of(desk.officer)
     stale = hidden_fields(officer.get(f"{MATCHING}?each=3").text)
