@@ -33,12 +33,13 @@ def go_back(number: int, state_id: int) -> ResponseReturnValue:
         form, action, shown=lambda: going_back.compare_with_now(access, state).now, done=done
     ):
         return response
-    compared = going_back.compare_with_now(access, state)
+    compared, name = going_back.compare_with_now(access, state), going_back.name_of(access, state)
     return render_proposal(
         access,
         "proposals/go_back.html",
         form=form,
         state=state,
-        name=going_back.name_of(access, state),
+        name=name,
+        states=going_back.states_by_part(access)[name or ""],
         changes=changes_between(compared.now, compared.then),
     )
