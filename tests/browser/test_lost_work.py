@@ -256,9 +256,11 @@ def test_text_outlasts_a_dropped_connection(page, proposal):
     page.route("**/details", lambda route: route.abort())
     page.get_by_label("Abstract").fill("Typed on a train.")
     expect(page.locator(".save-state")).to_contain_text("no connection")
-    context, address = page.context, page.url
-    page.close()
-    page = context.new_page()
+    address = page.url
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.goto("/account")
+    assert saved_details(proposal).abstract != "Typed on a train."
+    page = page.context.new_page()
     page.goto(address)
     expect(page.locator(".save-state")).to_have_text("Saved")
     assert saved_details(proposal).abstract == "Typed on a train."

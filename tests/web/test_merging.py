@@ -185,9 +185,8 @@ def test_a_page_is_not_saved_in_the_name_of_whoever_signed_in_since(proposal, pi
 
 
 def newest_state(client):
-    return re.search(r'href="(/proposals/1/earlier/\d+)"', client.get("/proposals/1/earlier").text)[
-        1
-    ]
+    listed = client.get("/proposals/1/earlier").text
+    return re.search(r'href="(/proposals/1/earlier/\d+)"', listed)[1]
 
 
 def test_a_team_goes_back_to_what_was_written_over_and_can_undo_that(proposal, pi, teammate):

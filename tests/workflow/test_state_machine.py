@@ -205,8 +205,8 @@ class Review(RuleBasedStateMachine):
     def meet_a_condition(self, person):
         for each in award_of(self.proposal).obligations[:1]:
             where = (self.number, each.condition.id)
-            if sent := self.attempt(conditions.fulfil_condition, self.desk.pi, *where, "Done."):
-                self.attempt(conditions.sign_off, self.people[person], *where, sent.id, accept=True)
+            if self.attempt(conditions.fulfil_condition, self.desk.pi, *where, "Done."):
+                self.attempt(conditions.sign_off, self.people[person], *where, accept=True)
 
     @rule(person=PEOPLE, position=st.integers(0, 1))
     def pay(self, person, position):
