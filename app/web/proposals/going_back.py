@@ -19,13 +19,13 @@ def earlier_states(number: int) -> str:
     return render_proposal(access, "proposals/earlier_states.html", parts=parts)
 
 
-@blueprint.route("/proposals/<int:number>/earlier/<int:state_id>", methods=BOTH)
-def go_back(number: int, state_id: int) -> ResponseReturnValue:
+@blueprint.route("/proposals/<int:number>/earlier/<int:draft_state_id>", methods=BOTH)
+def go_back(number: int, draft_state_id: int) -> ResponseReturnValue:
     access, form = authorize(actor(), number, Right.EDIT), PageForm()
-    state = going_back.state_of(access, state_id)
+    state = going_back.state_of(access, draft_state_id)
 
     def action() -> str:
-        going_back.go_back(actor(), number, state_id)
+        going_back.go_back(actor(), number, draft_state_id)
         return url_for(".earlier_states", number=number)
 
     done = "It is as it was then. What it replaced is the newest state below."
