@@ -7,7 +7,7 @@ from flask import Blueprint, flash, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from wtforms.validators import Optional
 
-from app.errors import NotFound
+from app.errors import InputError, NotFound
 from app.services.templating import counted, moment, money, words
 from app.web.common.arguments import numbers_posted
 from app.web.common.fields import TextField
@@ -97,7 +97,7 @@ class BatchForm(PageForm):
 def choose() -> ResponseReturnValue:
     step, numbers = request.form.get("step", ""), numbers_posted("number")
     if step not in STEP_WORDS:
-        raise NotFound
+        raise InputError("Choose what to do with them.")
     if "matching" in request.form:
         filters = filters_in(dict(parse_qsl(request.form["matching"])))
         numbers = numbers_matching(actor(), filters)

@@ -136,12 +136,17 @@ def test_a_refusal_has_an_address_until_its_form_is_sent_again(desk, client_of):
     assert "That step is over" in text_of(client.get(address, follow_redirects=True))
 
 
-def test_acting_on_many_with_nothing_ticked_gives_the_list_with_a_message(desk, client_of):
+@pytest.mark.parametrize(
+    ("step", "message"), [("select", "Tick at least one"), ("", "Choose what to do with")]
+)
+def test_acting_on_many_with_nothing_chosen_gives_the_list_with_a_message(
+    desk, client_of, step, message
+):
     desk.proposal_at("submitted")
     officer = client_of(desk.officer)
-    answer = officer.press("/proposals/many", page="/proposals?q=buses", step="select")
+    answer = officer.press("/proposals/many", page="/proposals?q=buses", step=step)
     assert answer.location == "/proposals?q=buses"
-    assert "Tick at least one proposal." in text_of(officer.get(answer.location))
+    assert message in text_of(officer.get(answer.location))
 
 
 def test_old_answers_are_swept_away(desk, client_of, settings, monkeypatch):
