@@ -4,6 +4,7 @@ import re
 
 # Joiners and the marks U+200E and U+200F stay, since Persian, Hindi and Hebrew are spelt with them.
 _UNPRINTABLE = re.compile(
+    r"\x1b\[[0-9;]{0,20}m|"  # A terminal's change of colour, whole
     "["
     "\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f"  # Controls, other than tabs and line breaks
     "\u202a-\u202e\u2066-\u2069"  # What turns the direction of all that follows

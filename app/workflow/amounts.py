@@ -1,9 +1,11 @@
 """An amount of money, as people write it."""
 
 import re
+import unicodedata
 from decimal import Decimal
 
 from app.errors import InputError
+from app.text import clean_line
 
 _MAX_AMOUNT = Decimal(10) ** 13
 # Thousands may be set apart. One or two final digits after a point or a comma are hundredths.
@@ -25,7 +27,7 @@ _SIGNS = {
 
 def read_amount(text: str) -> Decimal | None:
     """A currency's code or sign may stand beside it. `require_currency` checks which."""
-    if not (typed := " ".join(text.split())):
+    if not (typed := _plain(text)):
         return None
     if (match := _AMOUNT.fullmatch(_CURRENCY.sub("|", typed).strip("| "))) is None:
         raise InputError(f"“{typed}” is not an amount. Write it like 48,500 or 48500.50.")
@@ -37,8 +39,13 @@ def read_amount(text: str) -> Decimal | None:
 
 def require_currency(text: str, currency: str) -> None:
     """Refuse an amount that names another currency than the round's."""
-    if not all(_stands_for(mark.upper(), currency) for mark in _CURRENCY.findall(text)):
+    if not all(_stands_for(mark.upper(), currency) for mark in _CURRENCY.findall(_plain(text))):
         raise InputError(f"“{text.strip()}” is not in this round's {currency}.")
+
+
+def _plain(text: str) -> str:
+    """Chinese and Japanese keyboards type wide forms of digits, letters and signs."""
+    return clean_line(unicodedata.normalize("NFKC", text))
 
 
 def _stands_for(mark: str, currency: str) -> bool:

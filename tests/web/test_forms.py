@@ -62,6 +62,7 @@ def test_a_text_past_the_limit_is_refused_and_shown_whole(client, url):
         ("12,34,567", "1234567"),
         ("GBP 48500", "48500"),
         ("48,500gbp", "48500"),
+        ("\uff14\uff18\uff0c\uff15\uff10\uff10", "48500"),
         ("USD 48500", None),
         ("€48,500", None),
         ("48 GBP 500", None),
@@ -115,7 +116,10 @@ def test_a_date_in_the_year_27_is_refused(desk, client):
 
 def test_pasted_text_is_cleaned_and_right_to_left_names_stay(client, url, proposal):
     persian = "علی\u200cرضا\u200f"
-    pasted = {"title": f"Bus\x02es \ufffe\u202efor {persian}", "abstract": "One\x0btwo\x00\x7f"}
+    pasted = {
+        "title": f"Bus\x02es \ufffe\u202efor {persian}",
+        "abstract": "One\x0b\x1b[32mtwo\x00\x7f",
+    }
     client.submit(url, pasted)
     details = proposal.draft.writing.details
     assert (details.title, details.abstract) == (f"Buses for {persian}", "One\ntwo")

@@ -123,9 +123,9 @@ def _amount_in(record: Record, currency: str) -> Decimal:
     typed, stated = record.cells["Amount"], record.cells["Currency"]
     if stated.isalpha() and stated.upper() != currency:
         raise InputError(f"“{stated} {typed}” is not in this round's {currency}.")
-    require_currency(f"{stated} {typed}", currency)
     if not (amount := read_amount(typed)):
         raise InputError("The amount must be more than nothing.")
+    require_currency(f"{stated} {typed}", currency)
     return amount
 
 
