@@ -13,7 +13,7 @@ from app.models.rounds import Question
 from app.services.database import db, transaction
 from app.workflow.security.tokens import tokens_of
 from tests.support.browser import accessibility_faults, follow, press
-from tests.support.desk import PASSWORD, join_team
+from tests.support.desk import PASSWORD, put_on_team
 from tests.support.pdfs import chosen_pdf
 
 
@@ -115,7 +115,7 @@ def test_a_bad_pdf_is_refused_when_it_is_chosen(page):
 
 
 def test_a_teammates_change_appears_and_a_clash_saves_over_nothing(desk, page, page_of, proposal):
-    teammate = page_of(join_team(proposal, desk.stranger))
+    teammate = page_of(put_on_team(proposal, desk.stranger))
     teammate.goto(page.url)
     teammate.get_by_label("Title").fill("Their title")
     teammate.get_by_label("Abstract").fill("Their abstract.")
@@ -326,7 +326,7 @@ def test_a_double_click_on_submit_and_a_reload_make_one_receipt(page, proposal):
 
 def test_a_collaborator_cannot_withdraw(desk, page_of):
     proposal = desk.proposal_at("submitted")
-    page = page_of(join_team(proposal, desk.stranger))
+    page = page_of(put_on_team(proposal, desk.stranger))
     page.goto(f"/proposals/{proposal.id}")
     expect(page.get_by_role("link", name="Edit the proposal")).to_be_visible()
     expect(page.get_by_role("link", name="Withdraw")).to_have_count(0)

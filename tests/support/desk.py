@@ -93,7 +93,7 @@ def build_desk(password_hash):
     return desk
 
 
-def join_team(proposal, user):
+def put_on_team(proposal, user):
     with transaction():
         joined = Collaborator(name=user.name, email=user.email, user_id=user.id, joined_at=now())
         proposal.collaborators.append(joined)

@@ -47,7 +47,7 @@ from app.workflow.staffing.assignments import assign
 from app.workflow.staffing.conflicts import declare_conflict
 from app.workflow.uploads import upload_file
 from tests.support.accounts import Phone, api_status_of
-from tests.support.desk import PASSWORD, join_team
+from tests.support.desk import PASSWORD, put_on_team
 from tests.support.juries import start_jury
 from tests.support.panel import change_details, make_reader, meet_on
 
@@ -82,7 +82,7 @@ def build_programme(app, desk):
 
 def _before_the_panel(desk, laboratory):
     draft = desk.proposal_at("draft")
-    join_team(draft, desk.stranger)
+    put_on_team(draft, desk.stranger)
     teams.add_collaborator(desk.pi, draft.id, name="Fen Liu", email=desk.finance.email)
     laboratory.supply(draft)
     card = add_artifact(desk.pi, draft.id, "model_card")

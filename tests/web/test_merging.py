@@ -26,7 +26,7 @@ from app.workflow.artifacts.cards.writing import save_answers
 from app.workflow.offices import set_offices
 from tests.support.client import text_of
 from tests.support.controls import filled, send
-from tests.support.desk import join_team
+from tests.support.desk import put_on_team
 from tests.support.pdfs import a_pdf
 
 DETAILS, STATEMENT = "/proposals/1/details", "/proposals/1/statement"
@@ -44,7 +44,7 @@ def pi(desk, client_of):
 
 @pytest.fixture
 def teammate(desk, proposal, client_of):
-    return client_of(join_team(proposal, desk.stranger))
+    return client_of(put_on_team(proposal, desk.stranger))
 
 
 def ask(desk, *keys):
@@ -143,7 +143,7 @@ def test_whatever_two_people_type_is_either_stored_or_reported(desk, proposal, p
 
 def test_a_reply_typed_after_the_pi_has_sent_is_refused_and_shown(desk, client_of):
     proposal = desk.proposal_at("preparing")
-    teammate = client_of(join_team(proposal, desk.stranger))
+    teammate = client_of(put_on_team(proposal, desk.stranger))
     desk.advance(proposal, "preparing", "in_review")
     desk.review(proposal, desk.panelists[0], concerns=(NewConcern(text="Who is asked?"),))
     desk.ask_for_revision(proposal)

@@ -20,7 +20,7 @@ from app.workflow.panel import recommendations
 from app.workflow.staffing.assignments import assign
 from tests.support.client import forms_in, hidden_fields, row_keys, text_of
 from tests.support.controls import filled, send
-from tests.support.desk import join_team
+from tests.support.desk import put_on_team
 from tests.support.juries import start_jury
 from tests.support.panel import meet_on
 
@@ -96,7 +96,9 @@ def test_a_report_is_not_filed_with_a_teammates_words_that_the_pi_has_not_seen(d
     report = reports.schedule_report(desk.officer, 1, in_days(9), is_closing=False)
     url = f"/proposals/1/award/reports/{report.id}"
     opened = pi.get(url).text
-    reports.save_report(join_team(proposal, desk.stranger), 1, report.id, {"risk1": "We gave up."})
+    reports.save_report(
+        put_on_team(proposal, desk.stranger), 1, report.id, {"risk1": "We gave up."}
+    )
     refused = send(pi, url, {"file": "1"}, opened)
     assert ("We gave up. This was changed by" in text_of(refused), report.filed_at) == (True, None)
     send(pi, url, {"file": "1"}, refused.text)
@@ -119,14 +121,14 @@ def test_no_conflict_is_not_declared_with_a_team_that_has_grown(desk, client_of)
     assign(desk.chair, 1, Duty.READER, reader.id)
     client = client_of(reader)
     form = hidden_fields(client.get("/proposals/1/text").text)
-    join_team(proposal, desk.stranger)
+    put_on_team(proposal, desk.stranger)
     assert "Added: , Sam Okoro" in text_of(client.post("/proposals/1/no-conflict", data=form))
     assert client.get("/proposals/1/text").status_code == 403
 
 
 def _collaborator(desk):
     proposal = desk.proposal_at("draft")
-    join_team(proposal, desk.stranger)
+    put_on_team(proposal, desk.stranger)
     return lambda: bool(proposal.collaborators)
 
 
