@@ -95,7 +95,7 @@ class BatchForm(PageForm):
 
 @blueprint.post("")
 def choose() -> ResponseReturnValue:
-    step, numbers = request.form.get("step", ""), numbers_posted("number")
+    step, numbers = request.form["step"], numbers_posted("number")
     if step not in STEP_WORDS:
         raise InputError("Choose what to do with them.")
     if "matching" in request.form:

@@ -214,7 +214,8 @@ def test_a_card_goes_back_too_and_nobody_else_sees_its_states(desk, proposal, pi
 
 def test_typing_on_keeps_one_state_and_old_states_thin_out(desk, proposal):
     def states():
-        return db.session.scalars(select(DraftState).filter_by(part="details")).all()
+        kept = select(DraftState).filter_by(part="details").order_by(DraftState.id)
+        return db.session.scalars(kept).all()
 
     desk.write(proposal, "details", Details(abstract="A"))
     before = len(states())
