@@ -23,5 +23,5 @@ def supply_card(actor: User, number: int, kind: str) -> Artifact:
     }
     save_answers(actor, number, artifact.id, answers)
     if kind == MODEL_CARD.key:
-        save_results(actor, number, artifact.id, _CLAIMS)
+        save_results(actor, number, artifact.id, {str(at): row for at, row in enumerate(_CLAIMS)})
     return artifact

@@ -11,6 +11,7 @@ from app.workflow.artifacts.cards.working_copy import open_card
 from app.workflow.artifacts.cards.writing import save_answers, save_results
 from app.workflow.artifacts.evidence import add_artifact
 from tests.support.client import hidden_fields, pdf_text, text_of
+from tests.support.controls import send
 
 FILES = Path(__file__).parents[1] / "evidence" / "cards" / "files"
 
@@ -166,14 +167,15 @@ def test_what_is_left_of_a_blank_datasheet_opens_clean(desk, client_of):
     assert ('name="answers-errors-text"' in page, 'role="alert"' in page) == (True, False)
 
 
-def test_rows_of_results_are_merged_cell_by_cell(card):
-    save_results(*card.where, [Result(metric="F1", value="0.8")])
-    form = card.form("results") | {"rows-0-metric": "F1", "rows-0-value": "0.8"}
-    save_results(*card.where, [Result(metric="F1", value="0.7"), Result(metric="AUC")])
-    card.autosave("results", form | {"rows-0-group": "Women", "rows-1-metric": ""})
+def test_rows_of_results_are_merged_cell_by_cell_and_new_ones_never_mix(card):
+    save_results(*card.where, {"a": Result(metric="F1", value="0.8")})
+    form = card.form("results") | {"rows-a-metric": "F1", "rows-a-value": "0.8"}
+    save_results(*card.where, {"a": Result(metric="F1", value="0.7"), "b": Result(metric="AUC")})
+    card.autosave("results", form | {"rows-a-group": "Women", "rows-c-value": "0.33"})
     assert card.saved.results == [
         Result(metric="F1", value="0.7", group="Women"),
         Result(metric="AUC"),
+        Result(value="0.33"),
     ]
 
 
@@ -187,12 +189,16 @@ def test_an_import_does_not_replace_an_answer_that_changed_after_its_review(card
 
 
 def test_a_page_of_results_leaves_the_other_pages_alone(card):
-    rows = [Result(metric="F1", value=f"0.{number}") for number in range(60)]
+    rows = {f"k{at}": Result(metric="F1", value=f"0.{at}") for at in range(90)}
     save_results(*card.where, rows)
-    typed = {"rows-0-metric": "Recall", "rows-0-value": "0.50", "rows-0-group": "Women"}
-    card.client.submit(f"{card.url}/results?page=2", typed)
-    rows[50] = Result(metric="Recall", value="0.50", group="Women")
-    assert card.saved.results == rows
+    send(
+        card.client,
+        f"{card.url}/results?page=2",
+        {"rows-k50-metric": "Recall", "rows-k60-state": "removed"},
+    )
+    rows["k50"] = Result(metric="Recall", value="0.50")
+    del rows["k60"]
+    assert card.saved.results == list(rows.values())
 
 
 def test_a_card_is_copied_from_an_earlier_proposal_and_never_from_a_strangers(desk, card):

@@ -13,7 +13,7 @@ from app.models.proposals import Purpose
 from app.workflow.access import Right, authorize
 from app.workflow.artifacts.cards.reports import link_report, write_measured
 from app.workflow.artifacts.cards.working_copy import open_card
-from app.workflow.artifacts.cards.writing import save_answers, save_results
+from app.workflow.artifacts.cards.writing import results_by_key, save_answers, save_results
 from app.workflow.artifacts.claims import Finding, claim_check
 from app.workflow.artifacts.computations import Chosen, start_computation
 from app.workflow.artifacts.evidence import add_artifact, evidence_for, remove_artifact
@@ -41,7 +41,7 @@ class Team:
 
     def claim(self, *rows):
         rows = [Result(metric=metric, value=value, group=group) for metric, value, group in rows]
-        save_results(*self.own, self.card.id, rows)
+        save_results(*self.own, self.card.id, {str(at): row for at, row in enumerate(rows)})
 
     def compute(self, kind, **options):
         labels = BytesIO(fictional_labels(items=60))
@@ -107,7 +107,8 @@ def test_measured_figures_are_written_once_and_are_claims_again_when_edited(team
     assert (card.claimed, team.texts()) == ([], [])
 
     raised = row.model_copy(update={"value": "0.99"})
-    save_results(*team.own, team.card.id, [raised], card.results.index(row))
+    key = list(results_by_key(team.card))[card.results.index(row)]
+    save_results(*team.own, team.card.id, {key: raised})
     assert open_card(*team.own, team.card.id).card.claimed == [raised]
     assert team.texts()[0].startswith("Model card claims AUC 0.99 on labels.csv;")
 

@@ -1,14 +1,19 @@
 """Answering a card's questions, and filling in its results."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from itertools import count, takewhile
 
 from app.errors import InputError
 from app.evidence.cards.card import MAX_ANSWER_LENGTH, Answer, Result
 from app.models.accounts import User
+from app.models.evidence import Artifact
 from app.models.history import Audience
 from app.services.database import operation
-from app.workflow.artifacts.cards.working_copy import WorkingCopy, open_card
+from app.services.digests import digest_of
+from app.workflow.artifacts.cards.working_copy import WorkingCopy, card_in, open_card
 from app.workflow.history import record_writing
+
+_ROW_KEYS = "result_keys"
 
 
 @operation
@@ -28,18 +33,27 @@ def save_answers(actor: User, number: int, artifact_id: int, answers: Mapping[st
         _record(copy)
 
 
+def results_by_key(artifact: Artifact) -> dict[str, Result]:
+    """A row's key holds while others come and go, until the table is changed in another way."""
+    results = card_in(artifact).results
+    digest = digest_of(repr(results))
+    keys = artifact.workings.get(_ROW_KEYS, {}).get(digest)
+    return dict(zip(keys or (f"{digest[:8]}{at}" for at in count()), results, strict=False))
+
+
 @operation
-def save_results(
-    actor: User, number: int, artifact_id: int, rows: Sequence[Result], start: int = 0
-) -> None:
-    """Save the rows from `start` on, leaving those after them."""
+def save_results(actor: User, number: int, artifact_id: int, rows: Mapping[str, Result]) -> None:
+    """Save some rows by their keys, and leave the others. A blank one is removed."""
     copy = open_card(actor, number, artifact_id)
-    saved, end = copy.card.results, start + len(rows)
-    results = [*saved[:start], *[Result()] * (start - len(saved)), *rows, *saved[end:]]
-    while results and results[-1].is_blank:
-        results.pop()
-    if results != saved:
+    saved = results_by_key(copy.artifact)
+    order = [*takewhile(lambda key: key not in rows, saved), *rows, *saved]
+    latest = {**saved, **rows}
+    merged = {key: latest[key] for key in order if not latest[key].is_blank}
+    if merged != saved:
+        results = list(merged.values())
         copy.store(copy.card.model_copy(update={"results": results}))
+        keys = {digest_of(repr(results)): list(merged)}
+        copy.artifact.workings = copy.artifact.workings | {_ROW_KEYS: keys}
         _record(copy)
 
 
