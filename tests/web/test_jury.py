@@ -7,6 +7,7 @@ import pytest
 from app.jobs.running import run_waiting_jobs
 from app.workflow.artifacts.evidence import add_artifact
 from tests.support.client import hidden_fields, pdf_text, row_keys, text_of
+from tests.support.controls import filled
 from tests.support.juries import jury_under_review, start_jury
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -75,7 +76,8 @@ def test_seats_are_written_without_javascript(desk, client_of):
     assert seats_after(start="implicit:membership") == [9, 3]
     assert seats_after(start="equal:age", total="9") == [3, 3, 3]
     census = {shares[0]: "3,000", shares[1]: "1000,0"}
-    assert seats_after(start="shares:membership", **census) == [9, 3]
+    assert seats_after(start="shares:membership", total="12", **census) == [9, 3]
+    assert filled(team.get(page).text)[shares[0]] == "3,000"
     refused = team.submit(page, {"start": "shares:membership", shares[0]: "most"})
     assert "The share of Regular must be a number" in refused.text
 

@@ -97,6 +97,8 @@ class CompositionForm(AuthoredForm):
             row_keys=[row.key for row in self.sheets],
             chosen_by=self.chosen_by.data,
             consulted=self.consulted.data,
+            total=self.total.data,
+            shares={each.name: each.data for each in self if each.name.startswith("share_")},
         )
 
     def share_field(self, attribute: str, group: str) -> LineField:
@@ -154,7 +156,8 @@ def composition_form(roster: Roster, load: Callable[[], Composition]) -> Composi
 
     def values() -> dict[str, Any]:
         saved = load()
-        return _with_rows(saved, (row_of(roster.spelt_as_here(each)) for each in saved.sheets))
+        rows = (row_of(roster.spelt_as_here(each)) for each in saved.sheets)
+        return _with_rows(saved, rows) | saved.shares
 
     return with_fields(CompositionForm, fields).editing(values)
 

@@ -8,7 +8,7 @@ from app.errors import InputError, NotFound
 from app.evidence.jury import JURY
 from app.evidence.jury.errands import Errand
 from app.evidence.jury.roster import Roster
-from app.evidence.jury.sheets import Sheet, check_size
+from app.evidence.jury.sheets import USUAL_SEATS, Sheet, check_size
 from app.models.accounts import User
 from app.models.evidence import Artifact
 from app.models.history import Audience
@@ -39,6 +39,9 @@ class Written(BaseModel):
 
 class Composition(Written):
     sheets: list[Sheet] = []
+    # What was typed in order to start the sheets afresh. The shares are by their fields' names.
+    total: int | None = USUAL_SEATS
+    shares: dict[str, str] = {}
 
     def texts(self) -> dict[str, str]:
         sheets = (
