@@ -1,6 +1,6 @@
 """Payments: the officer's split, and finance's list and entries."""
 
-from flask import render_template, request
+from flask import flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from app.models.accounts import Office
@@ -81,6 +81,9 @@ def release(number: int, payment_id: int) -> ResponseReturnValue:
     access = authorize(actor(), number, Right.PAY)
     payment = payments.payment_in(award_of(access.proposal), payment_id)
     form = ReleaseForm()
+    if payment.release and not form.is_submitted():
+        flash(f"This payment is already released, as {payment.release.reference}.")
+        return redirect(award_url(number))
 
     def action() -> str:
         payments.release_payment(actor(), number, payment_id, form.reference.data)
