@@ -1,36 +1,47 @@
 // The browser's copy of what is typed, kept until the server has it. It holds writing only.
 //
-// A copy has, by the name of each control: its label, its text, and `over`, the texts that this
-// person has had in it. Text is put back only over one of those, and otherwise shown beside it.
+// Each page that is open has its own entry for a control, so that one tab never erases another's.
+// An entry has the control's name, label and text, and `over`, the texts that this person has had
+// in it. Text is put back only over one of those, and otherwise shown beside it.
 
-import { controlOf, element, isSameText, isWriting, labelOf } from "./dom.js";
+import { controlOf, element, holds, isWriting, labelOf, newKey } from "./dom.js";
 import { controlWithRow } from "./rows.js";
 
 const { user, saved, address } = document.body.dataset;
 const PREFIX = "esr-desk ";
+const THIS_PAGE = newKey();
 const TEXTS_REMEMBERED = 4;
 
 const keyFor = (path) => `${PREFIX}${user} ${path}`;
-const read = (key) => JSON.parse(localStorage.getItem(key))?.fields ?? {};
-const isSetAside = (name) => name.includes(" ");
+const read = (key) => JSON.parse(localStorage.getItem(key))?.entries ?? [];
 const keys = (prefix) => Object.keys(localStorage).filter((key) => key.startsWith(prefix));
+const isOwn = (entry) => entry.page === THIS_PAGE;
+const isSameEntry = (one, other) => one.page === other.page && one.name === other.name;
 
 function change(key, alter) {
-  const fields = read(key);
-  alter(fields);
-  if (Object.keys(fields).length) localStorage.setItem(key, JSON.stringify({ page: document.title, fields }));
+  const { title = document.title } = JSON.parse(localStorage.getItem(key)) ?? {};
+  const entries = alter(read(key));
+  if (entries.length) localStorage.setItem(key, JSON.stringify({ title, entries }));
   else localStorage.removeItem(key);
 }
 
-export const forgetSaved = () => saved && localStorage.removeItem(keyFor(saved));
+const drop = (key, isUnwanted) => change(key, (entries) => entries.filter((entry) => !isUnwanted(entry)));
+const showAtTop = (notice) => document.querySelector("main").prepend(notice);
+
 export const forgetAll = () => keys(PREFIX).forEach((key) => localStorage.removeItem(key));
-export const pagesWithCopies = () => keys(keyFor("")).map((key) => JSON.parse(localStorage.getItem(key)).page).filter(Boolean);
+export const pagesWithCopies = () => keys(keyFor("")).map((key) => JSON.parse(localStorage.getItem(key)).title).filter(Boolean);
+
+// After a form has been carried out. What was typed once it was on its way did not go with it.
+export function forgetSaved() {
+  if (!saved) return;
+  const key = keyFor(saved);
+  drop(key, (entry) => entry.isSent);
+  if (saved !== address) showLeftOver(key, read(key).filter((entry) => entry.isLate), showAtTop);
+}
 
 // A page that no longer has its form still shows what was typed into it.
 export function showOrphan() {
-  if (!user || document.querySelector("[data-holds-writing]")) return;
-  const key = keyFor(address);
-  showLeftOver(key, Object.keys(read(key)), (notice) => document.querySelector("main").prepend(notice));
+  if (user && !document.querySelector("[data-holds-writing]")) showLeftOver(keyFor(address), read(keyFor(address)), showAtTop);
 }
 
 export class Copy {
@@ -39,47 +50,61 @@ export class Copy {
     this.key = keyFor(form.getAttribute("action"));
   }
 
+  // Returns whether the control is back at the text that it began with.
   note(control) {
-    if (!user || !isWriting(control) || control.matches("[data-secret]")) return;
-    change(this.key, (fields) => {
-      const over = fields[control.name]?.over ?? [this.saved?.get(control.name) ?? control.defaultValue];
-      fields[control.name] = { label: labelOf(control), text: control.value, over };
-    });
+    if (!user || !isWriting(control) || control.matches("[data-secret]")) return false;
+    const entry = { page: THIS_PAGE, name: control.name, label: labelOf(control), text: control.value, isLate: this.hasLeft };
+    const earlier = read(this.key).find((each) => isSameEntry(each, entry));
+    entry.over = earlier?.over ?? [this.storedValues?.get(control.name) ?? control.defaultValue];
+    const isUndone = entry.over.length === 1 && holds(control, entry.over[0]);
+    change(this.key, (entries) => [...(isUndone ? [] : [entry]), ...entries.filter((each) => !isSameEntry(each, entry))]);
+    return isUndone;
   }
 
   forget(names) {
-    change(this.key, (fields) => names.forEach((name) => delete fields[name]));
+    drop(this.key, (entry) => isOwn(entry) && names.includes(entry.name));
+  }
+
+  discard() {
+    drop(this.key, isOwn);
   }
 
   // The server may store these values and fail to say so.
   sent(values) {
-    change(this.key, (fields) => {
-      for (const [name, { over }] of Object.entries(fields)) {
+    change(this.key, (entries) => {
+      for (const { name, over } of entries.filter(isOwn)) {
         if (!values.has(name) || over.includes(values.get(name))) continue;
         over.splice(1, over.length - TEXTS_REMEMBERED);
         over.push(values.get(name));
       }
+      return entries;
     });
   }
 
+  submitted(values) {
+    this.sent(values);
+    this.hasLeft = true;
+    change(this.key, (entries) => entries.map((entry) => ({ ...entry, isSent: isOwn(entry) })));
+  }
+
   stored(values, problems) {
-    this.saved = values;
-    const isStored = ([name, { text }]) => !(name in problems) && values.get(name) === text;
-    this.forget(Object.entries(read(this.key)).filter(isStored).map(([name]) => name));
+    this.storedValues = values;
+    drop(this.key, ({ name, text }) => !(name in problems) && values.get(name) === text);
   }
 
   // Returns the controls whose text it put back. `isUnsaved` tells what the page itself holds unsaved.
   restore(isUnsaved) {
-    const [restored, leftOver] = [[], []];
-    for (const [name, { text, over }] of Object.entries(user ? read(this.key) : {})) {
-      const control = text && !isSetAside(name) ? controlWithRow(this.form, name) : controlOf(this.form, name);
-      if (isSameText(control?.value ?? "", text)) {
-        if (!isUnsaved(name)) this.forget([name]);
-      } else if (control && ["", ...over].some((each) => isSameText(control.value, each))) {
-        control.value = text;
-        restored.push(control);
-      } else leftOver.push(name);
+    const [restored, leftOver, taken] = [[], [], []];
+    for (const entry of user ? read(this.key) : []) {
+      const { name, label, text, over } = entry;
+      const control = text ? controlWithRow(this.form, name) : controlOf(this.form, name);
+      const isThere = control && holds(control, text);
+      const fits = control && !restored.includes(control) && ["", ...over].some((each) => holds(control, each));
+      if (!isThere && fits) restored.push(Object.assign(control, { value: text }));
+      if (!isThere && !fits && text) leftOver.push(entry);
+      else if (isThere ? isUnsaved(name) : fits) taken.push({ page: THIS_PAGE, name, label, text, over });
     }
+    if (user) change(this.key, () => [...taken, ...leftOver]);
     const show = (notice) => this.form.before(notice);
     if (restored.length) this.sayRestored(show, restored);
     showLeftOver(this.key, leftOver, show);
@@ -88,32 +113,28 @@ export class Copy {
 
   sayRestored(show, controls) {
     const words = `What you typed earlier had not been saved, and is back in the form: ${controls.map(labelOf).join("; ")}`;
-    show(element("p", { className: "notice", role: "status" }, words));
+    const notice = element("div", { className: "notice", role: "status" }, element("p", {}, words));
+    const discard = () => this.form.dispatchEvent(new Event("discard")) && location.reload();
+    if (!this.form.hasAttribute("data-autosave")) notice.append(discardButton(discard));
+    show(notice);
   }
 }
 
-// What cannot be put back is set aside under another name, so that typing on does not replace it.
-function showLeftOver(key, names, show) {
-  const aside = (name) => (isSetAside(name) ? name : `${name} ${Date.now()}`);
-  const moved = names.map(aside);
-  change(key, (fields) => {
-    names.forEach((name, index) => {
-      const field = fields[name];
-      delete fields[name];
-      if (field.text) fields[moved[index]] = field;
-    });
-  });
-  const fields = moved.map((name) => read(key)[name]).filter(Boolean);
-  if (!fields.length) return;
-  const discard = element("button", { className: "btn btn-secondary", type: "button" }, "Discard this text");
+const discardButton = (onclick) => element("button", { className: "btn btn-secondary", type: "button", onclick }, "Discard this text");
+
+function showLeftOver(key, entries, show) {
+  drop(key, (entry) => !entry.text && entries.some((each) => isSameEntry(each, entry)));
+  const written = entries.filter((entry) => entry.text);
+  if (!written.length) return;
   const notice = element("div", { className: "notice", role: "status" }, element("p", {}, "You typed this earlier, and it was not saved. Copy what you need."));
-  for (const { label, text } of fields) {
+  for (const { label, text } of written) {
     notice.append(element("p", { className: "kicker" }, label), element("blockquote", { className: "written", dir: "auto" }, text));
   }
-  notice.append(discard);
-  discard.addEventListener("click", () => {
-    change(key, (kept) => moved.forEach((name) => delete kept[name]));
-    notice.remove();
-  });
+  notice.append(
+    discardButton(() => {
+      drop(key, (entry) => written.some((each) => isSameEntry(each, entry)));
+      notice.remove();
+    }),
+  );
   show(notice);
 }

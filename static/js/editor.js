@@ -3,7 +3,7 @@
 import { Copy } from "./copies.js";
 import { controlOf, isTouched, isWriting, labelOf } from "./dom.js";
 import { morphForm } from "./morph.js";
-import { NO_CONNECTION, post, valuesOf } from "./posting.js";
+import { NO_CONNECTION, isReachable, post, valuesOf } from "./posting.js";
 import { watchRows } from "./rows.js";
 import { upload } from "./uploads.js";
 
@@ -33,6 +33,9 @@ export class Editor {
     form.addEventListener("input", ({ target }) => target.type === "file" || this.noteChange(target));
     form.addEventListener("change", ({ target }) => target.dataset.maxBytes && this.startUpload(target));
     form.addEventListener("submit", (event) => this.beforeSubmit(event));
+    form.addEventListener("focusout", () => this.needsRedraw && this.schedule(PAUSE_MS));
+    form.addEventListener("discard", () => this.discard());
+    form.addEventListener("click", (event) => event.target.matches("[data-cancel]") && this.cancel(event));
     window.addEventListener("online", () => this.isUnsaved && this.sync());
     document.addEventListener("visibilitychange", () => document.hidden && this.isUnsaved && this.sync());
     this.takeStock();
@@ -63,15 +66,26 @@ export class Editor {
     this.needsRedraw ||= Boolean(control.closest("[data-redraws]"));
     this.waitingSince ??= Date.now();
     this.schedule(control.closest("[data-redraws]") || Date.now() - this.waitingSince > LONGEST_WAIT_MS ? 0 : PAUSE_MS);
-    this.report();
     if (control.name.endsWith("-state")) this.copyRow(control);
-    else this.copy.note(control);
+    else if (this.copy.note(control) && !this.autosaves) this.changed.delete(control.name);
+    this.report();
   }
 
   copyRow(state) {
     const controls = [...state.parentElement.querySelectorAll("[name]")].filter((each) => isWriting(each) && each.value);
     if (state.value) this.copy.forget(controls.map((each) => each.name));
     else controls.filter((each) => each.value !== each.defaultValue).forEach((each) => this.copy.note(each));
+  }
+
+  cancel(event) {
+    if (this.isUnsaved && !confirm("Cancel, and lose what you have changed here?")) event.preventDefault();
+    else this.discard();
+  }
+
+  discard() {
+    this.changed.clear();
+    this.uploads.clear();
+    this.copy.discard();
   }
 
   schedule(delay) {
@@ -98,10 +112,12 @@ export class Editor {
     });
   }
 
-  // Resolves once all that can be saved has been, or has failed to be.
+  // Saves all that can be saved. False if a file was refused meanwhile, which the person has yet to see.
   async flush() {
+    const hadUploads = this.uploads.size;
     await Promise.all(this.uploads.values());
     await this.inTurn(() => this.save());
+    return !(hadUploads && this.uploadFailure && !this.uploads.size);
   }
 
   async save() {
@@ -141,6 +157,9 @@ export class Editor {
     if (button) this.failure = failure;
     const newer = answer && new DOMParser().parseFromString(answer, "text/html").querySelector("form[data-keep]");
     if (!newer || count !== this.count || this.isSending || this.pressing) return false;
+    // A row that someone else has removed stays for as long as the caret is in it.
+    const row = document.activeElement.closest("[data-row] > fieldset")?.parentElement;
+    if (row && newer.querySelector(`#${CSS.escape(row.id)} > fieldset[hidden]`)) return false;
     morphForm(this.form, newer);
     this.needsRedraw = false;
     this.problemsDrawn = problemsOf(newer);
@@ -177,8 +196,8 @@ export class Editor {
   beforeSubmit(event) {
     const button = event.submitter;
     if (this.isReady) return this.noteSending();
-    const isAtRest = navigator.onLine && !this.uploads.size && !this.unanswered && !this.underway;
-    if (button?.name !== "resolve" && isAtRest) return this.noteSending();
+    const isAtRest = navigator.onLine && !this.isUnsaved && !this.unanswered && !this.underway;
+    if (button?.name !== "resolve" && (isAtRest || this.isSending)) return this.noteSending();
     event.preventDefault();
     if (button?.name === "resolve") return void this.resolveClash(button);
     this.form.ariaBusy = "true";
@@ -189,14 +208,10 @@ export class Editor {
   }
 
   async pressWhenReady(button) {
-    const hadUploads = this.uploads.size;
-    await this.flush();
-    if (!navigator.onLine) this.failure = NO_CONNECTION;
+    if (!(await this.flush())) return;
     // With no connection, the browser would put its own error page in place of the form.
+    if (!(await isReachable(this.form))) this.failure = NO_CONNECTION;
     if ([this.failure, this.uploadFailure].includes(NO_CONNECTION)) return this.report("Not sent");
-    if (hadUploads && this.uploadFailure && !this.uploads.size) return;
-    // A form cannot be sent while its last event is still being handled.
-    await new Promise((resolve) => setTimeout(resolve));
     this.isReady = true;
     this.form.requestSubmit(button?.isConnected ? button : null);
     this.isReady = false;
@@ -205,7 +220,7 @@ export class Editor {
   noteSending() {
     clearTimeout(this.timer);
     this.isSending = true;
-    this.copy.sent(valuesOf(this.form));
+    this.copy.submitted(valuesOf(this.form));
   }
 
   // The labels of what is not on the server.

@@ -10,8 +10,8 @@ export function guardLeaving(editors) {
 
   async function saveThen(event, goOn) {
     event.preventDefault();
-    await Promise.all(saveable().map((editor) => editor.flush()));
-    setTimeout(goOn);
+    const outcomes = await Promise.all(saveable().map((editor) => editor.flush()));
+    if (outcomes.every(Boolean)) setTimeout(goOn);
   }
 
   window.addEventListener("beforeunload", (event) => unsaved().length && !isAgreed && event.preventDefault());

@@ -1,7 +1,7 @@
 // Makes a form like a newer drawing of itself, in place, so that focus, the caret, the history of
 // undoing and open panels all stay.
 
-import { isSameText } from "./dom.js";
+import { holds } from "./dom.js";
 
 const LEFT_ALONE = new Set(["open", "autofocus"]);
 
@@ -38,7 +38,10 @@ function morphChildren(parent, newer) {
 
 function morph(old, newer) {
   if (old.matches(".save-state, .upload-state")) return;
-  const [typed, { value, checked }] = [old.value, newer];
+  const { value, checked } = newer;
+  const isControl = old.matches("input:not([type=file]), textarea, select");
+  // The server trims text, which must not take away a space that was just typed.
+  const wanted = isControl && holds(old, value) ? old.value : value;
   for (const name of new Set([...old.getAttributeNames(), ...newer.getAttributeNames()])) {
     if (LEFT_ALONE.has(name) || old.getAttribute(name) === newer.getAttribute(name)) continue;
     if (newer.hasAttribute(name)) old.setAttribute(name, newer.getAttribute(name));
@@ -46,9 +49,7 @@ function morph(old, newer) {
   }
   if (old.matches("template")) old.innerHTML = newer.innerHTML;
   else if (!old.matches("textarea")) morphChildren(old, newer);
-  if (!old.matches("input:not([type=file]), textarea, select")) return;
-  // The server trims text, which must not take away a space that was just typed.
-  const wanted = isSameText(typed, value) ? typed : value;
+  if (!isControl) return;
   if (old.value !== wanted) Object.assign(old, { defaultValue: newer.defaultValue, value: wanted });
   if (old.matches("input")) old.checked = checked;
 }

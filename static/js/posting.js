@@ -22,6 +22,12 @@ export async function post(form, wish, body, onProgress) {
   return { failure: answer.message ?? (mayPass ? NO_CONNECTION : "The server did not take it. Reload the page."), mayPass };
 }
 
+// A proxy answers 502 or 504 for a server that is away.
+export function isReachable(form) {
+  const asked = fetch(form.getAttribute("action"), { method: "OPTIONS", redirect: "manual", signal: AbortSignal.timeout(PATIENCE_MS) });
+  return asked.then(({ status }) => ![502, 504].includes(status), () => false);
+}
+
 // Only XMLHttpRequest tells how far an upload has got.
 function send(form, wish, body, onProgress) {
   return new Promise((resolve) => {

@@ -1,10 +1,9 @@
 // Adds, removes and puts back repeated rows without leaving the page.
 
-import { controlOf } from "./dom.js";
+import { controlOf, newKey } from "./dom.js";
 
 const TEMPLATE_KEY = "NEW.ROW";
 
-const newKey = () => crypto.getRandomValues(new Uint32Array(1))[0].toString(16).padStart(8, "0");
 const stateOf = (row) => row.querySelector(":scope > input");
 
 export function addRow(list, key = newKey()) {

@@ -241,7 +241,10 @@ class Walk:
         ]
 
 
-_PRESS_TWICE = "(button, pause) => { button.click(); setTimeout(() => button.click(), pause) }"
+_PRESS_TWICE = """(button, pause) => {
+    addEventListener("beforeunload", () => setTimeout(() => button.click(), pause), { once: true });
+    button.click();
+}"""
 _TEXT_AND_VALUES = """main =>
     main.innerText + [...main.querySelectorAll("input, textarea")].map(each => each.value)"""
 
@@ -306,7 +309,9 @@ def _press_twice_then_go_back(walk, _written, once):
 def _send_from_a_stale_tab(walk, _written, _once):
     with walk.window() as stale, walk.window() as other:
         # A page that polls would bring itself up to date.
-        stale.add_init_script("window.fetch = () => new Promise(() => {})")
+        stale.route(
+            "**/*", lambda route: route.abort() if _is_poll(route.request) else route.continue_()
+        )
         form = walk.open(stale)
         # A form that edits may save as it is typed, so it is typed into last.
         edits = form.locator("[name=seen]").count()
@@ -329,6 +334,10 @@ def _send_from_a_stale_tab(walk, _written, _once):
             assert [text for text in mine.values() if text not in shown] == []
         if edits:
             assert [text for text in stored.values() if not walk.world.holds(text)] == []
+
+
+def _is_poll(request):
+    return (request.resource_type, request.method) == ("fetch", "GET")
 
 
 def _facts_in(form):

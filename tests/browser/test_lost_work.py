@@ -138,6 +138,69 @@ def test_a_teammates_change_appears_and_a_clash_saves_over_nothing(desk, page, p
     assert saved_details(proposal).abstract == "My abstract, typed on."
 
 
+def test_a_link_waits_for_an_upload_and_is_not_followed_if_that_is_refused(page):
+    held = []
+    page.route("**/details", lambda route: held.append(route), times=1)
+    page.get_by_label("The full proposal").set_input_files(chosen_pdf() | {"buffer": b"%PDF-"})
+    follow(page, "Overview")
+    held[0].continue_()
+    expect(page.locator(".save-state")).to_contain_text("The file was not attached")
+    page.get_by_label("Abstract").fill("Still here.")
+    expect(page.locator(".save-state")).to_have_text("Saved")
+
+
+@pytest.fixture
+def settings_page(desk, page_of):
+    """A form that is sent only by its button."""
+    page = page_of(desk.officer)
+    page.goto("/rounds/1/edit")
+    return page
+
+
+@pytest.mark.parametrize("way_out", ["Cancel", "Discard this text"])
+def test_what_was_given_up_does_not_come_back(settings_page, way_out):
+    page, budget = settings_page, settings_page.locator("[name=budget]")
+    page.on("dialog", lambda dialog: dialog.accept())
+    before = budget.input_value()
+    budget.fill("1")
+    page.reload()
+    with page.expect_event("load"):
+        page.get_by_text(way_out).click()
+    page.goto("/rounds/1/edit")
+    expect(budget).to_have_value(before)
+
+
+def test_a_change_that_is_typed_away_again_is_no_change(settings_page):
+    name, state = settings_page.locator("[name=name]"), settings_page.locator(".save-state")
+    name.press_sequentially("x")
+    expect(state).to_have_text("Not saved yet: Name.")
+    name.press("Backspace")
+    expect(state).to_have_text("")
+
+
+def test_what_is_typed_after_the_press_is_shown_on_the_next_page(settings_page):
+    settings_page.locator("[name=description]").evaluate(
+        """field => addEventListener("beforeunload", () => setTimeout(() => {
+            field.value = "An afterthought.";
+            field.dispatchEvent(new Event("input", { bubbles: true }));
+        }))"""
+    )
+    press(settings_page, "Save the round")
+    notice = settings_page.get_by_role("status").filter(has_text="not saved")
+    expect(notice).to_contain_text("An afterthought.")
+
+
+def test_a_press_while_the_server_is_away_leaves_the_form_in_place(settings_page):
+    page = settings_page
+    page.route("**/edit", lambda route: route.abort())
+    page.locator("[name=description]").fill("Typed in a tunnel.")
+    press(page, "Save the round")
+    expect(page.locator(".save-state")).to_contain_text("There is no connection")
+    page.unroute("**/edit")
+    press(page, "Save the round")
+    expect(page.get_by_text("The round is saved.")).to_be_visible()
+
+
 def test_saving_goes_on_after_a_reply_is_lost(page, proposal):
     page.route("**/details", lambda route: (route.fetch(), route.abort()), times=1)
     page.get_by_label("Abstract").fill("Saved, unheard.")

@@ -155,6 +155,14 @@ def test_choices_made_in_two_tabs_both_stand(open_page):
     assert (values["option-group"], values["option-positive"]) == (["mood"], ["Rude"])
 
 
+def test_nothing_is_computed_with_another_tabs_choice_until_that_is_marked(open_page):
+    first = open_page().post(labels=LABELS)
+    second = Page(first.client, first.artifact)
+    first.post({"option-group": "mood"})
+    refused = second.compute({"option-positive": "Rude"}).response
+    assert (refused.status_code, "This was changed by someone else" in refused.text) == (422, True)
+
+
 def test_a_page_that_posts_twice_before_it_is_redrawn_is_not_stale(open_page):
     page = open_page().post(labels=LABELS)
     drawn = page.response

@@ -110,8 +110,10 @@ def test_rows_merge_by_what_they_are_and_not_where_they_stand(desk, proposal, pi
     theirs = {"risks-a-state": "removed", "risks-b-state": "removed", "risks-c-description": "C"}
     send(teammate, STATEMENT, theirs | {"risks-e-description": "e"})
     mine = {"risks-b-description": "B", "risks-c-state": "removed", "risks-d-description": "D"}
-    send(pi, STATEMENT, mine | {"risks-f-description": "f"}, opened)
-    # A row that one removed and the other rewrote is kept.
+    told = send(pi, STATEMENT, mine | {"risks-f-description": "f"}, opened)
+    # A row that one removed and the other rewrote is kept, and the page says so.
+    for note in ("was removed by someone else", "so yours is kept", "so it is not removed"):
+        assert note in text_of(told)
     assert risks_of(proposal) == {"b": "B", "c": "C", "d": "D", "e": "e", "f": "f"}
 
 

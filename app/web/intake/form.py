@@ -15,6 +15,7 @@ from app.models.proposals import Purpose, Upload
 from app.services.templating import day
 from app.tables.profile import Profile
 from app.tables.source import MAX_ROWS, Layout
+from app.web.common.failures import is_autosave
 from app.web.common.forms import EditForm, with_fields
 from app.web.common.uploads import proposal_file
 from app.web.intake.controls import control_for, data_for, value_in
@@ -33,8 +34,9 @@ class SetupForm(EditForm):
     # What it was drawn for.
     setup: Setup
 
-    # Most of what changes by itself here is a proposal that follows from a new table.
-    news_note = ""
+    def has_news(self, field: Field) -> bool:
+        """What a redrawing changes is mostly the proposals that follow from a new table."""
+        return not is_autosave() and super().has_news(field)
 
     def part(self, part: str, of: Input | Option) -> Any:
         name = f"{part}-{of.name}"

@@ -11,7 +11,7 @@ from decimal import Decimal
 from typing import Any, Self
 
 from flask import request
-from wtforms import BooleanField, Field, FieldList, SelectField
+from wtforms import BooleanField, Field, SelectField
 
 from app.services.digests import digest_of
 from app.web.common.fields import CheckboxesField
@@ -23,17 +23,17 @@ from app.web.common.uploads import UploadField
 # By the name of a field, a row or one tick of several. What is blank or absent has the mark "".
 Marks = dict[str, str]
 _PRESENT = "y"
-_REMOVED_BY_OTHER = "Someone else removed this while you were changing it, so it is kept."
-_CHANGED_BY_OTHER = "Someone else changed this after you opened the page, so it is not removed."
+# Of a row that one side removed and the other changed, until the page has said so.
+_DISPUTED = "?"
+_REMOVED = "This was removed by someone else, or in another tab."
+_KEPT_MINE = "This was removed or sent elsewhere while you were changing it, so yours is kept."
+_KEPT_THEIRS = "Someone else changed this after you opened the page, so it is not removed."
 
 
 class EditForm(PageForm):
     """Make one with `editing`. Its action saves `data`, which by then holds both sides' changes."""
 
     seen = SignedField()
-
-    # Shown beside a field that took someone else's value.
-    news_note = "This was changed by someone else, or in another tab, after you opened the page."
 
     _load: Callable[[], Mapping[str, Any]]
     on_page: Marks
@@ -42,6 +42,8 @@ class EditForm(PageForm):
     news: dict[str, tuple[str, str]]
     # The stored field, for each that both sides changed.
     clashes: dict[str, Field]
+    # A row is kept that one side removed and the other changed.
+    has_dispute = False
 
     @classmethod
     def editing(cls, load: Callable[[], Mapping[str, Any]]) -> Self:
@@ -111,11 +113,7 @@ class EditForm(PageForm):
                 self._merge_field(field, theirs)
 
     def _stored(self) -> Self:
-        stored = type(self)(formdata=None, data=self._load(), meta={"csrf": False})
-        for field in self:
-            while isinstance(field, FieldList) and len(stored[field.short_name]) < len(field):
-                stored[field.short_name].append_entry()
-        return stored
+        return type(self)(formdata=None, data=self._load(), meta={"csrf": False})
 
     def _merge_field(self, mine: Any, theirs: Any) -> None:
         name, typed, saved = mine.name, mark_of(mine), mark_of(theirs)
@@ -140,23 +138,36 @@ class EditForm(PageForm):
         mine.data = ticked
 
     def _merge_rows(self, mine: Rows, theirs: Rows) -> None:
-        saved = {row.key for row in theirs}
-        for row in [row for row in mine if self.in_store.get(row.path) and row.key not in saved]:
-            if _is_as(self.on_page, row):
-                mine.drawn.remove(row)
-                self._take(dict.fromkeys(_marks_of_row(row), ""))
-            else:
-                row.note = _REMOVED_BY_OTHER
-                self._take({row.path: _PRESENT})
-        kept = {row.key for row in mine}
+        saved = {row.key: row for row in theirs}
+        for row in mine.drawn:
+            self._merge_row(row, saved.get(row.key))
+        drawn = {row.key for row in mine.drawn}
         for position, row in enumerate(theirs):
-            was_known = self.in_store.get(row.path)
-            if row.key in kept or (was_known and _is_as(self.in_store, row)):
-                continue
-            row.note = _CHANGED_BY_OTHER if was_known else ""
-            mine.drawn = [each for each in mine.drawn if each.key != row.key]
-            mine.drawn.insert(position, row)
-            self._take(_marks_of_row(row))
+            if row.key not in drawn and not self._knows(row):
+                mine.drawn.insert(position, row)
+                self._take({row.path: _PRESENT, **marks_of(row)})
+
+    def _merge_row(self, mine: Row, theirs: Row | None) -> None:
+        """Decide whether it stays. Its fields are then merged like any others."""
+        before = self.in_store.get(mine.path)
+        if mine.is_removed:
+            if theirs is not None and not self._knows(theirs):
+                self._dispute(mine, _KEPT_THEIRS)
+        elif before and theirs is None and _is_as(self.on_page, mine):
+            mine.is_removed, mine.note = True, _REMOVED
+            self._take({mine.path: ""})
+        elif before == _DISPUTED or (before and theirs is None):
+            self._dispute(mine, _KEPT_MINE)
+
+    def _knows(self, stored: Row) -> bool:
+        return self.in_store.get(stored.path) == _PRESENT and _is_as(self.in_store, stored)
+
+    def _dispute(self, row: Row, note: str) -> None:
+        if row.is_removed and not row.validate():
+            self.invalid |= {each.name: each.errors[0] for each in inputs_of(row) if each.errors}
+        row.is_removed, row.note = False, note
+        self.in_store[row.path], self.has_dispute = _DISPUTED, True
+        self._take({row.path: _PRESENT})
 
     def _take(self, marks: Marks) -> None:
         for name, mark in marks.items():
@@ -183,7 +194,9 @@ class EditForm(PageForm):
     def marks_once_saved(self) -> tuple[Marks, Marks]:
         """Call this after saving, still under the lock. What was not saved keeps its marks."""
         on_page, in_store = marks_of(self), marks_of(self._stored())
-        for name in self.problems.keys() - self.strays.keys():
+        removed = (row for rows in self.row_lists for row in rows.drawn if row.is_removed)
+        unsaved = {field.name for row in removed for field in inputs_of(row)}
+        for name in (unsaved | self.problems.keys()) - self.strays.keys():
             on_page[name], in_store[name] = self.on_page.get(name, ""), self.in_store.get(name, "")
         # Of a field or row that the page lacks, it knows nothing.
         return on_page, {name: mark for name, mark in in_store.items() if name in on_page}
@@ -222,10 +235,6 @@ def mark_of(field: Field) -> str:
 
 def _mark(text: str) -> str:
     return text and digest_of(text)[:12]
-
-
-def _marks_of_row(row: Row) -> Marks:
-    return {row.path: _PRESENT, **marks_of(row)}
 
 
 def _is_as(marks: Marks, row: Row) -> bool:

@@ -26,6 +26,7 @@ Outcome = str | Callable[[], ResponseReturnValue]
 Action = Callable[[], Outcome]
 _REDRAWING_BUTTONS = ("add", "remove", "restore", "resolve")
 _CLASH = "Someone else changed what you changed. Both are shown below: choose which to keep."
+_DISPUTE = "Someone else was at work on a part that is marked below. Look it over, then try again."
 _STRAYS = "Part of what you wrote is no longer asked for, so nothing was done yet."
 _NEWS = (
     "Nothing was done yet, because this changed after you opened the page. What you wrote is "
@@ -150,6 +151,8 @@ def _require_merged(form: EditForm, *, binds: bool) -> None:
     form.merge()
     if form.clashes:
         raise Refusal(_CLASH)
+    if form.has_dispute:
+        raise Refusal(_DISPUTE)
     if binds and form.news:
         raise Refusal(_NEWS)
 
