@@ -27,12 +27,15 @@ def keep_state(
         return
     where = {"proposal_id": access.proposal.id, "part": part}
     where["artifact_id"] = artifact.id if artifact else None
-    kept = select(DraftState.id, DraftState.replaced_by_id, DraftState.replaced_at)
+    is_return = (DraftState.text == new).label("is_return")
+    kept = select(DraftState.id, DraftState.replaced_by_id, DraftState.replaced_at, is_return)
     states = db.session.execute(kept.filter_by(**where).order_by(DraftState.id.desc())).all()
     is_typing_on = (
         states
         and states[0].replaced_by_id == access.actor.id
         and now() - states[0].replaced_at < _PAUSE
+        # Going back to a state must leave one by which to undo that.
+        and not any(each.is_return for each in states)
     )
     if is_typing_on and _characters_lost(old, new) < _A_LOSS:
         return

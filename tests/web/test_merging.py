@@ -203,6 +203,14 @@ def test_a_team_goes_back_to_what_was_written_over_and_can_undo_that(proposal, p
     assert proposal.draft.writing.details.abstract == "Oops"
 
 
+def test_going_back_can_be_undone_even_if_it_only_put_words_back(proposal, pi):
+    for abstract in ("Short, and then some more", "Short"):
+        send(pi, DETAILS, {"abstract": abstract})
+    for abstract in ("Short, and then some more", "Short"):
+        pi.submit(newest_state(pi))
+        assert proposal.draft.writing.details.abstract == abstract
+
+
 def test_a_card_goes_back_too_and_nobody_else_sees_its_states(desk, proposal, pi, client_of):
     card = supply_card(desk.pi, 1, "model_card")
     written = card_in(card).answer("overview")
