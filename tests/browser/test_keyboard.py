@@ -97,7 +97,7 @@ def review_and_revise(pi, chair, readers):
         for question in ("Has the team named", "Would its commitments", "What does the evidence"):
             reader.type(question, "Weighed.")
         if reader is readers[0]:
-            reader.press("Add a new concern")
+            reader.add_row("Add a new concern")
             reader.type("Your concern", "Are the families asked?")
         reader.choose("Your verdict", "Go: it can be funded")
         reader.press("File the review")

@@ -42,6 +42,12 @@ class Keyboard:
     def press(self, name):
         self._activate(self.page.get_by_role("button", name=name).first)
 
+    def add_row(self, name):
+        """The page stays, and the focus moves into the new row."""
+        self.tab_to(self.page.get_by_role("button", name=name).first)
+        self.page.keyboard.press("Enter")
+        expect(self.page.locator("[data-row] :focus")).to_have_count(1)
+
     def type(self, label, text):
         self.tab_to(self.page.get_by_label(label).last)
         self.page.keyboard.press("ControlOrMeta+A")
