@@ -32,7 +32,7 @@ test-full: .venv/models-installed .venv-oidc/installed
 test-postgresql: .venv/installed
 	@sh .ci/system-packages pdf postgresql
 	$(WITH_PANGO) $(BIN)/pytest -n 2 --postgresql --no-skips -m "not full or hosts" \
-		$(addprefix tests/,api cli jobs services upkeep web workflow) $(ARGS)
+		$(addprefix tests/,api cli jobs services web workflow) $(ARGS)
 
 lint: .venv/installed
 	$(BIN)/ruff check .

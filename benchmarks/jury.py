@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 
 from app.evidence.jury import JURY
-from app.evidence.jury.hearing import Hearing
 from app.evidence.jury.report import study
+from app.evidence.jury.simulation import Simulation
 from app.evidence.run import Run
 from app.tables.source import TableSource
 from benchmarks.measuring import Cost, Figure, command_cost, cpu_seconds, scaled
@@ -66,9 +66,9 @@ def another_jury(path: Path) -> float:
     seats = [1, 9, 2] + [0] * len(report.spare_sheets)
 
     def move_seats() -> None:
-        hearing = Hearing(report, fitted.model, 0, seats)
-        hearing.effect()
-        hearing.verdict_on_item(1)
+        simulation = Simulation(report, fitted.model, 0, seats)
+        simulation.effect()
+        simulation.verdict_on_item(1)
 
     return cpu_seconds(move_seats, repeats=7)
 

@@ -10,9 +10,8 @@ from functools import partial
 
 import sqlalchemy as sa
 
-from app.models.decisions import Decision
-from app.models.jobs import Job, JobState, Worker
-from app.models.letters import Letter
+from app.models.core import Job, JobState, Worker
+from app.models.decisions import Decision, Letter
 from app.models.proposals import Proposal
 from app.services.database import db
 from benchmarks.measuring import Figure

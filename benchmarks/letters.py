@@ -12,19 +12,19 @@ import sqlalchemy as sa
 from weasyprint import HTML
 
 from app.demo.funder import A_RISK, Funder, in_days
+from app.models.core import Head
 from app.models.decisions import Decision
-from app.models.history import Head
 from app.models.proposals import Proposal
 from app.services import pdf
 from app.services.database import db, transaction
 from app.services.resources import STATIC
 from app.services.schema import migrate
 from app.web import create_app
-from app.workflow.history import record_event
-from app.workflow.history.chain import REGISTER, append_links
-from app.workflow.history.records import PROPOSALS, RECORDS
-from app.workflow.letters import supersede_letter, write_letter
-from app.workflow.letters.writing import letter_context
+from app.workflow.core.history import record_event
+from app.workflow.core.history.chain import REGISTER, append_links
+from app.workflow.core.history.records import PROPOSALS, RECORDS
+from app.workflow.decisions.letters import supersede_letter, write_letter
+from app.workflow.decisions.letters.writing import letter_context
 from benchmarks.measuring import Figure, command_cost, cpu_seconds
 from benchmarks.population import grow_to, installation
 from config import Settings
@@ -59,7 +59,7 @@ def run() -> Iterator[Figure]:
 
 
 def _writing(funder: Funder, decision: Decision) -> Iterator[Figure]:
-    template, styles = "letters/letter.html", STATIC / "css" / "paper.css"
+    template, styles = "decisions/letters/letter.html", STATIC / "css" / "paper.css"
     context = letter_context(decision, decision.letter.code, in_days(0))
     html = pdf.render_html(template, **context)
 

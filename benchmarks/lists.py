@@ -9,11 +9,10 @@ import sqlalchemy as sa
 from flask import Flask
 
 from app.demo.funder import Funder, round_settings
-from app.models.assignments import Assignment
 from app.models.proposals import Proposal, ProposalState
+from app.models.staffing import Assignment
 from app.services.database import db, transaction
-from app.workflow import rounds
-from app.workflow.accounts import find_user
+from app.workflow.accounts.people import find_user
 from benchmarks.measuring import Figure, scaled
 from benchmarks.population import RARE_WORD, client_of, grow_to, installation, request_milliseconds
 
@@ -86,7 +85,7 @@ def _unassigned_round(funder: Funder) -> int:
     """The first round's people and proposals, as on the day of the deadline."""
     with transaction():
         settings = round_settings("Unassigned")
-        round_id = rounds.copy_round(funder.officer, 1, settings, with_people=True).id
+        round_id = settings.copy_round(funder.officer, 1, settings, with_people=True).id
         kept = ("pi_id", "title", "abstract", "amount", "submitted_at")
         rows = db.session.execute(sa.select(*Proposal.__table__.c[kept]).filter_by(round_id=1))
         fresh = {"round_id": round_id, "state": ProposalState.SUBMITTED}

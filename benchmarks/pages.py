@@ -8,8 +8,8 @@ from flask import Flask
 from flask.testing import FlaskClient
 
 from app.demo.funder import Funder
-from app.models.assignments import Duty
 from app.models.proposals import Proposal
+from app.models.staffing import Duty
 from app.services.database import db
 from app.services.resources import STATIC
 from app.workflow.staffing.assignments import assignments_of

@@ -28,7 +28,8 @@ from app.models.search import index_proposals
 from app.services.database import db, is_sqlite, transaction
 from app.services.schema import migrate
 from app.web import create_app
-from app.workflow import accounts, rounds
+from app.workflow.accounts import people
+from app.workflow.rounds import editing
 from benchmarks.measuring import cpu_seconds
 from config import Settings
 
@@ -46,7 +47,7 @@ def empty_round() -> Funder:
     chance = random.Random(1)
     with transaction():
         officer = add_person("officer", person_name(chance), Office.OFFICER)
-        round_ = rounds.create_round(officer, round_settings("Round 1"))
+        round_ = editing.create_round(officer, round_settings("Round 1"))
         funder = Funder(round_, officer, add_person("chair", person_name(chance)), [], [])
         funder.seat(funder.chair, Seat.CHAIR, "Law")
     return funder
@@ -56,7 +57,7 @@ def demo_round() -> Funder:
     """It has every stage and every kind of record, and so every page."""
     build_demo("no password", USUAL_PROPOSALS)
     officer, chair, reviewer, panelist = (
-        accounts.find_user(f"{login}@example.org")
+        people.find_user(f"{login}@example.org")
         for login in ("officer", "chair", "reviewer", "panelist")
     )
     return Funder(db.session.get_one(Round, 1), officer, chair, [reviewer], [panelist])
@@ -81,7 +82,7 @@ def grow_to(funder: Funder, proposals: int) -> None:
         for copy in range(_present() // ORIGINALS, proposals // ORIGINALS):
             if copy * ORIGINALS % PER_ROUND == 0:
                 settings = round_settings(f"Round {round_id + 1}")
-                round_id = rounds.create_round(funder.officer, settings).id
+                round_id = editing.create_round(funder.officer, settings).id
             _copy_originals(copy, round_id)
         index_proposals(db.session.connection())
         if not is_sqlite():
@@ -92,7 +93,7 @@ def grow_to(funder: Funder, proposals: int) -> None:
 def client_of(app: Flask, user: User) -> FlaskClient:
     client = app.test_client()
     with client.session_transaction() as session:
-        session.update(_user_id=user.fs_uniquifier, _fresh=True, fs_paa=time.time())
+        session.update(_user_id=user.session_key, _fresh=True, fs_paa=time.time())
     return client
 
 
@@ -119,7 +120,7 @@ def _filled(funder: Funder) -> Funder:
         found = [add_person(f"{login}{each}", person_name(chance)) for each in range(count)]
         for user in found:
             expertise = abstract_on(chance.choice(TOPICS), chance, 200)
-            accounts.update_profile(user, name=user.name, department="", expertise=expertise)
+            people.update_profile(user, name=user.name, department="", expertise=expertise)
         return found
 
     with transaction():

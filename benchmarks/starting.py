@@ -11,9 +11,9 @@ from urllib.request import urlopen
 from app.models.evidence import Computation, ComputationState
 from app.models.proposals import Proposal, Purpose
 from app.services.database import db
-from app.workflow.artifacts.computations import Chosen, start_computation
-from app.workflow.artifacts.evidence import add_artifact
-from app.workflow.uploads import upload_file
+from app.workflow.evidence.artifacts import add_artifact
+from app.workflow.evidence.computations import Chosen, start_computation
+from app.workflow.proposals.uploads import upload_file
 from benchmarks.deconvolution import write_labels
 from benchmarks.measuring import Figure, command_cost, scaled
 from benchmarks.serving import Server, open_desk

@@ -16,11 +16,11 @@ from werkzeug.routing import Rule
 
 from app.demo.building import USUAL_PROPOSALS
 from app.demo.cast import ACCOUNTS
+from app.models.accounts import Scope
 from app.models.base import Base
-from app.models.tokens import Scope
 from app.services.database import db
-from app.workflow.accounts import find_user
-from app.workflow.security.tokens import create_token
+from app.workflow.accounts.people import find_user
+from app.workflow.accounts.tokens import create_token
 from benchmarks.measuring import Figure
 from benchmarks.population import client_of, demo_round, grow_to, installation, request_milliseconds
 from tests.support.routes import addresses_of, rules_of

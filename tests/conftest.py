@@ -125,7 +125,7 @@ def client_of(app):
         client = app.test_client()
         if user:
             with client.session_transaction() as session:
-                session.update(_user_id=user.fs_uniquifier, _fresh=True, fs_paa=time.time())
+                session.update(_user_id=user.session_key, _fresh=True, fs_paa=time.time())
         return client
 
     return signed_in

@@ -10,14 +10,14 @@ from app.api.shapes import Answer, Id, Line, Request, Text
 from app.evidence.cards.importing import OnClash
 from app.evidence.registry import KINDS
 from app.evidence.report import Provenance
+from app.models.accounts import Scope
 from app.models.evidence import ComputationState
 from app.models.proposals import Purpose
-from app.models.tokens import Scope
 from app.tables.source import Layout
-from app.workflow import uploads
-from app.workflow.access import Right, authorize
-from app.workflow.artifacts import computations, evidence, pipelines
-from app.workflow.revisions import content_for
+from app.workflow.core.access import Right, authorize
+from app.workflow.evidence import artifacts, computations, pipelines
+from app.workflow.proposals import revisions, uploads
+from app.workflow.proposals.revisions import content_for
 
 _ARTIFACTS = "/proposals/<int:number>/artifacts"
 _ARTIFACT = f"{_ARTIFACTS}/<int:artifact_id>"
@@ -116,8 +116,8 @@ class ArtifactAnswer(ArtifactSummary):
 
 def _describe(number: int, artifact_id: int) -> ArtifactAnswer:
     access = authorize(actor(), number, Right.READ)
-    shown = evidence.show_evidence(access, artifact_id)
-    computation = evidence.artifact_of(access, artifact_id).computation if access.on_team else None
+    shown = artifacts.show_evidence(access, artifact_id)
+    computation = revisions.artifact_of(access, artifact_id).computation if access.on_team else None
     found = shown.evidence
     result = found.result | (shown.team_result or {}) if found.result else None
     return ArtifactAnswer.model_validate(
@@ -149,7 +149,7 @@ def list_artifacts(number: int) -> Artifacts:
 @call(f"POST {_ARTIFACTS}", Scope.EVIDENCE, answer=ArtifactAnswer, status=201)
 def add_artifact(number: int, json: ArtifactRequest) -> ArtifactAnswer:
     """Add an empty artifact or audit."""
-    return _describe(number, evidence.add_artifact(actor(), number, json.kind, json.title).id)
+    return _describe(number, artifacts.add_artifact(actor(), number, json.kind, json.title).id)
 
 
 @call(f"GET {_ARTIFACT}", Scope.READ, Scope.EVIDENCE, answer=ArtifactAnswer)
@@ -161,7 +161,7 @@ def get_artifact(number: int, artifact_id: int) -> ArtifactAnswer:
 @call(f"DELETE {_ARTIFACT}", Scope.EVIDENCE, status=204)
 def remove_artifact(number: int, artifact_id: int) -> str:
     """Remove an artifact from the draft. Revisions that hold it keep it."""
-    evidence.remove_artifact(actor(), number, artifact_id)
+    artifacts.remove_artifact(actor(), number, artifact_id)
     return ""
 
 

@@ -5,12 +5,12 @@ from decimal import Decimal
 
 from app.api.routes import actor, call
 from app.api.shapes import Answer, Id, Line, Request
+from app.models.accounts import Scope
 from app.models.proposals import Proposal
-from app.models.tokens import Scope
-from app.workflow.access import Right, authorize
 from app.workflow.awards import payments
 from app.workflow.awards.clearance import Clearance, PaymentStatus
 from app.workflow.awards.record import award_of
+from app.workflow.core.access import Right, authorize
 
 
 class PaymentQuery(Request):

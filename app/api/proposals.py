@@ -6,15 +6,14 @@ from decimal import Decimal
 from app.api.records import DecisionAnswer, describe_decision
 from app.api.routes import actor, call, token
 from app.api.shapes import Answer, Id, Line, Request
-from app.models.accounts import Office
+from app.models.accounts import Office, Scope
 from app.models.content import Statement, TeamMember
-from app.models.tokens import Scope
-from app.workflow.access import Right, authorize
-from app.workflow.decisions import decisions_for
-from app.workflow.lists import listing
-from app.workflow.lists.filters import Filters
-from app.workflow.revisions import content_for
-from app.workflow.stages import Stage, stage_of
+from app.workflow.core.access import Right, authorize
+from app.workflow.core.stages import Stage, stage_of
+from app.workflow.decisions.deciding import decisions_for
+from app.workflow.proposals.revisions import content_for
+from app.workflow.reporting import listing
+from app.workflow.reporting.filters import Filters
 
 
 class Caller(Answer):

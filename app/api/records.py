@@ -9,15 +9,15 @@ from pydantic import AwareDatetime, BeforeValidator, Field
 
 from app.api.routes import actor, call
 from app.api.shapes import Answer, Request
+from app.models.accounts import Scope
 from app.models.decisions import Decision
-from app.models.panel import Outcome
-from app.models.tokens import Scope
+from app.models.review.panel import Outcome
 from app.services import files
-from app.workflow.access import Access, Right, authorize
-from app.workflow.history import history_of
-from app.workflow.history.institution import record_download
-from app.workflow.letters import letter_for
-from app.workflow.lists import feeds
+from app.workflow.core.access import Access, Right, authorize
+from app.workflow.core.history import history_of
+from app.workflow.core.history.institution import record_download
+from app.workflow.decisions.letters import letter_for
+from app.workflow.reporting import feeds
 
 Moment = Annotated[
     AwareDatetime,

@@ -14,9 +14,8 @@ from werkzeug.exceptions import BadRequest, Unauthorized, UnsupportedMediaType
 
 from app.api.shapes import Problem
 from app.errors import Forbidden, InputError
-from app.models.accounts import User
-from app.models.tokens import Scope, Token
-from app.workflow.security.tokens import recognise
+from app.models.accounts import Scope, Token, User
+from app.workflow.accounts.tokens import recognise
 
 PREFIX = "/api/v1"
 _MAX_JSON_BYTES = 1000 * 1000

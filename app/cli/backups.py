@@ -6,9 +6,9 @@ import click
 
 from app.cli.settings import existing_settings, load_settings
 from app.cli.verify import verify
-from app.services.application import create_core
+from app.factory import create_core
 from app.services.templating import counted
-from app.workflow.upkeep import backups
+from app.workflow.admin import backups
 
 
 @click.command()

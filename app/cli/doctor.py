@@ -8,14 +8,9 @@ import click
 
 from app.cli.settings import is_installed, load_settings
 from app.errors import InputError
-from app.services.application import create_core
-from app.workflow.upkeep.health.findings import Grade, fault, warning
-from app.workflow.upkeep.health.reports import (
-    Findings,
-    examine_host,
-    examine_installation,
-    is_sound,
-)
+from app.factory import create_core
+from app.workflow.admin.health.findings import Grade, fault, warning
+from app.workflow.admin.health.reports import Findings, examine_host, examine_installation, is_sound
 
 _COLOURS = {Grade.OK: "green", Grade.WARNING: "yellow", Grade.FAULT: "red"}
 

@@ -30,17 +30,17 @@ def _print_report(run: Run, given: dict[str, Any]) -> None:
     from app.evidence.jury.wording import verdict_in_words
     from app.evidence.pretrained import load_encoder
 
-    report, hearing = study(run)
+    report, simulation = study(run)
     asked = []
-    if hearing:
+    if simulation:
         for item in map(str.strip, given["judge_item"]):
-            if item not in hearing.model.items:
+            if item not in simulation.model.items:
                 raise InputError(f"No item with a text has the id “{item}”.")
-            asked.append(hearing.verdict_on_item(hearing.model.items.index(item) + 1))
+            asked.append(simulation.verdict_on_item(simulation.model.items.index(item) + 1))
         encoder = run.options["encoder"]
         for text in given["judge"]:
             vector = load_encoder(encoder).encode([text])[0].tolist() if encoder else None
-            asked.append(hearing.verdict_on_text(text, vector))
+            asked.append(simulation.verdict_on_text(text, vector))
     report.verdicts = asked or report.verdicts
     present(JURY, run, report, given)
     for verdict in () if given["as_json"] else asked:

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from app.services.application import create_core
+from app.factory import create_core
 from app.services.schema import alembic_for, migrate
 from config import Settings
 

@@ -7,12 +7,12 @@ from flask import Flask
 
 from app.cli.settings import load_settings
 from app.errors import InputError
-from app.services.application import create_core
+from app.factory import create_core
 from app.services.copying import copy_database
 from app.services.database import db, is_sqlite
 from app.services.schema import migrate, retired_sqlite_file, sqlite_file
 from app.services.templating import counted
-from app.workflow.verification import verify_everything
+from app.workflow.reporting.verification import verify_everything
 
 
 @click.command()

@@ -18,13 +18,13 @@ from waitress.server import create_server
 
 from app.cli.settings import load_settings
 from app.errors import InputError
+from app.factory import create_core
 from app.services import logs, queue
-from app.services.application import create_core
 from app.services.database import db
 from app.services.schema import migrate
-from app.workflow.accounts import first_account_link
-from app.workflow.upkeep.health.findings import Grade
-from app.workflow.upkeep.health.installation import check_keys
+from app.workflow.accounts.invitations import first_account_link
+from app.workflow.admin.health.findings import Grade
+from app.workflow.admin.health.installation import check_keys
 from config import Settings
 
 logger = logging.getLogger(__name__)
@@ -121,7 +121,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def run_server(app: Flask, listener: socket.socket, on_ready: Callable[[], None]) -> None:
-    from app.web.common.address import forwarding
+    from app.web.core.address import forwarding
 
     settings: Settings = app.config["SETTINGS"]
     server: Any = create_server(

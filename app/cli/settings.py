@@ -7,7 +7,7 @@ from flask import Flask
 from pydantic import ValidationError
 
 from app.errors import InputError
-from app.services.application import create_core
+from app.factory import create_core
 from app.services.schema import migrate
 from config import Settings
 

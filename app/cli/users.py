@@ -5,9 +5,8 @@ import click
 from app.cli.settings import open_installation
 from app.errors import InputError
 from app.models.accounts import Office, User
-from app.workflow import accounts, people
-from app.workflow.offices import set_offices
-from app.workflow.security import authenticators, single_sign_on
+from app.workflow.accounts import authenticators, invitations, people, single_sign_on
+from app.workflow.accounts.offices import set_offices
 
 _OFFICES = click.Choice([office.value for office in Office], case_sensitive=False)
 
@@ -25,9 +24,9 @@ def users(context: click.Context) -> None:
 @click.option("--role", "roles", type=_OFFICES, multiple=True)
 def invite(email: str, name: str, roles: tuple[str, ...]) -> None:
     """Make an account, and print the link with which its owner chooses a password."""
-    if accounts.find_user(email):
+    if people.find_user(email):
         raise InputError(f"{email} has an account already.")
-    click.echo(accounts.invite(None, email, name, frozenset(map(Office, roles))).link)
+    click.echo(invitations.invite(None, email, name, frozenset(map(Office, roles))).link)
 
 
 @users.command()
@@ -52,7 +51,7 @@ def revoke(email: str, role: str) -> None:
 @click.argument("email")
 def reset(email: str) -> None:
     """Print a one-time link with which someone chooses a new password."""
-    click.echo(accounts.issue_password_link(None, _find(email).id))
+    click.echo(invitations.issue_password_link(None, _find(email).id))
 
 
 @users.command()
@@ -100,6 +99,6 @@ def list_(group: str) -> None:
 
 
 def _find(email: str) -> User:
-    if (user := accounts.find_user(email)) is None:
+    if (user := people.find_user(email)) is None:
         raise InputError(f"{email} has no account.")
     return user

@@ -13,8 +13,8 @@ import click
 from app.cli.settings import existing_settings, open_installation
 from app.services.digests import digest_of_file
 from app.services.templating import counted, day
-from app.workflow.letters.checking import letter_with_code, letter_with_digest
-from app.workflow.verification import proposal_faults, verify_everything
+from app.workflow.decisions.letters.checking import letter_with_code, letter_with_digest
+from app.workflow.reporting.verification import proposal_faults, verify_everything
 
 # What was found, and the sentence that sums it up.
 Answer = tuple[dict[str, Any], str]

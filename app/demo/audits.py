@@ -8,9 +8,9 @@ from typing import Any
 from app.models.accounts import User
 from app.models.proposals import Purpose
 from app.tables.writing import write_csv
-from app.workflow.artifacts.computations import Chosen, start_computation
-from app.workflow.artifacts.evidence import add_artifact
-from app.workflow.uploads import upload_file
+from app.workflow.evidence.artifacts import add_artifact
+from app.workflow.evidence.computations import Chosen, start_computation
+from app.workflow.proposals.uploads import upload_file
 
 # Each language's share of tenants, and how well the model tells their urgent requests apart.
 _LANGUAGES = {"English": (0.6, 0.40), "Polish": (0.2, 0.34), "Somali": (0.2, 0.18)}

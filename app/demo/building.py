@@ -11,12 +11,12 @@ from app.demo.measured import Laboratory
 from app.demo.prose import STUDIES, TOPICS, Study, abstract_on, person_name, title_on
 from app.jobs.running import run_waiting_jobs
 from app.models.accounts import User
-from app.models.assignments import Duty
-from app.models.panel import Outcome, Verdict
 from app.models.proposals import Proposal
+from app.models.review.panel import Outcome, Verdict
+from app.models.staffing import Duty
 from app.services.database import transaction
-from app.workflow import decisions
-from app.workflow.notices import inbox
+from app.workflow.decisions import deciding
+from app.workflow.inbox import notices
 from app.workflow.staffing import assignments
 
 _STORIES = 3
@@ -66,8 +66,8 @@ def build_demo(password_hash: str, submitted: int) -> None:
 
 def _read_older_notices(person: User) -> None:
     """As if they had kept up, so that only the newest is news."""
-    for entry in inbox.entries_of(person, skip=1, limit=1):
-        inbox.mark_read(person, entry.notice.key)
+    for entry in notices.entries_of(person, skip=1, limit=1):
+        notices.mark_read(person, entry.notice.key)
 
 
 def _study_at(position: int, chance: Random) -> Study:
@@ -107,7 +107,7 @@ def _take_to(stage: str, funder: Funder, proposal: Proposal, chance: Random) -> 
     elif stage == "declined":
         _score(funder, proposal, chance, best=3)
         reasons = "The reviewers found the question worthwhile, but the plan too vague to judge."
-        decisions.decide_on_merit(funder.officer, proposal.id, select_it=False, reasons=reasons)
+        deciding.decide_on_merit(funder.officer, proposal.id, select_it=False, reasons=reasons)
         funder.release(proposal)
     elif stage != "submitted":
         _score(funder, proposal, chance)

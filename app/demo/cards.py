@@ -5,8 +5,8 @@ from app.evidence.cards.card import Answer, Result
 from app.evidence.cards.forms import form_of
 from app.models.accounts import User
 from app.models.evidence import Artifact
-from app.workflow.artifacts.cards.writing import save_answers, save_results
-from app.workflow.artifacts.evidence import add_artifact
+from app.workflow.evidence.artifacts import add_artifact
+from app.workflow.evidence.cards.writing import save_answers, save_results
 
 _CLAIMS = [
     Result(metric="ROC AUC", value="0.98", dataset="Harbour comments, test part"),

@@ -6,8 +6,9 @@ from decimal import Decimal
 from app.demo.funder import Funder, add_person, round_settings
 from app.models.accounts import Office, User
 from app.models.rounds import Seat
-from app.workflow import accounts, rounds
-from app.workflow.institution import update_institution
+from app.workflow.accounts import people
+from app.workflow.accounts.institution import update_institution
+from app.workflow.rounds import editing
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def assemble(password_hash: str, budget: Decimal) -> tuple[Funder, dict[str, Use
         signatory_title="Director of Research",
         contact_email="esr@example.org",
     )
-    round_ = rounds.create_round(officer, round_settings("Technology and society", budget=budget))
+    round_ = editing.create_round(officer, round_settings("Technology and society", budget=budget))
     funder = Funder(round_, officer, people["chair"], [people["reviewer"]], [people["panelist"]])
     funder.seat(funder.chair, Seat.CHAIR, "Law")
     _describe(people["reviewer"], "economics, small loans, eviction, tenants")
@@ -82,5 +83,5 @@ def add_extra(name: str, password_hash: str) -> User:
 
 
 def _describe(user: User, expertise: str) -> User:
-    accounts.update_profile(user, name=user.name, department="", expertise=expertise)
+    people.update_profile(user, name=user.name, department="", expertise=expertise)
     return user

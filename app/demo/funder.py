@@ -7,18 +7,22 @@ from typing import Any
 
 from app.jobs.running import run_waiting_jobs
 from app.models.accounts import Office, User
-from app.models.assignments import Duty
 from app.models.base import now
 from app.models.content import Details, Reach, Risk, Screening, Statement
 from app.models.decisions import Decision
-from app.models.merit import Scoring
-from app.models.panel import Assessment, NewConcern, Outcome, Terms, Verdict
 from app.models.proposals import Proposal
+from app.models.review.merit import Scoring
+from app.models.review.panel import Assessment, NewConcern, Outcome, Terms, Verdict
 from app.models.rounds import Criterion, Policy, Round, Seat
+from app.models.staffing import Duty
 from app.services.database import transaction
-from app.workflow import accounts, cycles, decisions, drafts, merit, proposals, rounds
-from app.workflow.access import Right, authorize
-from app.workflow.panel import feedback, recommendations, reviews, rulings
+from app.workflow.accounts import invitations
+from app.workflow.core.access import Right, authorize
+from app.workflow.decisions import deciding
+from app.workflow.proposals import drafts
+from app.workflow.review import cycles, merit, submission
+from app.workflow.review.panel import feedback, recommendations, reviews, rulings
+from app.workflow.rounds import editing, members
 from app.workflow.staffing import assignments
 from app.workflow.staffing.declarations import declare_no_conflict
 
@@ -37,13 +41,13 @@ def in_days(days: int) -> date:
     return (now() + timedelta(days=days)).date()
 
 
-def round_settings(name: str, **changes: Any) -> rounds.RoundSettings:
+def round_settings(name: str, **changes: Any) -> editing.RoundSettings:
     evening = now().replace(hour=17, minute=0, second=0, microsecond=0)
     criteria = [
         Criterion(key="matters", name="Significance", description="Would the result matter?"),
         Criterion(key="approach", name="Approach", description="Is the plan sound?"),
     ]
-    settings = rounds.RoundSettings(
+    settings = editing.RoundSettings(
         name=name,
         description="Grants of one year for research whose effects reach beyond the lab.",
         time_zone="Europe/London",
@@ -62,10 +66,10 @@ def round_settings(name: str, **changes: Any) -> rounds.RoundSettings:
 
 def add_person(login: str, name: str, *offices: Office, password_hash: str | None = None) -> User:
     with transaction():
-        invited = accounts.invite(None, f"{login}@example.org", name, frozenset(offices))
+        invited = invitations.invite(None, f"{login}@example.org", name, frozenset(offices))
         if password_hash and invited.link:
             token = invited.link.rpartition("/")[2]
-            accounts.accept_invitation(token, name=name, password_hash=password_hash)
+            invitations.accept_invitation(token, name=name, password_hash=password_hash)
     return invited.user
 
 
@@ -80,7 +84,7 @@ class Funder:
     panelists: list[User]
 
     def seat(self, user: User, seat: Seat, discipline: str = "") -> User:
-        rounds.add_member(
+        members.add_member(
             self.officer, self.round.id, email=user.email, name="", seat=seat, discipline=discipline
         )
         return user
@@ -103,7 +107,7 @@ class Funder:
         drafts.save_draft(proposal.pi, proposal.id, part, value)
 
     def submit(self, proposal: Proposal) -> None:
-        proposals.submit_proposal(proposal.pi, proposal.id)
+        submission.submit_proposal(proposal.pi, proposal.id)
 
     def score(
         self, proposal: Proposal, reviewer: User, score: int = 4, comment: str = "A sound plan."
@@ -116,7 +120,7 @@ class Funder:
         merit.file_merit_review(reviewer, proposal.id, scoring)
 
     def select(self, proposal: Proposal) -> None:
-        decisions.decide_on_merit(self.officer, proposal.id, select_it=True, reasons="")
+        deciding.decide_on_merit(self.officer, proposal.id, select_it=True, reasons="")
         self.release(proposal)
 
     def screen_out(self, proposal: Proposal) -> None:
@@ -162,7 +166,7 @@ class Funder:
 
     def reply(self, proposal: Proposal, text: str = "We have changed the plan.") -> None:
         assert proposal.cycle is not None
-        replies = {point.id: text for point in cycles.points_to_answer(proposal.cycle)}
+        replies = {point.id: text for point in proposal.cycle.points_to_answer}
         drafts.save_replies(proposal.pi, proposal.id, replies)
 
     def recommend(
@@ -181,14 +185,14 @@ class Funder:
         )
 
     def decide(self, proposal: Proposal, approve: bool = True, **more: Any) -> Decision:
-        return decisions.decide(self.officer, proposal.id, approve=approve, **more)
+        return deciding.decide(self.officer, proposal.id, approve=approve, **more)
 
     def release(self, proposal: Proposal) -> None:
         decision = proposal.pending_decision
         assert decision is not None
         if decision.needs_letter:
             run_waiting_jobs()
-        decisions.release(self.officer, proposal.id, decision.id)
+        deciding.release(self.officer, proposal.id, decision.id)
 
 
 def _holders(proposal: Proposal, duty: Duty) -> list[int]:

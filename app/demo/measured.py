@@ -13,10 +13,10 @@ from app.models.evidence import Computation, ComputationState
 from app.models.proposals import Proposal, Purpose
 from app.services.database import db
 from app.services.isolation import Finished, compute_here
-from app.workflow.artifacts.cards.reports import link_report
-from app.workflow.artifacts.computations import Chosen, finish_computation, start_computation
-from app.workflow.artifacts.evidence import add_artifact
-from app.workflow.uploads import upload_file
+from app.workflow.evidence.artifacts import add_artifact
+from app.workflow.evidence.cards.reports import link_report
+from app.workflow.evidence.computations import Chosen, finish_computation, start_computation
+from app.workflow.proposals.uploads import upload_file
 
 _GROUPS = ["membership", "age"]
 _JURY = {

@@ -5,14 +5,14 @@ from datetime import timedelta
 from app.demo.funder import Funder, in_days
 from app.models.base import now
 from app.models.content import Reach
-from app.models.cycles import RiskLevel
-from app.models.discussions import ThreadAudience
-from app.models.meetings import Ballot, Meeting
 from app.models.proposals import Proposal
-from app.workflow import discussions
-from app.workflow.meetings import agenda, items, scheduling, votes
-from app.workflow.panel.dissent import record_dissent
-from app.workflow.panel.triage import rate_risks, triage_of
+from app.models.review.cycles import RiskLevel
+from app.models.review.discussions import ThreadAudience
+from app.models.review.meetings import Ballot, Meeting
+from app.workflow.review import discussions
+from app.workflow.review.meetings import agenda, items, scheduling, votes
+from app.workflow.review.panel.dissent import record_dissent
+from app.workflow.review.panel.triage import rate_risks, triage_of
 from app.workflow.staffing.declarations import declare_no_conflict
 
 _MINUTES = (

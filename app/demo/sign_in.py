@@ -6,8 +6,8 @@ from flask_security import login_user
 
 from app.demo.cast import ACCOUNTS
 from app.errors import NotFound
-from app.web.common.guard import public
-from app.workflow.accounts import find_user
+from app.web.core.guard import public
+from app.workflow.accounts.people import find_user
 
 blueprint = Blueprint("demo", __name__)
 

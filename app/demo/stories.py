@@ -3,13 +3,13 @@
 from app.demo.funder import Funder, in_days
 from app.demo.measured import Laboratory
 from app.models.accounts import User
-from app.models.assignments import Duty
 from app.models.content import Reach, Risk
-from app.models.panel import NewConcern, Outcome, Terms, Verdict
 from app.models.proposals import Proposal
+from app.models.review.panel import NewConcern, Outcome, Terms, Verdict
+from app.models.staffing import Duty
 from app.workflow.awards import conditions, payments, reports
 from app.workflow.awards.record import award_of
-from app.workflow.openings import record_opening
+from app.workflow.proposals.reads import record_first_read
 from app.workflow.staffing import assignments
 
 _RISKS = (
@@ -146,7 +146,7 @@ def _open(proposal: Proposal, *people: User) -> None:
     """As their browsers would have, so that the auditor's record shows who read it."""
     assert proposal.revision is not None
     for person in people:
-        record_opening(person, proposal.revision)
+        record_first_read(person, proposal.revision)
 
 
 def _before_the_panel(

@@ -5,7 +5,7 @@ from functools import partial
 from app.models.evidence import Computation
 from app.services.database import db
 from app.services.isolation import Finished, compute_in_process
-from app.workflow.artifacts.computations import finish_computation, report_progress
+from app.workflow.evidence.computations import finish_computation, report_progress
 
 
 def run(computation_id: int) -> None:

@@ -1,6 +1,6 @@
 """Write a decision's letter."""
 
-from app.workflow.letters.writing import record_failure, write_letter
+from app.workflow.decisions.letters.writing import record_failure, write_letter
 
 
 def run(decision_id: int) -> None:

@@ -2,7 +2,7 @@
 
 from app.jobs.running import Hopeless
 from app.services.smtp import Undeliverable
-from app.workflow.notices.mailing import send_mail
+from app.workflow.inbox.mailing import send_mail
 
 _MINUTE = 60
 # Soon at first, then hourly for three days, which outlasts a weekend.

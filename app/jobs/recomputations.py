@@ -1,7 +1,7 @@
 """Compute a frozen result again, for an auditor."""
 
-from app.models.recomputations import Agreement
-from app.workflow.auditing.recomputing import conclude, recompute
+from app.models.reporting import Agreement
+from app.workflow.reporting.auditing.recomputing import conclude, recompute
 
 
 def run(recomputation_id: int) -> None:

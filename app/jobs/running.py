@@ -1,4 +1,4 @@
-"""Running one turn of a job, and recording how it went."""
+"""Running one attempt of a job, and recording how it went."""
 
 import logging
 from contextlib import suppress
@@ -9,7 +9,7 @@ from sqlalchemy import select
 
 from app.errors import Refusal
 from app.models.base import now
-from app.models.jobs import Job, JobState
+from app.models.core import Job, JobState
 from app.services import queue
 from app.services.database import db, operation
 
@@ -23,20 +23,20 @@ class Hopeless(Refusal):
     """Raised by a job that another attempt would not help."""
 
 
-def run_job(job_id: int, turn: int | None = None, worker_id: str | None = None) -> None:
+def run_job(job_id: int, attempt: int | None = None, worker_id: str | None = None) -> None:
     """Make one attempt. If it fails, the next is queued, or the job is given up."""
-    if (job := _begin(job_id, turn, worker_id)) is None:
+    if (job := _begin(job_id, attempt, worker_id)) is None:
         return
-    turn = job.turn
+    attempt = job.attempt
     try:
         subject = () if job.subject_id is None else (job.subject_id,)
         import_module(f"app.jobs.{job.name}").run(*subject)
     except Exception as failure:
         logger.exception("Job %s failed.", job_id)
         db.session.rollback()
-        _record_failure(job_id, turn, failure)
+        _record_failure(job_id, attempt, failure)
     else:
-        _record_success(job_id, turn)
+        _record_success(job_id, attempt)
 
 
 def run_waiting_jobs() -> None:
@@ -47,22 +47,22 @@ def run_waiting_jobs() -> None:
 
 
 @operation
-def repeat_lost_turn(job_id: int, turn: int) -> None:
-    """For a turn that broke before it could record how it went."""
-    if job := _waiting(job_id, turn):
-        queue.give_turn(job)
+def repeat_lost_attempt(job_id: int, attempt: int) -> None:
+    """For an attempt that broke before it could record how it went."""
+    if job := _waiting(job_id, attempt):
+        queue.queue_attempt(job)
 
 
 @operation
-def _begin(job_id: int, turn: int | None, worker_id: str | None) -> Job | None:
-    if (job := _waiting(job_id, turn)) is None:
+def _begin(job_id: int, attempt: int | None, worker_id: str | None) -> Job | None:
+    if (job := _waiting(job_id, attempt)) is None:
         return None
     if job.worker_id in (None, worker_id):
         job.worker_id = worker_id
         return job
     job.crashes += 1
     if job.crashes < MOST_CRASHES:
-        queue.give_turn(job)
+        queue.queue_attempt(job)
     else:
         logger.error("Job %s keeps crashing its worker, and is given up.", job_id)
         _give_up(job, f"The worker crashed {job.crashes} times while it ran this, so it gave up.")
@@ -70,14 +70,14 @@ def _begin(job_id: int, turn: int | None, worker_id: str | None) -> Job | None:
 
 
 @operation
-def _record_success(job_id: int, turn: int) -> None:
-    if job := _waiting(job_id, turn):
+def _record_success(job_id: int, attempt: int) -> None:
+    if job := _waiting(job_id, attempt):
         _end(job, JobState.DONE, error="")
 
 
 @operation
-def _record_failure(job_id: int, turn: int, failure: Exception) -> None:
-    if (job := _waiting(job_id, turn)) is None:
+def _record_failure(job_id: int, attempt: int, failure: Exception) -> None:
+    if (job := _waiting(job_id, attempt)) is None:
         return
     job.failures += 1
     job.error = (
@@ -89,7 +89,7 @@ def _record_failure(job_id: int, turn: int, failure: Exception) -> None:
     if job.failures > len(pauses) or isinstance(failure, Hopeless):
         _give_up(job, job.error)
     else:
-        queue.give_turn(job, pauses[job.failures - 1])
+        queue.queue_attempt(job, pauses[job.failures - 1])
 
 
 def _give_up(job: Job, message: str) -> None:
@@ -102,9 +102,9 @@ def _end(job: Job, state: JobState, error: str) -> None:
     job.state, job.error, job.finished_at, job.worker_id = state, error, now(), None
 
 
-def _waiting(job_id: int, turn: int | None) -> Job | None:
+def _waiting(job_id: int, attempt: int | None) -> Job | None:
     job = db.session.get(Job, job_id)
-    return job if job and job.state == JobState.WAITING and turn in (None, job.turn) else None
+    return job if job and job.state == JobState.WAITING and attempt in (None, job.attempt) else None
 
 
 def _declared_by(job: Job, name: str) -> Any:

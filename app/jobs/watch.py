@@ -10,7 +10,7 @@ from dbos import DBOS
 from sqlalchemy import delete, select, update
 
 from app.models.base import now
-from app.models.jobs import Job, Worker
+from app.models.core import Job, Worker
 from app.services.database import db, operation
 
 logger = logging.getLogger(__name__)

@@ -11,13 +11,13 @@ from flask import Flask
 from app.jobs.periodic import schedules
 from app.jobs.running import run_job
 from app.jobs.watch import BEAT_SECONDS, Watch
-from app.models.jobs import Lane
+from app.models.core import Lane
 from app.services import logs, queue
 from app.services.database import OUTAGES, reason_for
 
 logger = logging.getLogger(__name__)
 
-_CONCURRENCY = {Lane.QUICK: 2, Lane.MAIL: 1, Lane.COMPUTATIONS: 1, Lane.SUSPECTS: 1}
+_CONCURRENCY = {Lane.QUICK: 2, Lane.MAIL: 1, Lane.COMPUTATIONS: 1, Lane.QUARANTINE: 1}
 _POLLING_SECONDS = 0.25
 
 # A step waits for a database that is away, for as long as that takes.
@@ -60,13 +60,13 @@ def _launch(app: Flask, worker_id: str) -> None:
     )
 
     @DBOS.workflow(name=queue.WORKFLOW_NAME)
-    def take_turn(job_id: int, turn: int) -> None:
-        run(job_id, turn)
+    def attempt_job(job_id: int, attempt: int) -> None:
+        run(job_id, attempt)
 
     @_step
-    def run(job_id: int, turn: int) -> None:
+    def run(job_id: int, attempt: int) -> None:
         with app.app_context(), logs.labelled(f"job-{job_id}"):
-            run_job(job_id, turn, worker_id)
+            run_job(job_id, attempt, worker_id)
 
     @DBOS.workflow(name="start_periodic_job")
     def on_schedule(_moment: datetime, name: str) -> None:

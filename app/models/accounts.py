@@ -1,13 +1,13 @@
-"""People, and the links that let them in."""
+"""People, their ways in, and the institution that they belong to."""
 
 from datetime import datetime
 from enum import StrEnum, auto
 from uuid import uuid4
 
-from sqlalchemy import ForeignKey, UniqueConstraint
-from sqlalchemy.orm import Mapped, mapped_column, relationship, validates
+from sqlalchemy import CheckConstraint, Double, ForeignKey, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship, synonym, validates
 
-from app.models.base import Base, Created, Id
+from app.models.base import Base, Created, Id, UserId, now
 from app.models.folding import folded
 from app.models.user_mixin import UserMixin
 
@@ -41,7 +41,10 @@ class User(Base, UserMixin):
     password: Mapped[str | None]
     active: Mapped[bool] = mapped_column(default=True)
     # Sessions name this and not the id, so changing it ends them all.
-    fs_uniquifier: Mapped[str] = mapped_column(unique=True, default=lambda: uuid4().hex)
+    session_key: Mapped[str] = mapped_column(
+        "fs_uniquifier", unique=True, default=lambda: uuid4().hex
+    )
+    fs_uniquifier = synonym("session_key")
     # Who they are to the provider of single sign-on. Unlike an address, this is never reused.
     oidc_issuer: Mapped[str | None]
     oidc_subject: Mapped[str | None]
@@ -98,3 +101,74 @@ class Invitation(Base):
     expires_at: Mapped[datetime]
 
     user: Mapped[User | None] = relationship()
+
+
+class SignInPolicy(Base):
+    __tablename__ = "sign_in_policy"
+    __table_args__ = (CheckConstraint("id = 1", name="single_row"),)
+
+    id: Mapped[Id]
+    staff_need_authenticator: Mapped[bool]
+
+
+class FailedSignIn(Base):
+    """A wrong password or code, kept for as long as it counts against the limit."""
+
+    __tablename__ = "failed_sign_ins"
+
+    id: Mapped[Id]
+    # Keyed, since people sometimes type their password where the address belongs.
+    target_digest: Mapped[str] = mapped_column(index=True)
+    failed_at: Mapped[datetime] = mapped_column(default=now, index=True)
+
+
+class SignOut(Base):
+    """A session that was ended early, so that a copy of its cookie is of no use."""
+
+    __tablename__ = "sign_outs"
+
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
+    # In seconds since the epoch, exactly as the cookie has it.
+    began_at: Mapped[float] = mapped_column(Double, primary_key=True)
+
+
+class Scope(StrEnum):
+    """A part of its owner's rights that a token may use. It never adds to them."""
+
+    READ = auto()
+    EVIDENCE = auto()
+    PAYMENTS = auto()
+    RELEASES = auto()
+
+
+class Token(Base):
+    __tablename__ = "tokens"
+
+    id: Mapped[Id]
+    user_id: Mapped[UserId] = mapped_column(index=True)
+    name: Mapped[str]
+    digest: Mapped[str] = mapped_column(unique=True)
+    scopes: Mapped[list[str]]
+    created_at: Mapped[Created]
+    expires_at: Mapped[datetime]
+    used_at: Mapped[datetime | None]
+    revoked_at: Mapped[datetime | None]
+
+    user: Mapped[User] = relationship()
+
+    @property
+    def is_valid(self) -> bool:
+        return self.revoked_at is None and self.expires_at > now()
+
+
+class Institution(Base):
+    __tablename__ = "institution"
+    __table_args__ = (CheckConstraint("id = 1", name="single_row"),)
+
+    id: Mapped[Id]
+    name: Mapped[str] = mapped_column(default="")
+    signatory: Mapped[str] = mapped_column(default="")
+    signatory_title: Mapped[str] = mapped_column(default="")
+    contact_email: Mapped[str] = mapped_column(default="")
+    # Of a stored JPEG.
+    logo_digest: Mapped[str | None]

@@ -10,15 +10,15 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from app.models.accounts import User
 from app.models.base import Base, Created, Document, Id, ProposalId, RevisionId, UserId
 from app.models.content import EvidenceStatus, Value
-from app.models.cycles import Cycle
-from app.models.panel import Outcome, Recommendation
 from app.models.proposals import Proposal, Revision
+from app.models.review.cycles import Cycle
+from app.models.review.panel import Outcome, Recommendation
 
 if TYPE_CHECKING:
-    from app.models.letters import Letter
+    pass
 
 
-class Standing(Value):
+class KindStatus(Value):
     """Where one required kind of evidence stands. With no status, it is still owed."""
 
     kind: str
@@ -31,7 +31,7 @@ class Standing(Value):
 class Grounds(Value):
     """What the gate found when the decision was made, for the letter to state."""
 
-    evidence: list[Standing] = []
+    evidence: list[KindStatus] = []
     readers: int = 0
     disciplines: int = 0
     # What a lapsed proposal still owed.
@@ -104,3 +104,49 @@ class Condition(Base):
     deferred_kind: Mapped[str | None]
 
     decision: Mapped[Decision] = relationship(back_populates="conditions")
+
+
+class Letter(Base):
+    __tablename__ = "letters"
+
+    id: Mapped[Id]
+    decision_id: Mapped[int] = mapped_column(ForeignKey("decisions.id"), index=True)
+    digest: Mapped[str] = mapped_column(index=True)
+    # Whoever holds this can check the letter without an account.
+    code: Mapped[str] = mapped_column(unique=True)
+    dated_on: Mapped[date]
+    is_signed: Mapped[bool]
+    created_at: Mapped[Created]
+
+    decision: Mapped[Decision] = relationship(back_populates="letters")
+    supersession: Mapped["Supersession | None"] = relationship()
+
+    @property
+    def was_released(self) -> bool:
+        """A letter that was replaced before its decision's release never reached the team."""
+        fate = self.decision.disposition
+        if fate is None or not fate.released:
+            return False
+        later = (each for each in self.decision.letters if each.id > self.id)
+        return all(each.created_at > fate.created_at for each in later)
+
+
+class Supersession(Base):
+    """An officer's order to replace a wrong letter. The decision itself stays."""
+
+    __tablename__ = "supersessions"
+
+    letter_id: Mapped[int] = mapped_column(ForeignKey("letters.id"), primary_key=True)
+    reason: Mapped[str]
+    created_by_id: Mapped[UserId]
+    created_at: Mapped[Created]
+
+
+class SurveyAnswer(Base):
+    __tablename__ = "survey_answers"
+
+    # The order of answering. The time is not kept.
+    id: Mapped[Id]
+    proposal_id: Mapped[int] = mapped_column(ForeignKey("proposals.id"), unique=True)
+    would_submit_again: Mapped[bool]
+    changed_design: Mapped[bool]

@@ -15,10 +15,10 @@ from app.models.content import Content, FileReference, Writing
 from app.models.rounds import Round
 
 if TYPE_CHECKING:
-    from app.models.assignments import Assignment, Conflict
-    from app.models.cycles import Cycle
     from app.models.decisions import Decision
     from app.models.evidence import Artifact
+    from app.models.review.cycles import Cycle
+    from app.models.staffing import Assignment, Conflict
 
 
 class ProposalState(StrEnum):
@@ -112,11 +112,6 @@ class Proposal(Base):
     def team_ids(self) -> set[int]:
         joined = (member for member in self.collaborators if member.joined_at)
         return {self.pi_id, *(member.user_id for member in joined if member.user_id)}
-
-    @property
-    def conflicted_ids(self) -> set[int]:
-        """Everyone whose judgement of this proposal does not count."""
-        return self.team_ids | {conflict.user_id for conflict in self.conflicts}
 
     @property
     def pending_decision(self) -> "Decision | None":
@@ -222,3 +217,15 @@ class Upload(Base):
     @property
     def reference(self) -> FileReference:
         return FileReference(upload_id=self.id, name=self.name, digest=self.digest)
+
+
+class FirstRead(Base):
+    """The first time that someone outside the team read a revision."""
+
+    __tablename__ = "openings"
+
+    revision_id: Mapped[int] = mapped_column(ForeignKey("revisions.id"), primary_key=True)
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
+    created_at: Mapped[Created]
+
+    revision: Mapped[Revision] = relationship()

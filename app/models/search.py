@@ -45,19 +45,22 @@ def _has_changed(row: object, *names: str) -> bool:
     return any(attributes[name].history.has_changes() for name in names)
 
 
-@sa.event.listens_for(Proposal, "after_insert")
-@sa.event.listens_for(Proposal, "after_update")
 def _follow_proposal(_mapper: Any, connection: sa.Connection, proposal: Proposal) -> None:
     if _has_changed(proposal, "title", "abstract", "pi_id"):
         index_proposals(connection, Proposal.id == proposal.id)
 
 
-@sa.event.listens_for(Proposal, "after_delete")
 def _forget_proposal(_mapper: Any, connection: sa.Connection, proposal: Proposal) -> None:
     connection.execute(_FORGET, {"number": proposal.id})
 
 
-@sa.event.listens_for(User, "after_update")
 def _follow_name(_mapper: Any, connection: sa.Connection, user: User) -> None:
     if _has_changed(user, "name"):
         index_proposals(connection, Proposal.pi_id == user.id)
+
+
+def listen() -> None:
+    sa.event.listen(Proposal, "after_insert", _follow_proposal)
+    sa.event.listen(Proposal, "after_update", _follow_proposal)
+    sa.event.listen(Proposal, "after_delete", _forget_proposal)
+    sa.event.listen(User, "after_update", _follow_name)

@@ -1,4 +1,4 @@
-"""The Flask app without its pages: what commands, the worker and the web process all stand on."""
+"""A Flask app that reaches an installation's database, files and keys, and knows no rule."""
 
 from collections.abc import MutableMapping
 from typing import Any
@@ -28,7 +28,7 @@ class Application(Flask):
         self.logger.error("The request failed.", exc_info=exc_info)
 
 
-def create_core(settings: Settings) -> Flask:
+def create_storage(settings: Settings) -> Flask:
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     # Made at the first start, so that a backup run by root does not come to own it.
     (settings.data_dir / FILES_LOCK).open("a").close()

@@ -8,7 +8,7 @@ from sqlalchemy.dialects.postgresql import REGCLASS
 
 from app.errors import InputError
 from app.models.base import Base
-from app.models.jobs import Worker
+from app.models.core import Worker
 from app.models.search import index_proposals
 from app.services import queue
 from app.services.database import db, is_sqlite, snapshot, transaction

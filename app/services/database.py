@@ -6,11 +6,12 @@ from contextlib import contextmanager, suppress
 from functools import wraps
 from inspect import iscoroutinefunction
 from pathlib import Path
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 import sqlalchemy as sa
 from flask import Flask
 from flask_sqlalchemy_lite import SQLAlchemy
+from sqlalchemy.orm import Session
 
 from app.errors import InputError
 
@@ -123,6 +124,12 @@ def is_writing() -> bool:
     return bool(db.session.info.get("writing"))
 
 
+def pending(session: Session) -> dict[str, Any]:
+    """What a transaction gathers for its commit. It is dropped when the transaction ends."""
+    gathered: dict[str, Any] = session.info.setdefault("pending", {})
+    return gathered
+
+
 def has_committed() -> bool:
     """Whether this request, job or command has changed anything so far."""
     return bool(db.session.info.get("has_committed"))
@@ -148,6 +155,7 @@ def transaction() -> Iterator[None]:
         raise
     finally:
         session.info["writing"] = False
+        session.info.pop("pending", None)
 
 
 def operation(function: Callable[P, T]) -> Callable[P, T]:

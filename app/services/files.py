@@ -16,7 +16,7 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import IO
 
-from flask import appcontext_tearing_down, g
+from flask import g
 
 from app.services.application import FILES_LOCK, current_settings
 
@@ -58,7 +58,7 @@ def store(stream: IO[bytes]) -> StoredFile:
             incoming.flush()
             os.fsync(incoming.fileno())
             stored = StoredFile(sha256.hexdigest(), incoming.tell())
-            doubt(stored.digest)
+            mark_unsettled(stored.digest)
             target = path_of(stored.digest)
             target.parent.mkdir(exist_ok=True)
             Path(incoming.name).replace(target)
@@ -68,25 +68,26 @@ def store(stream: IO[bytes]) -> StoredFile:
     return stored
 
 
-def doubt(digest: str) -> None:
+def mark_unsettled(digest: str) -> None:
     """Note that perhaps no row names this file, so that a sweep will look."""
-    _doubts().mkdir(exist_ok=True)
-    (_doubts() / digest).touch()
+    _unsettled_folder().mkdir(exist_ok=True)
+    (_unsettled_folder() / digest).touch()
 
 
-def in_doubt() -> dict[str, datetime]:
-    """Each digest, with when it was last doubted."""
+def unsettled() -> dict[str, datetime]:
+    """Each digest, with when it was last marked."""
     return {
-        note.name: datetime.fromtimestamp(note.stat().st_mtime, UTC) for note in _doubts().glob("*")
+        note.name: datetime.fromtimestamp(note.stat().st_mtime, UTC)
+        for note in _unsettled_folder().glob("*")
     }
 
 
 def settle(digest: str) -> None:
-    (_doubts() / digest).unlink(missing_ok=True)
+    (_unsettled_folder() / digest).unlink(missing_ok=True)
 
 
 def remove(digest: str) -> None:
-    """Only while `alone`."""
+    """The caller must hold `exclusive_lock`."""
     path_of(digest).unlink(missing_ok=True)
     settle(digest)
 
@@ -98,27 +99,26 @@ def hold() -> None:
         fcntl.flock(g.files_lock, fcntl.LOCK_SH)
 
 
-@appcontext_tearing_down.connect
-def _let_go(_app: object = None, **_details: object) -> None:
+def unlock(_error: BaseException | None = None) -> None:
     if lock := g.pop("files_lock", None):
         lock.close()
 
 
 @contextmanager
-def alone() -> Iterator[bool]:
+def exclusive_lock() -> Iterator[bool]:
     """Whether nobody else holds the files. If so, nobody can start to until the block ends.
 
     Call this outside any transaction, with what you stored already named: it ends your own hold.
     """
-    _let_go()
+    unlock()
     with _open_lock() as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            is_alone = False
+            is_locked = False
         else:
-            is_alone = True
-        yield is_alone
+            is_locked = True
+        yield is_locked
 
 
 def _open_lock() -> IO[bytes]:
@@ -129,7 +129,7 @@ def _folder() -> Path:
     return current_settings().data_dir / "files"
 
 
-def _doubts() -> Path:
+def _unsettled_folder() -> Path:
     return current_settings().data_dir / "files.unsettled"
 
 

@@ -8,8 +8,8 @@ from sqlalchemy import select
 
 from app.errors import Refusal
 from app.models.base import now
-from app.models.jobs import Job, JobState
-from app.models.jobs import Lane as Lane
+from app.models.core import Job, JobState
+from app.models.core import Lane as Lane
 from app.services.database import db, operation
 
 if TYPE_CHECKING:
@@ -25,9 +25,9 @@ def enqueue(
     name: str, subject_id: int | None, lane: Lane = Lane.QUICK, *, delay_seconds: float = 0
 ) -> Job:
     """Queue a job in the current transaction, so that it exists only if the change does."""
-    job = Job(name=name, subject_id=subject_id, lane=lane, turn=0)
+    job = Job(name=name, subject_id=subject_id, lane=lane, attempt=0)
     db.session.add(job)
-    give_turn(job, delay_seconds)
+    queue_attempt(job, delay_seconds)
     return job
 
 
@@ -51,28 +51,28 @@ def retry(job: Job) -> None:
 def _start_afresh(job: Job) -> None:
     job.state, job.error, job.finished_at = JobState.WAITING, "", None
     job.failures = job.crashes = 0
-    give_turn(job)
+    queue_attempt(job)
 
 
-def give_turn(job: Job, delay_seconds: float = 0) -> None:
+def queue_attempt(job: Job, delay_seconds: float = 0) -> None:
     """Have a worker run the job once more. Until the delay is over, it is only a row."""
-    job.turn += 1
+    job.attempt += 1
     job.worker_id, job.due_at = None, now() + timedelta(seconds=delay_seconds)
     db.session.flush()
     options: EnqueueOptions = {
         "workflow_name": WORKFLOW_NAME,
-        "queue_name": (Lane.SUSPECTS if job.crashes > 1 else job.lane).value,
+        "queue_name": (Lane.QUARANTINE if job.crashes > 1 else job.lane).value,
         "app_version": APPLICATION_VERSION,
     }
     if delay_seconds > 0:
         options["delay_seconds"] = delay_seconds
-    client().enqueue_in_transaction(db.session, options, job.id, job.turn)
+    client().enqueue_in_transaction(db.session, options, job.id, job.attempt)
 
 
 def requeue_waiting() -> None:
     """For a database that was given our rows, but not those of DBOS."""
     for job in db.session.scalars(select(Job).filter_by(state=JobState.WAITING)).all():
-        give_turn(job, (job.due_at - now()).total_seconds())
+        queue_attempt(job, (job.due_at - now()).total_seconds())
 
 
 def client() -> "DBOSClient":

@@ -40,7 +40,7 @@ def alembic_for(app: Flask) -> Alembic:
 def migrate(app: Flask) -> None:
     """Of several processes that start together, one migrates, and the others wait for it."""
     alembic = alembic_for(app)
-    with app.app_context(), _turn_on_this_host():
+    with app.app_context(), _lock_on_this_host():
         with _connect() as connection:
             is_behind = not is_current(connection)
         if is_behind:
@@ -84,7 +84,7 @@ def _connect() -> sa.Connection:
 
 
 @contextmanager
-def _turn_on_this_host() -> Iterator[None]:
+def _lock_on_this_host() -> Iterator[None]:
     """SQLite fails, where it might wait, when two processes open a new database at once."""
     if not is_sqlite():
         yield

@@ -1,13 +1,13 @@
-"""The pages. Each module or package here that has a `blueprint` is part of the app."""
+"""The pages. Each module here that has a `blueprint` is part of the app."""
 
 from importlib import import_module
-from pkgutil import iter_modules
+from pkgutil import walk_packages
 
 from flask import Flask
 
 from app import api
-from app.services.application import create_core
-from app.web.common import answers, failures, guard, rendering, sign_in
+from app.factory import create_core
+from app.web.core import answers, failures, guard, rendering, sign_in
 from config import Settings
 
 
@@ -15,9 +15,9 @@ def create_app(settings: Settings) -> Flask:
     app = create_core(settings)
     for part in (rendering, answers, guard, sign_in, failures):
         part.init_app(app)
-    for module in iter_modules(__path__):
-        if blueprint := getattr(import_module(f"{__name__}.{module.name}"), "blueprint", None):
-            app.register_blueprint(blueprint)
+    modules = [import_module(each.name) for each in walk_packages(__path__, f"{__name__}.")]
+    for blueprint in dict.fromkeys(each.blueprint for each in modules if "blueprint" in vars(each)):
+        app.register_blueprint(blueprint)
     # A token is never sent by a browser unasked, so no other site can forge a call.
     app.register_blueprint(guard.csrf.exempt(api.blueprint))
     return app

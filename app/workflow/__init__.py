@@ -3,6 +3,3 @@
 An operation takes the actor first, checks access itself, and writes its change, its history
 event and any job in one transaction. A query takes an `Access`, or filters by `visible`.
 """
-
-# Importing it is what makes it watch the history, in every process that can change anything.
-from app.workflow.notices import announcing  # noqa: F401

@@ -2,8 +2,8 @@ from datetime import timedelta
 
 import pytest
 
-from app.models.tokens import Scope
-from app.workflow.security.tokens import create_token, tokens_of
+from app.models.accounts import Scope
+from app.workflow.accounts.tokens import create_token, tokens_of
 from tests.support.client import ApiClient
 
 

@@ -10,8 +10,8 @@ import pytest
 from app.demo.funder import in_days
 from app.models.accounts import Office
 from app.services.database import transaction
-from app.workflow.artifacts.evidence import add_artifact
 from app.workflow.awards.payments import Instalment, split_award
+from app.workflow.evidence.artifacts import add_artifact
 from tests.support.site import serving
 
 # Most made-up ids name nothing. These send the made-up bodies to rows that exist.

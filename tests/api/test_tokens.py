@@ -3,10 +3,10 @@ from datetime import timedelta
 
 from sqlalchemy import select
 
-from app.models.history import Event
-from app.models.tokens import Scope, Token
+from app.models.accounts import Scope, Token
+from app.models.core import Event
 from app.services.database import db, transaction
-from app.workflow.security.tokens import tokens_of
+from app.workflow.accounts.tokens import tokens_of
 from tests.support.client import ApiClient, text_of
 
 

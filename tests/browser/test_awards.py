@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from app.demo.funder import in_days
-from app.workflow.verification import verify_everything
+from app.workflow.reporting.verification import verify_everything
 from tests.support.browser import PHONE, accessibility_faults, follow, press, press_and_confirm
 from tests.support.letters import with_conditions
 

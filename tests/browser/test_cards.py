@@ -3,8 +3,8 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from app.services.database import db
-from app.workflow.artifacts.cards.working_copy import open_card
-from app.workflow.artifacts.evidence import add_artifact
+from app.workflow.evidence.artifacts import add_artifact
+from app.workflow.evidence.cards.working_copy import open_card
 from tests.support.browser import DESKTOP, PHONE, accessibility_faults, follow, press
 
 FILES = Path(__file__).parents[1] / "evidence" / "cards" / "files"

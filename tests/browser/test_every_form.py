@@ -146,7 +146,7 @@ def _clients(app, desk):
     for person, user in people.items():
         with clients[person].session_transaction() as session:
             if user:
-                session.update(_user_id=user.fs_uniquifier, _fresh=True, fs_paa=time.time())
+                session.update(_user_id=user.session_key, _fresh=True, fs_paa=time.time())
                 session["proof"] = "code" if person == "guarded" else None
     return clients
 

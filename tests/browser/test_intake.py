@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from app.jobs.running import run_waiting_jobs
-from app.workflow.artifacts.evidence import add_artifact
+from app.workflow.evidence.artifacts import add_artifact
 from tests.support.browser import PHONE, accessibility_faults, press
 
 LABELS = "HITId,WorkerId,Answer.tone,Answer.sure,gender\n" + "".join(

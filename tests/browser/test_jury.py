@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from app.demo.labels import fictional_labels
 from app.jobs.running import run_waiting_jobs
-from app.workflow.artifacts.evidence import add_artifact
+from app.workflow.evidence.artifacts import add_artifact
 from tests.support.browser import DESKTOP, PHONE, accessibility_faults, follow, press
 from tests.support.juries import jury_under_review
 

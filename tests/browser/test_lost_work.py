@@ -7,11 +7,11 @@ from playwright.sync_api import expect
 from sqlalchemy import func, select
 
 from app.demo.funder import A_RISK
-from app.models.panel import NewConcern
 from app.models.proposals import Proposal, ProposalState
+from app.models.review.panel import NewConcern
 from app.models.rounds import Question
 from app.services.database import db, transaction
-from app.workflow.security.tokens import tokens_of
+from app.workflow.accounts.tokens import tokens_of
 from tests.support.browser import accessibility_faults, follow, press
 from tests.support.desk import PASSWORD, put_on_team
 from tests.support.pdfs import chosen_pdf

@@ -4,8 +4,8 @@ from playwright.sync_api import expect
 from app.demo.labels import fictional_labels
 from app.jobs.running import run_waiting_jobs
 from app.services.database import db
-from app.workflow.artifacts.evidence import add_artifact
-from app.workflow.artifacts.metrics import claim_report
+from app.workflow.evidence.artifacts import add_artifact
+from app.workflow.evidence.metrics import claim_report
 from tests.support.browser import PHONE, accessibility_faults, follow, press
 from tests.support.published_metrics import CASES
 

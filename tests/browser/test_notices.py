@@ -2,9 +2,9 @@ import pytest
 import sqlalchemy as sa
 from playwright.sync_api import expect
 
-from app.models.jobs import Job
+from app.models.core import Job
 from app.services.database import db
-from app.workflow.accounts import find_user
+from app.workflow.accounts.people import find_user
 from tests.support.browser import PHONE, accessibility_faults, follow, press
 from tests.support.mail import BASE_URL, paths_in
 from tests.support.server import eventually, running

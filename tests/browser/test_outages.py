@@ -12,12 +12,12 @@ from playwright.sync_api import expect
 from sqlalchemy import select, text
 
 from app.models.accounts import User
-from app.models.letters import Letter
+from app.models.decisions import Letter
 from app.models.proposals import Proposal
 from app.services.database import db
-from app.workflow import decisions
-from app.workflow.upkeep import backups
-from app.workflow.verification import verify_everything
+from app.workflow.admin import backups
+from app.workflow.decisions import deciding
+from app.workflow.reporting.verification import verify_everything
 from config import Settings
 from tests.support.browser import accessibility_faults, press
 from tests.support.desk import PASSWORD
@@ -82,7 +82,7 @@ def live_through(app, desk, visitors, tmp_path):
                 assert writing.details.abstract == "Sent in the outage."
                 assert writing.statement.risks[0].affected == "Typed in the outage."
                 officer = db.session.get(User, desk.officer.id)
-                decisions.decide_on_merit(officer, scored, select_it=False, reasons="Too vague.")
+                deciding.decide_on_merit(officer, scored, select_it=False, reasons="Too vague.")
                 give_up_at = time.monotonic() + 120
                 while not db.session.scalar(select(Letter.id)):
                     assert time.monotonic() < give_up_at, "The worker did not recover."

@@ -1,9 +1,9 @@
 from playwright.sync_api import expect
 
 from app.demo.funder import in_days
-from app.models.meetings import Ballot
-from app.models.panel import NewConcern, Verdict
-from app.workflow.meetings import votes
+from app.models.review.meetings import Ballot
+from app.models.review.panel import NewConcern, Verdict
+from app.workflow.review.meetings import votes
 from tests.support.browser import PHONE, accessibility_faults, follow, press, press_and_confirm
 from tests.support.client import pdf_text
 from tests.support.panel import change_risk

@@ -3,7 +3,7 @@ from functools import partial
 import pytest
 
 from app.services.database import db
-from app.workflow import accounts
+from app.workflow.accounts import people
 from tests.support.accounts import landing_of, set_up_phone, use_link
 
 
@@ -34,7 +34,7 @@ def test_an_account_from_invitation_to_deactivation(users, client_of):
     users("reactivate", email)
     users("set-email", email, "bell@example.org")
     use_link(client, users("reset", "bell@example.org").stdout.strip())
-    assert (accounts.find_user(email), landing_of(client)) == (None, "/")
+    assert (people.find_user(email), landing_of(client)) == (None, "/")
 
 
 def test_the_operator_resets_the_only_admins_authenticator(users, desk, client_of):

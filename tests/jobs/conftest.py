@@ -7,8 +7,8 @@ from app.services import queue
 from app.services.database import db, transaction
 
 
-class Errand:
-    """A queued job that follows a script. See `errands/scripted.py`."""
+class Query:
+    """A queued job that follows a script. See `samples/scripted.py`."""
 
     def __init__(self, folder, script):
         self._folder, self._number = folder, len(list(folder.glob("script-*")))
@@ -36,7 +36,7 @@ class Errand:
 
 
 @pytest.fixture
-def errand(app, settings, monkeypatch):
-    folders = [*jobs_package.__path__, str(Path(__file__).with_name("errands"))]
+def query(app, settings, monkeypatch):
+    folders = [*jobs_package.__path__, str(Path(__file__).with_name("samples"))]
     monkeypatch.setattr(jobs_package, "__path__", folders)
-    return lambda script="": Errand(settings.data_dir, script)
+    return lambda script="": Query(settings.data_dir, script)

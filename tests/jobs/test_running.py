@@ -8,7 +8,7 @@ from app.errors import Refusal
 from app.jobs.periodic import schedules
 from app.jobs.running import run_job, run_waiting_jobs
 from app.models.base import now
-from app.models.jobs import Job, JobState
+from app.models.core import Job, JobState
 from app.services import queue
 from app.services.database import db, transaction
 
@@ -21,8 +21,8 @@ def test_a_job_exists_only_if_its_transaction_commits(app):
     assert queue.client().list_workflows() == []
 
 
-def test_a_retry_waits_in_the_queue_and_says_why(errand):
-    mail = errand("refuse refuse")
+def test_a_retry_waits_in_the_queue_and_says_why(query):
+    mail = query("refuse refuse")
     run_job(mail.job.id)
     run_job(mail.job.id)
     assert (mail.job.state, mail.job.error) == ("waiting", "The mail server does not answer.")
@@ -32,15 +32,15 @@ def test_a_retry_waits_in_the_queue_and_says_why(errand):
     assert (mail.job.state, mail.job.error) == ("done", "")
 
 
-def test_an_earlier_turn_does_not_run(errand):
-    mail = errand("refuse")
-    run_job(mail.job.id, turn=1)
-    run_job(mail.job.id, turn=1)
+def test_an_earlier_attempt_does_not_run(query):
+    mail = query("refuse")
+    run_job(mail.job.id, attempt=1)
+    run_job(mail.job.id, attempt=1)
     assert len(mail.attempts) == 1
 
 
-def test_a_job_is_given_up_after_its_last_retry_and_can_be_tried_again(errand):
-    broken = errand("break break break break")
+def test_a_job_is_given_up_after_its_last_retry_and_can_be_tried_again(query):
+    broken = query("break break break break")
     run_waiting_jobs()
     message = "It failed with ValueError. The server's log has the details."
     assert (broken.job.state, broken.job.error, broken.failure) == ("failed", message, message)
@@ -52,16 +52,16 @@ def test_a_job_is_given_up_after_its_last_retry_and_can_be_tried_again(errand):
         queue.retry(broken.job)
 
 
-def test_a_hopeless_job_is_given_up_at_once(errand):
-    mail = errand("despair")
+def test_a_hopeless_job_is_given_up_at_once(query):
+    mail = query("despair")
     run_waiting_jobs()
     assert (mail.failure, len(mail.attempts)) == ("There is no such address.", 1)
 
 
-def test_a_job_that_this_release_does_not_know_fails_and_holds_up_no_other(errand):
+def test_a_job_that_this_release_does_not_know_fails_and_holds_up_no_other(query):
     with transaction():
         unknown = queue.enqueue("long_gone", 1)
-    known = errand()
+    known = query()
     run_waiting_jobs()
     assert (unknown.state, known.job.state) == ("failed", "done")
 
@@ -72,7 +72,7 @@ def test_every_periodic_job_runs_and_never_overlaps_itself(desk):
             queue.enqueue_periodic(name)
         run_waiting_jobs()
     jobs = db.session.scalars(select(Job).filter_by(subject_id=None))
-    assert {job.name: (job.state, job.turn) for job in jobs} == dict.fromkeys(
+    assert {job.name: (job.state, job.attempt) for job in jobs} == dict.fromkeys(
         schedules(), (JobState.DONE, 2)
     )
     assert all(map(croniter.is_valid, schedules().values()))

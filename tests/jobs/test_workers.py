@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 from sqlalchemy import func, select
 
-from app.jobs.periodic import spent_turns
+from app.jobs.periodic import spent_attempts
 from app.jobs.running import MOST_CRASHES
-from app.models.jobs import Worker
+from app.models.core import Worker
 from app.services import queue
 from app.services.database import db
 from tests.support.server import environment_for, eventually
@@ -25,7 +25,7 @@ def start_worker(app, settings):
     started = []
 
     def start():
-        script = Path(__file__).with_name("errands") / "worker.py"
+        script = Path(__file__).with_name("samples") / "worker.py"
         environment = environment_for(settings.data_dir, settings.database_url)
         started.append(subprocess.Popen([sys.executable, "-P", script], env=environment))
         return started[-1]
@@ -40,10 +40,10 @@ def workers():
     return db.session.scalar(select(func.count()).select_from(Worker))
 
 
-def test_two_workers_run_each_job_and_each_tick_once(start_worker, errand, settings):
+def test_two_workers_run_each_job_and_each_tick_once(start_worker, query, settings):
     start_worker(), start_worker()
     eventually(lambda: workers() == 2)
-    slow, retried, *quick = [errand("dawdle"), errand("refuse"), *(errand() for _ in range(20))]
+    slow, retried, *quick = [query("dawdle"), query("refuse"), *(query() for _ in range(20))]
     eventually(lambda: all(each.job.state == "done" for each in (slow, retried, *quick)))
     assert [len(each.attempts) for each in (slow, retried, *quick)] == [1, 2] + [1] * 20
 
@@ -55,17 +55,17 @@ def test_two_workers_run_each_job_and_each_tick_once(start_worker, errand, setti
     assert len(times) + 3 <= len(moments)
 
 
-def test_spent_turns_are_cleared_and_a_broken_one_is_repeated(start_worker, errand):
-    broken, _ = errand("despair fumble"), start_worker()
+def test_spent_turns_are_cleared_and_a_broken_one_is_repeated(start_worker, query):
+    broken, _ = query("despair fumble"), start_worker()
     (spent,) = eventually(lambda: queue.client().list_workflows(status="ERROR"))
     assert broken.job.state == "waiting"
-    spent_turns.run()
+    spent_attempts.run()
     eventually(lambda: broken.job.state == "done")
     assert queue.client().list_workflows(workflow_ids=[spent.workflow_id]) == []
 
 
-def test_a_killed_workers_job_resumes_on_another(start_worker, errand):
-    letter = errand("hang")
+def test_a_killed_workers_job_resumes_on_another(start_worker, query):
+    letter = query("hang")
     pair = {process.pid: process for process in (start_worker(), start_worker())}
     pair.pop(eventually(lambda: letter.attempts)[0]).kill()
     eventually(lambda: letter.job.state == "done")
@@ -73,8 +73,8 @@ def test_a_killed_workers_job_resumes_on_another(start_worker, errand):
     assert (letter.job.crashes, workers()) == (1, 1)
 
 
-def test_stopping_a_worker_hands_its_job_on_and_is_no_crash(start_worker, errand):
-    letter, first = errand("hang"), start_worker()
+def test_stopping_a_worker_hands_its_job_on_and_is_no_crash(start_worker, query):
+    letter, first = query("hang"), start_worker()
     eventually(lambda: letter.attempts)
     first.send_signal(signal.SIGTERM)
     assert (first.wait(), workers()) == (0, 0)
@@ -83,10 +83,8 @@ def test_stopping_a_worker_hands_its_job_on_and_is_no_crash(start_worker, errand
     assert letter.job.crashes == 0
 
 
-def test_a_job_that_keeps_crashing_its_worker_fails_and_its_neighbour_does_not(
-    start_worker, errand
-):
-    guilty, innocent = errand("crash " * 9), errand("dawdle " * 9)
+def test_a_job_that_keeps_crashing_its_worker_fails_and_its_neighbour_does_not(start_worker, query):
+    guilty, innocent = query("crash " * 9), query("dawdle " * 9)
     running = [start_worker()]
 
     def both_have_ended():

@@ -11,8 +11,8 @@ from app.jobs.running import run_waiting_jobs
 from app.models.accounts import User
 from app.models.decisions import Decision, Disposition
 from app.services.database import db, snapshot, transaction
-from app.workflow import decisions
-from app.workflow.verification import verify_everything
+from app.workflow.decisions import deciding
+from app.workflow.reporting.verification import verify_everything
 
 
 def race(app, people, step):
@@ -43,12 +43,12 @@ def test_of_simultaneous_decisions_and_releases_exactly_one_stands(app, desk):
     officers, before = [desk.officer, desk.second_officer] * 3, count(Decision)
 
     def decide(officer):
-        decisions.decide(officer, number, approve=True)
+        deciding.decide(officer, number, approve=True)
 
     assert race(app, officers, decide) == 1
     run_waiting_jobs()
     decision = proposal.pending_decision.id
-    assert race(app, officers, lambda officer: decisions.release(officer, number, decision)) == 1
+    assert race(app, officers, lambda officer: deciding.release(officer, number, decision)) == 1
     assert count(Decision) == count(Disposition) == before + 1
     assert verify_everything().faults == []
 

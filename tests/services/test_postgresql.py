@@ -6,17 +6,17 @@ import subprocess
 import pytest
 import sqlalchemy as sa
 
+from app.factory import create_core
 from app.models.accounts import User
 from app.models.base import Base
-from app.models.jobs import Job, Worker
+from app.models.core import Job, Worker
 from app.models.proposals import Proposal
 from app.services import queue
-from app.services.application import create_core
 from app.services.copying import copy_database
 from app.services.database import db, transaction
 from app.services.schema import migrate
-from app.workflow import drafts
-from app.workflow.verification import verify_everything
+from app.workflow.proposals import drafts
+from app.workflow.reporting.verification import verify_everything
 from benchmarks.visiting import Visitor
 from config import Settings
 from tests.support.client import text_of

@@ -7,9 +7,9 @@ import pytest
 import sqlalchemy as sa
 
 from app.errors import InputError
+from app.factory import create_core
 from app.models.accounts import User
 from app.services import schema
-from app.services.application import create_core
 from app.services.database import db, transaction
 from config import Settings
 from tests.support.server import ESR, environment_for

@@ -9,11 +9,10 @@ from cryptography.hazmat.primitives.twofactor.totp import TOTP
 from flask_security import hash_password
 from sqlalchemy import select, update
 
-from app.models.accounts import User
-from app.models.history import Event
-from app.models.tokens import Scope
+from app.models.accounts import Scope, User
+from app.models.core import Event
 from app.services.database import db, transaction
-from app.workflow.security.tokens import create_token
+from app.workflow.accounts.tokens import create_token
 from tests.support.desk import PASSWORD
 
 NEW_PASSWORD = "another long password"

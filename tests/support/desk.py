@@ -6,7 +6,7 @@ from app.models.base import now
 from app.models.proposals import Collaborator
 from app.models.rounds import Seat
 from app.services.database import transaction
-from app.workflow import rounds
+from app.workflow.rounds import editing
 
 PASSWORD = "a long test password"
 STAGES = (
@@ -62,7 +62,7 @@ def build_desk(password_hash):
 
     officer = person("officer", "Olga Varga", Office.OFFICER)
     desk = Desk(
-        round=rounds.create_round(officer, round_settings("Test round")),
+        round=editing.create_round(officer, round_settings("Test round")),
         officer=officer,
         chair=person("chair", "Chidi Nwosu"),
         reviewers=[

@@ -4,7 +4,7 @@ from io import BytesIO
 from app.models.proposals import Purpose
 from app.services.database import db
 from app.web import create_app
-from app.workflow.uploads import upload_file
+from app.workflow.proposals.uploads import upload_file
 from tests.support.client import Client
 
 TABLE = b"item,annotator,label\n1,annotator-zq,yes\n"

@@ -4,13 +4,13 @@ from io import BytesIO
 
 from app.demo.labels import fictional_labels
 from app.jobs.running import run_waiting_jobs
-from app.models.assignments import Duty
 from app.models.proposals import Purpose
-from app.workflow.artifacts.computations import Chosen, start_computation
-from app.workflow.artifacts.evidence import add_artifact
+from app.models.staffing import Duty
+from app.workflow.evidence.artifacts import add_artifact
+from app.workflow.evidence.computations import Chosen, start_computation
+from app.workflow.proposals.uploads import upload_file
 from app.workflow.staffing.assignments import assign
 from app.workflow.staffing.declarations import declare_no_conflict
-from app.workflow.uploads import upload_file
 
 SEATS = ["membership=Newcomer:7", "age=Under 35:3"]
 

@@ -17,11 +17,10 @@ from PIL import Image, ImageDraw
 
 from app.demo.funder import in_days
 from app.models.base import now
-from app.models.panel import Outcome, Terms
+from app.models.review.panel import Outcome, Terms
 from app.services import files
-from app.workflow import decisions
-from app.workflow.institution import store_logo, update_institution
-from app.workflow.officers import lapses
+from app.workflow.accounts.institution import store_logo, update_institution
+from app.workflow.decisions import deciding, lapses
 from tests.support.client import pdf_text
 from tests.support.officers import in_hours, pass_the_date
 
@@ -59,7 +58,7 @@ def refuse(desk, proposal, recommended=Outcome.NO_GO):
 
 def declined(desk):
     proposal = desk.proposal_at("scored")
-    decisions.decide_on_merit(desk.officer, proposal.id, select_it=False, reasons="Too broad.")
+    deciding.decide_on_merit(desk.officer, proposal.id, select_it=False, reasons="Too broad.")
     desk.release(proposal)
     return proposal
 

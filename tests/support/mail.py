@@ -15,8 +15,8 @@ from pydantic import SecretStr
 
 from app.jobs.running import run_waiting_jobs
 from app.models.base import now
-from app.models.jobs import Job, JobState
-from app.models.notices import Notice
+from app.models.core import Job, JobState
+from app.models.inbox import Notice
 from app.services.database import db, transaction
 from tests.support.server import free_port
 

@@ -9,8 +9,8 @@ from app.models.base import now
 from app.models.proposals import Proposal
 from app.models.search import index_proposals
 from app.services.database import db, transaction
-from app.workflow import teams
-from app.workflow.officers import imports
+from app.workflow.admin import imports
+from app.workflow.staffing import teams
 
 
 def in_hours(hours):

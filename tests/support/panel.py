@@ -3,11 +3,12 @@
 import re
 from datetime import timedelta
 
-from app.models.assignments import Duty
 from app.models.base import now
 from app.models.content import Statement
-from app.workflow.access import Right, authorize
-from app.workflow.meetings import agenda, scheduling, votes
+from app.models.staffing import Duty
+from app.workflow.core.access import Right, authorize
+from app.workflow.core.conflicts import conflicted_ids
+from app.workflow.review.meetings import agenda, scheduling, votes
 from app.workflow.staffing import assignments
 from app.workflow.staffing.declarations import declare_no_conflict
 
@@ -37,7 +38,7 @@ def meet_on(desk, *proposals):
     agenda.add_items(desk.chair, desk.round.id, meeting.id, [each.id for each in proposals])
     for proposal in proposals:
         for person in (desk.chair, *desk.panelists):
-            if person.id not in proposal.conflicted_ids:
+            if person.id not in conflicted_ids(proposal):
                 declare_no_conflict(person, proposal.id)
     return meeting
 

@@ -13,39 +13,31 @@ from app.demo.stories import split_as_usual
 from app.evidence.cards.importing import OnClash
 from app.jobs.running import run_waiting_jobs
 from app.models.accounts import Office
-from app.models.assignments import Duty
 from app.models.base import now
-from app.models.discussions import ThreadAudience
-from app.models.jobs import Job, JobState
-from app.models.letters import Letter
-from app.models.mail import Mail, MailPurpose
-from app.models.meetings import Ballot
-from app.models.panel import NewConcern, Outcome, Settlement, Terms, Verdict
+from app.models.core import Job, JobState, Mail, MailPurpose
+from app.models.decisions import Letter
 from app.models.proposals import Purpose
+from app.models.review.discussions import ThreadAudience
+from app.models.review.meetings import Ballot
+from app.models.review.panel import NewConcern, Outcome, Settlement, Terms, Verdict
 from app.models.rounds import Seat
+from app.models.staffing import Duty
 from app.services.database import db, transaction
 from app.services.files import path_of
-from app.workflow import (
-    accounts,
-    corrections,
-    discussions,
-    later_cycles,
-    people,
-    proposals,
-    rounds,
-    teams,
-)
-from app.workflow.artifacts.evidence import add_artifact
-from app.workflow.artifacts.pipelines import import_card
-from app.workflow.awards import conditions, payments, reports
+from app.workflow.accounts import authenticators, invitations, people
+from app.workflow.awards import conditions, later_cycles, payments, reports
 from app.workflow.awards.record import award_of
-from app.workflow.meetings import items, votes
-from app.workflow.officers import lapses
-from app.workflow.panel import feedback
-from app.workflow.security import authenticators
+from app.workflow.decisions import lapses
+from app.workflow.evidence.artifacts import add_artifact
+from app.workflow.evidence.pipelines import import_card
+from app.workflow.proposals.uploads import upload_file
+from app.workflow.review import corrections, discussions, withdrawals
+from app.workflow.review.meetings import items, votes
+from app.workflow.review.panel import feedback
+from app.workflow.rounds import editing
+from app.workflow.staffing import teams
 from app.workflow.staffing.assignments import assign
 from app.workflow.staffing.conflicts import declare_conflict
-from app.workflow.uploads import upload_file
 from tests.support.accounts import Phone, api_status_of
 from tests.support.desk import PASSWORD, put_on_team
 from tests.support.juries import start_jury
@@ -70,11 +62,11 @@ def build_programme(app, desk):
     _decided(desk)
     run_waiting_jobs()
     _unfinished_work(desk)
-    rounds.create_round(desk.officer, round_settings("Next round"))
+    editing.create_round(desk.officer, round_settings("Next round"))
     api_status_of(app, desk.pi)
     people.deactivate(desk.admin, add_person("gone", "Gil Gone").id)
     desk.seat(add_person("newcomer", "Nia New"), Seat.MERIT_REVIEWER)
-    invited = accounts.invite(desk.admin, "invited@example.org", "Ivo Invited")
+    invited = invitations.invite(desk.admin, "invited@example.org", "Ivo Invited")
     letter = next(each for each in db.session.scalars(select(Letter)) if each.was_released)
     unlinked = [urlsplit(invited.link).path, f"/verify/{letter.code}"]
     return Programme(unlinked, _with_authenticator(desk), path_of(letter.digest).read_bytes())
@@ -94,7 +86,7 @@ def _before_the_panel(desk, laboratory):
     added = teams.add_collaborator(desk.pi, submitted.id, name="Sam", email=desk.stranger.email)
     teams.answer_invitation(desk.stranger, added.id, accept=True)
     desk.proposal_at("scored")
-    proposals.withdraw(desk.pi, desk.proposal_at("submitted").id, "")
+    withdrawals.withdraw(desk.pi, desk.proposal_at("submitted").id, "")
 
     overdue = desk.proposal_at("preparing")
     _let_time_run_out(overdue)

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from werkzeug.datastructures import Authorization
 
-from app.models.tokens import Scope
-from app.workflow.security.tokens import create_token
+from app.models.accounts import Scope
+from app.workflow.accounts.tokens import create_token
 from tests.support.routes import addresses_of, rules_of
 
 # Anyone may reach these. Each has tests of its own.

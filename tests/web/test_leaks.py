@@ -11,19 +11,19 @@ import pytest
 from werkzeug.datastructures import Authorization
 
 from app.jobs.running import run_waiting_jobs
-from app.models.accounts import Office, User
-from app.models.assignments import Duty
-from app.models.cycles import RiskLevel
-from app.models.discussions import ThreadAudience
-from app.models.meetings import Ballot
-from app.models.panel import NewConcern, Verdict
+from app.models.accounts import Office, Scope, User
+from app.models.review.cycles import RiskLevel
+from app.models.review.discussions import ThreadAudience
+from app.models.review.meetings import Ballot
+from app.models.review.panel import NewConcern, Verdict
 from app.models.rounds import Seat
-from app.models.tokens import Scope
+from app.models.staffing import Duty
 from app.services.database import transaction
-from app.workflow import decisions, discussions
-from app.workflow.artifacts.evidence import add_artifact
-from app.workflow.panel import triage
-from app.workflow.security.tokens import create_token
+from app.workflow.accounts.tokens import create_token
+from app.workflow.decisions import deciding
+from app.workflow.evidence.artifacts import add_artifact
+from app.workflow.review import discussions
+from app.workflow.review.panel import triage
 from app.workflow.staffing import assignments
 from app.workflow.staffing.conflicts import declare_conflict
 from app.workflow.staffing.declarations import declare_no_conflict
@@ -161,7 +161,7 @@ def test_merit_review_is_hidden_until_its_outcome_is_released(desk, outsiders, h
     def score_and_decline():
         for reviewer in (first, second):
             desk.score(proposal, reviewer, 1, "A zeppelin.")
-        decisions.decide_on_merit(desk.officer, proposal.id, select_it=False, reasons="Vague.")
+        deciding.decide_on_merit(desk.officer, proposal.id, select_it=False, reasons="Vague.")
         run_waiting_jobs()
 
     hidden_from(unconcerned, assign)

@@ -13,14 +13,16 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_sta
 from app.demo.funder import in_days
 from app.errors import Forbidden, NotFound, Refusal
 from app.models.accounts import Office
-from app.models.panel import NewConcern, Outcome, Settlement, Terms, Verdict
+from app.models.review.panel import NewConcern, Outcome, Settlement, Terms, Verdict
 from app.services.database import db
-from app.workflow import accounts, decisions, later_cycles, proposals
-from app.workflow.awards import conditions, payments
+from app.workflow.accounts import invitations
+from app.workflow.awards import conditions, later_cycles, payments
 from app.workflow.awards.record import award_of
-from app.workflow.panel import feedback, recommendations
+from app.workflow.decisions import deciding
+from app.workflow.reporting.verification import verify_everything
+from app.workflow.review import withdrawals
+from app.workflow.review.panel import feedback, recommendations
 from app.workflow.staffing import conflicts
-from app.workflow.verification import verify_everything
 
 A_CONDITION = Terms(text="Report in June.", due_on=in_days(90))
 PEOPLE = st.integers(0, 8)
@@ -173,7 +175,7 @@ class Review(RuleBasedStateMachine):
     @rule(person=PEOPLE)
     def take_back(self, person):
         if decision := self.proposal.pending_decision:
-            self.attempt(decisions.take_back, self.people[person], self.number, decision.id)
+            self.attempt(deciding.take_back, self.people[person], self.number, decision.id)
 
     @rule(
         person=PEOPLE,
@@ -181,8 +183,8 @@ class Review(RuleBasedStateMachine):
             [
                 conflicts.declare_conflict,
                 recommendations.send_back,
-                proposals.withdraw,
-                proposals.reinstate,
+                withdrawals.withdraw,
+                withdrawals.reinstate,
                 later_cycles.request_amendment,
                 later_cycles.appeal,
                 later_cycles.reopen,
@@ -220,7 +222,7 @@ class Review(RuleBasedStateMachine):
 def test_no_sequence_reaches_a_go_that_breaks_the_gate_or_a_payment_without_clearance(desk):
     # People with two hats are the likeliest way round a rule.
     for person in (desk.chair, desk.panelists[0], desk.officer):
-        accounts.set_offices(desk.admin, person.id, frozenset({Office.OFFICER, Office.FINANCE}))
+        invitations.set_offices(desk.admin, person.id, frozenset({Office.OFFICER, Office.FINANCE}))
     reached = Counter()
     limits = settings(
         max_examples=25, stateful_step_count=40, suppress_health_check=list(HealthCheck)

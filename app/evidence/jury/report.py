@@ -4,10 +4,10 @@ import numpy as np
 
 from app.evidence.jury import wording
 from app.evidence.jury.drawing import draw_juries
-from app.evidence.jury.hearing import Hearing
 from app.evidence.jury.labelled import Labelled, read_labelled, sheets_of
 from app.evidence.jury.results import JuryReport, SeatedSheet
 from app.evidence.jury.sheets import Sheet, juries_in, jury_for
+from app.evidence.jury.simulation import Simulation
 from app.evidence.jury.stored import MODEL_FILE, JurorModel, TextReader
 from app.evidence.jury.training import Training, prepare, score_held_out, why_no_model
 from app.evidence.pooling import SMALLEST_GROUP
@@ -18,12 +18,12 @@ def compute(run: Run) -> JuryReport:
     return study(run)[0]
 
 
-def study(run: Run) -> tuple[JuryReport, Hearing | None]:
+def study(run: Run) -> tuple[JuryReport, Simulation | None]:
     """The report, and where it shows verdicts, what gives more of them."""
     run.progress(0.02, "Reading the labels")
     labelled = read_labelled(run)
     report = _composition(run, labelled)
-    hearing, no_verdicts = None, None
+    simulation, no_verdicts = None, None
     if reason := why_no_model(labelled):
         no_verdicts = f"No juror model was fitted, and no verdicts are shown, because {reason}."
     else:
@@ -40,11 +40,11 @@ def study(run: Run) -> tuple[JuryReport, Hearing | None]:
             )
         else:
             run.progress(0.75, "Fitting the juror model")
-            hearing = _hear(run, report, _fit(run, report, labelled, training))
+            simulation = _hear(run, report, _fit(run, report, labelled, training))
     report.headline = wording.headline(report, no_verdicts)
     report.reading = wording.reading(report, no_verdicts)
     report.notes = [*wording.thin_sheets(report), *report.notes]
-    return report, hearing
+    return report, simulation
 
 
 def _composition(run: Run, labelled: Labelled) -> JuryReport:
@@ -114,14 +114,16 @@ def _fit(run: Run, report: JuryReport, labelled: Labelled, training: Training) -
     )
 
 
-def _hear(run: Run, report: JuryReport, model: JurorModel) -> Hearing:
+def _hear(run: Run, report: JuryReport, model: JurorModel) -> Simulation:
     run.progress(0.92, "Drawing juries")
-    hearing = Hearing(report, model, run.seed)
+    simulation = Simulation(report, model, run.seed)
     report.shows_verdicts = True
-    if hearing.jurors_differ:
-        report.effect = hearing.effect()
+    if simulation.jurors_differ:
+        report.effect = simulation.effect()
         report.changed_share = report.effect.changed / report.effect.items
-        report.verdicts = [hearing.verdict_on_item(each.number) for each in report.effect.flips[:1]]
+        report.verdicts = [
+            simulation.verdict_on_item(each.number) for each in report.effect.flips[:1]
+        ]
     if run.outputs:
         model.save(run.outputs / MODEL_FILE)
-    return hearing
+    return simulation

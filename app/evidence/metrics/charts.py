@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from app.evidence.metrics.result import MetricReport
-from app.evidence.metrics.wording import standings
+from app.evidence.metrics.wording import group_scores
 
 _MAIN_BARS = (
     ("conventional", "Against the majority vote (conventional)", "muted"),
@@ -61,7 +61,7 @@ def contest_bars(report: MetricReport) -> list[Bar]:
 def group_bars(report: MetricReport, attribute: str) -> list[Bar]:
     return [
         _figure_bar(each.group, each.value, "accent", each.interval)
-        for each in standings(report, attribute)
+        for each in group_scores(report, attribute)
     ]
 
 

@@ -125,7 +125,7 @@ def _sensitivity(report: MetricReport) -> str:
 
 
 @dataclass(frozen=True)
-class Standing:
+class GroupScore:
     """One group's deconvolved figure."""
 
     attribute: str
@@ -134,19 +134,19 @@ class Standing:
     interval: tuple[float, float] | None
 
 
-def standings(report: MetricReport, attribute: str) -> list[Standing]:
+def group_scores(report: MetricReport, attribute: str) -> list[GroupScore]:
     """The groups whose main figure is defined, the worst served first."""
     metric: Metric = report.main_metric
     found = [
-        Standing(attribute, name, value, group.intervals.get(metric))
+        GroupScore(attribute, name, value, group.intervals.get(metric))
         for name, group in report.groups[attribute].items()
         if (value := getattr(group.deconvolved, metric)) is not None
     ]
-    return sorted(found, key=lambda standing: standing.value)
+    return sorted(found, key=lambda score: score.value)
 
 
 def _worst_served(report: MetricReport) -> str:
-    comparable = [found for name in report.groups if len(found := standings(report, name)) > 1]
+    comparable = [found for name in report.groups if len(found := group_scores(report, name)) > 1]
     if not comparable:
         return ""
     worst, *_, best = min(comparable, key=lambda found: found[0].value)

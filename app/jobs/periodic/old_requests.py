@@ -1,6 +1,6 @@
 """Forget old requests for a link, and links that have expired."""
 
-from app.workflow.security.registration import forget_old_requests
+from app.workflow.accounts.registration import forget_old_requests
 
 SCHEDULE = "41 3 * * *"
 

@@ -1,6 +1,6 @@
 """Purge the tables of proposals that ended long enough ago."""
 
-from app.workflow.upkeep.purges import purge_tables
+from app.workflow.admin.purges import purge_tables
 
 SCHEDULE = "23 * * * *"
 

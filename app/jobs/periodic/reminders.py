@@ -1,6 +1,6 @@
 """Remind people of what is due."""
 
-from app.workflow.notices.reminders import remind
+from app.workflow.inbox.reminders import remind
 
 SCHEDULE = "7 * * * *"
 

@@ -1,8 +1,8 @@
 """Remove leftovers: files that nothing needs, and the answers to old requests."""
 
 from app.services.slots import sweep_slots
-from app.workflow.repeats import forget_old_requests
-from app.workflow.upkeep.stored_files import sweep_files
+from app.workflow.admin.stored_files import sweep_files
+from app.workflow.core.idempotency import forget_old_requests
 
 SCHEDULE = "43 * * * *"
 

@@ -9,16 +9,16 @@ from app.models.proposals import Purpose
 from app.services import files
 from app.services.templating import day, moment
 from app.web.awards.routes import AWARD, award_url, blueprint
-from app.web.common.facts import artifact_facts
-from app.web.common.fields import DayField, TextField, needed
-from app.web.common.forms import BOTH, Facts, PageForm, ReasonForm, ask, submit
-from app.web.common.guard import actor
-from app.web.common.rendering import render_proposal, send_pdf
-from app.web.common.uploads import proposal_file
-from app.workflow.access import Access, Right, authorize
+from app.web.core.facts import artifact_facts
+from app.web.core.fields import DayField, TextField, needed
+from app.web.core.forms import BOTH, Facts, PageForm, ReasonForm, ask, submit
+from app.web.core.guard import actor
+from app.web.core.rendering import render_proposal, send_pdf
+from app.web.core.uploads import proposal_file
 from app.workflow.awards import conditions
 from app.workflow.awards.record import Obligation, award_of
-from app.workflow.revisions import live_artifacts
+from app.workflow.core.access import Access, Right, authorize
+from app.workflow.proposals.revisions import live_artifacts
 
 CONDITION = f"{AWARD}/conditions/<int:condition_id>"
 
@@ -126,7 +126,7 @@ def condition(number: int, condition_id: int) -> ResponseReturnValue:
         "awards/condition.html",
         obligation=obligation,
         form=form,
-        has_turn=award.go and conditions.is_turn_of(access, obligation),
+        has_turn=award.go and conditions.can_act_on(access, obligation),
         evidence=conditions.offered_evidence(access, obligation),
         readings=conditions.readings_for(access, obligation),
     )

@@ -5,14 +5,14 @@ from flask.typing import ResponseReturnValue
 from app.errors import NotFound
 from app.services.templating import money
 from app.web.awards.routes import AWARD, award_url, blueprint
-from app.web.common.facts import terms_in_words
-from app.web.common.forms import BOTH, Facts, ReasonForm, act, ask, confirm
-from app.web.common.guard import actor
-from app.web.common.rendering import render_proposal
-from app.workflow import transitions
-from app.workflow.access import Right, authorize
+from app.web.core.facts import terms_in_words
+from app.web.core.forms import BOTH, Facts, ReasonForm, act, ask, confirm
+from app.web.core.guard import actor
+from app.web.core.rendering import render_proposal
 from app.workflow.awards import conditions, late_conflicts, payments, reports
 from app.workflow.awards.record import Award, award_of
+from app.workflow.core import transitions
+from app.workflow.core.access import Right, authorize
 
 
 @blueprint.get(AWARD)
@@ -28,7 +28,7 @@ def show(number: int) -> str:
         "awards/show.html",
         award=award,
         obligations=conditions.obligations_for(access, award),
-        is_turn_of=conditions.is_turn_of,
+        can_act_on=conditions.can_act_on,
         clearances=payments.clearances_for(access, award),
         reports=reports.reports_for(access),
         is_running=is_running,

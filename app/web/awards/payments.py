@@ -6,14 +6,14 @@ from flask.typing import ResponseReturnValue
 from app.models.accounts import Office
 from app.services.templating import day, moment, money
 from app.web.awards.routes import AWARD, award_url, blueprint
-from app.web.common.arguments import number_asked
-from app.web.common.fields import DayField, LineField, MoneyField, needed
-from app.web.common.forms import BOTH, Facts, PageForm, ReasonForm, Row, Rows, ask, submit
-from app.web.common.guard import actor
-from app.web.common.rendering import render_proposal
-from app.workflow.access import Access, Right, authorize, require_office
+from app.web.core.arguments import number_asked
+from app.web.core.fields import DayField, LineField, MoneyField, needed
+from app.web.core.forms import BOTH, Facts, PageForm, ReasonForm, Row, Rows, ask, submit
+from app.web.core.guard import actor
+from app.web.core.rendering import render_proposal
 from app.workflow.awards import payments
 from app.workflow.awards.record import award_of
+from app.workflow.core.access import Access, Right, authorize, require_office
 
 
 class InstalmentForm(Row):

@@ -7,13 +7,13 @@ from flask.typing import ResponseReturnValue
 from wtforms import BooleanField
 
 from app.web.awards.routes import AWARD, award_url, blueprint
-from app.web.common.fields import DayField, TextField, needed
-from app.web.common.forms import BOTH, EditForm, PageForm, ask, submit, with_fields
-from app.web.common.guard import actor
-from app.web.common.rendering import render_proposal
-from app.workflow.access import Right, authorize
+from app.web.core.fields import DayField, TextField, needed
+from app.web.core.forms import BOTH, EditForm, PageForm, ask, submit, with_fields
+from app.web.core.guard import actor
+from app.web.core.rendering import render_proposal
 from app.workflow.awards import reports
 from app.workflow.awards.record import award_of
+from app.workflow.core.access import Right, authorize
 
 
 class ScheduleForm(PageForm):

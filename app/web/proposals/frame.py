@@ -2,8 +2,8 @@
 
 from app.models.proposals import ProposalState
 from app.web.proposals.routes import blueprint
-from app.workflow.access import Access, Right
-from app.workflow.checklists import can_mend
+from app.workflow.core.access import Access, Right
+from app.workflow.review.checklists import can_mend
 
 _UNDECIDED = (ProposalState.DRAFT, ProposalState.SUBMITTED, ProposalState.SELECTED)
 _AWARDED = {ProposalState.AWARDED, ProposalState.CLOSED}

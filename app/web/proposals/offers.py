@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator
 
-from app.models.assignments import Duty
-from app.workflow import deletions, later_cycles, proposals, surveys, transitions
-from app.workflow.access import Access, Right
-from app.workflow.officers import deadlines, lapses
+from app.models.staffing import Duty
+from app.workflow.awards import later_cycles
+from app.workflow.core import transitions
+from app.workflow.core.access import Access, Right
+from app.workflow.decisions import lapses, surveys
+from app.workflow.proposals import deletions
+from app.workflow.review import withdrawals
+from app.workflow.rounds import deadlines
 from app.workflow.staffing.assignments import is_staffable
 
 # A label, an endpoint, and whether it is offered.
@@ -60,7 +64,7 @@ def _others(access: Access) -> _Steps:
     yield "Ask for an amendment", "later_cycles.amend", later_cycles.can_amend(access)
     yield "Appeal", "later_cycles.appeal", later_cycles.can_appeal(access)
     yield "Return it to the team", "proposals.return_to_draft", can_return
-    yield "Reinstate", "proposals.reinstate", proposals.can_reinstate(access)
+    yield "Reinstate", "proposals.reinstate", withdrawals.can_reinstate(access)
     yield "Reopen the review", "later_cycles.reopen", later_cycles.can_reopen(access)
-    yield "Withdraw", "proposals.withdraw", proposals.can_withdraw(access)
+    yield "Withdraw", "proposals.withdraw", withdrawals.can_withdraw(access)
     yield "Delete the draft", "deletions.delete", deletions.can_delete(access)

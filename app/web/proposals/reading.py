@@ -4,25 +4,26 @@ from flask.typing import ResponseReturnValue
 
 from app.models.proposals import Purpose
 from app.services import files
-from app.web.common.arguments import revision_asked
-from app.web.common.guard import actor
-from app.web.common.rendering import render_proposal, send_download, send_pdf
+from app.web.core.arguments import revision_asked
+from app.web.core.guard import actor
+from app.web.core.rendering import render_proposal, send_download, send_pdf
 from app.web.proposals.offers import offers_for
 from app.web.proposals.routes import blueprint
-from app.workflow import checklists
-from app.workflow.access import Right, authorize
-from app.workflow.corrections import waiting_correction
-from app.workflow.history import history_of
-from app.workflow.merit import merit_reviews_for
-from app.workflow.revisions import content_for, revisions_of
-from app.workflow.tasks import tasks_on
-from app.workflow.teams import WITH_TEAM, team_for
-from app.workflow.uploads import get_upload
+from app.workflow.core.access import Right, authorize
+from app.workflow.core.history import history_of
+from app.workflow.decisions import deciding
+from app.workflow.inbox.tasks import tasks_on
+from app.workflow.proposals.revisions import content_for, revisions_of
+from app.workflow.proposals.uploads import get_upload
+from app.workflow.review import checklists
+from app.workflow.review.corrections import waiting_correction
+from app.workflow.review.merit import merit_reviews_for
+from app.workflow.staffing.teams import LOAD_TEAM, team_for
 
 
 @blueprint.get("/proposals/<int:number>")
 def overview(number: int) -> str:
-    access = authorize(actor(), number, Right.SEE_TITLE, WITH_TEAM)
+    access = authorize(actor(), number, Right.SEE_TITLE, LOAD_TEAM)
     cycle = access.proposal.cycle
     return render_proposal(
         access,
@@ -34,7 +35,7 @@ def overview(number: int) -> str:
         has_unsent_changes=checklists.has_unsent_changes(access),
         correction=access.on_team and cycle and waiting_correction(cycle),
         team=team_for(access),
-        outcomes=checklists.outcomes_for(access),
+        outcomes=deciding.outcomes_for(access),
         merit_reviews=merit_reviews_for(access),
         lapses_at=checklists.lapses_at(access),
         offers=offers_for(access),

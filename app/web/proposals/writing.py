@@ -10,17 +10,18 @@ from wtforms.validators import Optional
 
 from app.models.content import Answer, Details, Reach, Risk, Statement
 from app.models.proposals import Purpose
-from app.web.common.fields import LineField, MoneyField, TextField, needed
-from app.web.common.forms import BOTH, EditForm, PageForm, Row, Rows, submit
-from app.web.common.forms.rows import MAX_ROWS
-from app.web.common.guard import actor
-from app.web.common.rendering import render_proposal
-from app.web.common.signed import SignedField
-from app.web.common.uploads import Attachment, proposal_file
+from app.web.core.fields import LineField, MoneyField, TextField, needed
+from app.web.core.forms import BOTH, EditForm, PageForm, Row, Rows, submit
+from app.web.core.forms.rows import MAX_ROWS
+from app.web.core.guard import actor
+from app.web.core.rendering import render_proposal
+from app.web.core.signed import SignedField
+from app.web.core.uploads import Attachment, proposal_file
 from app.web.proposals.routes import blueprint, overview_url
-from app.workflow import checklists, drafts
-from app.workflow.access import Right, authorize
-from app.workflow.themes import THEMES
+from app.workflow.core.access import Right, authorize
+from app.workflow.proposals import drafts
+from app.workflow.proposals.themes import THEMES
+from app.workflow.review import checklists
 
 
 class StartForm(PageForm):

@@ -6,14 +6,14 @@ from wtforms import BooleanField, RadioField
 from wtforms.fields import SelectChoice
 
 from app.services.templating import moment
-from app.web.common.fields import LineField, TextField, needed
-from app.web.common.forms import BOTH, Facts, PageForm, submit
-from app.web.common.guard import actor
-from app.web.common.times import LocalTimeField
+from app.web.core.fields import LineField, TextField, needed
+from app.web.core.forms import BOTH, Facts, PageForm, submit
+from app.web.core.guard import actor
+from app.web.core.times import LocalTimeField
 from app.web.rounds.routes import blueprint, round_url
-from app.workflow import rounds
-from app.workflow.lists.search import number_in
-from app.workflow.officers import deadlines
+from app.workflow.core import access
+from app.workflow.reporting.search import number_in
+from app.workflow.rounds import deadlines, editing
 
 
 class ExtensionForm(PageForm):
@@ -25,7 +25,7 @@ class RoundExtensionForm(ExtensionForm):
     deadline = RadioField(
         "Which deadline",
         [needed("Choose a deadline.")],
-        choices=[SelectChoice(name, label) for name, label in rounds.DEADLINES.items()],
+        choices=[SelectChoice(name, label) for name, label in editing.DEADLINES.items()],
     )
     move_later = BooleanField("Move the later deadlines by as many days")
 
@@ -37,11 +37,11 @@ class DraftExtensionForm(ExtensionForm):
 
 @blueprint.route("/<int:round_id>/extend", methods=BOTH)
 def extend(round_id: int) -> ResponseReturnValue:
-    round_ = rounds.get_round(actor(), round_id, to_change=True)
+    round_ = access.get_round(actor(), round_id, to_change=True)
     form = RoundExtensionForm()
 
     def action() -> str:
-        rounds.extend_round(
+        editing.extend_round(
             actor(),
             round_id,
             form.deadline.data,
@@ -52,7 +52,7 @@ def extend(round_id: int) -> ResponseReturnValue:
         return round_url(round_id)
 
     def shown() -> Facts:
-        named = rounds.DEADLINES.items()
+        named = editing.DEADLINES.items()
         return {label: moment(getattr(round_, name), round_.zone) for name, label in named}
 
     return submit(form, action, shown=shown, done="The deadline is extended.") or render_template(
@@ -62,7 +62,7 @@ def extend(round_id: int) -> ResponseReturnValue:
 
 @blueprint.route("/<int:round_id>/extend-a-draft", methods=BOTH)
 def extend_draft(round_id: int) -> ResponseReturnValue:
-    round_ = rounds.get_round(actor(), round_id, to_change=True)
+    round_ = access.get_round(actor(), round_id, to_change=True)
     form = DraftExtensionForm()
 
     def action() -> str:

@@ -19,16 +19,10 @@ from wtforms.validators import NumberRange, Optional, Regexp
 
 from app.evidence.registry import ARTIFACTS
 from app.models.rounds import SCORES, USUAL_SCORE_WORDS, Criterion, Policy, Question
-from app.web.common.fields import (
-    CheckboxesField,
-    LineField,
-    MoneyField,
-    TextField,
-    needed,
-)
-from app.web.common.forms import EditForm, Row, Rows
-from app.web.common.times import LocalTimeField
-from app.workflow.rounds import RoundSettings, time_zones
+from app.web.core.fields import CheckboxesField, LineField, MoneyField, TextField, needed
+from app.web.core.forms import EditForm, Row, Rows
+from app.web.core.times import LocalTimeField
+from app.workflow.rounds.editing import RoundSettings, time_zones
 
 NEW_ROUND = {
     "criteria": [

@@ -7,15 +7,15 @@ from wtforms import RadioField
 from app.models.rounds import Seat
 from app.services.templating import counted, words
 from app.tables.writing import write_csv
-from app.web.common.arguments import numbers_posted
-from app.web.common.fields import LineField, choices_of, needed
-from app.web.common.forms import BOTH, Outcome, PageForm, act, confirm, submit
-from app.web.common.guard import actor
-from app.web.common.invitations import announce
-from app.web.downloads import send_table
+from app.web.core.arguments import numbers_posted
+from app.web.core.downloads import send_table
+from app.web.core.fields import LineField, choices_of, needed
+from app.web.core.forms import BOTH, Outcome, PageForm, act, confirm, submit
+from app.web.core.guard import actor
+from app.web.core.invitations import announce
 from app.web.rounds.routes import blueprint, round_url
-from app.workflow import rounds
-from app.workflow.officers import newcomers
+from app.workflow.core import access
+from app.workflow.rounds import members, newcomers
 
 
 class MemberForm(PageForm):
@@ -27,12 +27,12 @@ class MemberForm(PageForm):
 
 @blueprint.route("/<int:round_id>", methods=BOTH)
 def show(round_id: int) -> ResponseReturnValue:
-    round_ = rounds.get_round(actor(), round_id)
+    round_ = access.get_round(actor(), round_id)
     form = MemberForm()
 
     def action() -> str:
         chairs = [each for each in round_.members if each.seat == Seat.CHAIR]
-        invited = rounds.add_member(
+        invited = members.add_member(
             actor(),
             round_id,
             email=form.email.data,
@@ -56,7 +56,7 @@ def show(round_id: int) -> ResponseReturnValue:
 @blueprint.post("/<int:round_id>/members/<int:member_id>/remove")
 def remove_member(round_id: int, member_id: int) -> ResponseReturnValue:
     def action() -> str:
-        member = rounds.remove_member(actor(), round_id, member_id)
+        member = members.remove_member(actor(), round_id, member_id)
         effect = "They get no new work in it. What they are already assigned stays theirs."
         if member.seat == Seat.CHAIR:
             effect = "The round has no chair until you add another, and its panel cannot go on."
@@ -69,7 +69,7 @@ def remove_member(round_id: int, member_id: int) -> ResponseReturnValue:
 
 @blueprint.route("/<int:round_id>/invitations", methods=BOTH)
 def invite(round_id: int) -> ResponseReturnValue:
-    round_ = rounds.get_round(actor(), round_id, to_change=True)
+    round_ = access.get_round(actor(), round_id, to_change=True)
     form = PageForm()
 
     def action() -> Outcome:

@@ -4,17 +4,18 @@ from flask import render_template
 from flask.typing import ResponseReturnValue
 
 from app.models.accounts import Office
-from app.web.common.forms import BOTH, submit
-from app.web.common.guard import actor
+from app.web.core.forms import BOTH, submit
+from app.web.core.guard import actor
 from app.web.rounds.forms import NEW_ROUND, CopyForm, RoundForm
 from app.web.rounds.routes import blueprint, round_url
-from app.workflow import rounds
-from app.workflow.access import require_office
+from app.workflow.core import access
+from app.workflow.core.access import require_office
+from app.workflow.rounds import editing
 
 
 @blueprint.get("")
 def index() -> str:
-    return render_template("rounds/index.html", rounds=rounds.list_rounds(actor()))
+    return render_template("rounds/index.html", rounds=editing.list_rounds(actor()))
 
 
 @blueprint.route("/new", methods=BOTH)
@@ -23,7 +24,7 @@ def create() -> ResponseReturnValue:
     form = RoundForm.editing(lambda: NEW_ROUND)
 
     def action() -> str:
-        return round_url(rounds.create_round(actor(), form.settings()).id)
+        return round_url(editing.create_round(actor(), form.settings()).id)
 
     done = "The round is created. Now add its merit reviewers and its panel."
     return submit(form, action, done=done) or render_template("rounds/edit.html", form=form)
@@ -31,12 +32,12 @@ def create() -> ResponseReturnValue:
 
 @blueprint.route("/<int:round_id>/copy", methods=BOTH)
 def copy(round_id: int) -> ResponseReturnValue:
-    earlier = rounds.get_round(actor(), round_id, to_change=True)
-    form = CopyForm.of(lambda: rounds.next_years(earlier))
+    earlier = access.get_round(actor(), round_id, to_change=True)
+    form = CopyForm.of(lambda: editing.next_years(earlier))
 
     def action() -> str:
         with_people = form.with_people.data
-        made = rounds.copy_round(actor(), round_id, form.settings(), with_people=with_people)
+        made = editing.copy_round(actor(), round_id, form.settings(), with_people=with_people)
         return round_url(made.id)
 
     return submit(form, action, done="The round is created.") or render_template(
@@ -46,11 +47,11 @@ def copy(round_id: int) -> ResponseReturnValue:
 
 @blueprint.route("/<int:round_id>/edit", methods=BOTH)
 def edit(round_id: int) -> ResponseReturnValue:
-    round_ = rounds.get_round(actor(), round_id, to_change=True)
-    form = RoundForm.of(lambda: rounds.RoundSettings.of(round_))
+    round_ = access.get_round(actor(), round_id, to_change=True)
+    form = RoundForm.of(lambda: editing.RoundSettings.of(round_))
 
     def action() -> str:
-        rounds.update_round(actor(), round_id, form.settings())
+        editing.update_round(actor(), round_id, form.settings())
         return round_url(round_id)
 
     return submit(form, action, done="The round is saved.") or render_template(

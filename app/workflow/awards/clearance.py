@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from decimal import ROUND_DOWN, Decimal
+from decimal import Decimal
 from enum import StrEnum, auto
 
 from app.models.awards import LedgerEntry, Payment
 from app.services.templating import counted, money
 from app.workflow.awards.record import Award
+from app.workflow.core.amounts import share_of
 
 
 class PaymentStatus(StrEnum):
@@ -64,10 +65,6 @@ def payable_before_conditions(award: Award) -> Decimal:
         and (recommendation := each.condition.decision.recommendation)
     ]
     return share_of(award.amount, min(percents, default=100))
-
-
-def share_of(amount: Decimal, percent: int) -> Decimal:
-    return (amount * percent / 100).quantize(Decimal("0.01"), ROUND_DOWN)
 
 
 def release_faults(award: Award, amount: Decimal, actor_id: int) -> list[str]:

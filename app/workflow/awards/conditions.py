@@ -8,18 +8,19 @@ from app.evidence.report import Evidence
 from app.models.accounts import User
 from app.models.awards import Acceptance, Fulfilment, Postponement, Reading, SignOff
 from app.models.content import EvidenceEntry
-from app.models.history import Audience
 from app.models.proposals import Proposal, Purpose, Upload
 from app.services.database import db, operation
 from app.services.templating import day
-from app.workflow.access import Access, Right, authorize
 from app.workflow.awards.payments import standing_award
 from app.workflow.awards.record import Award, Obligation, award_of
-from app.workflow.history import record
-from app.workflow.panel.anonymity import require_no_reader_named
-from app.workflow.reasons import require_future, require_reason
-from app.workflow.revisions import freeze_draft, frozen_evidence
-from app.workflow.uploads import get_upload
+from app.workflow.core.access import Access, Right, authorize
+from app.workflow.core.conflicts import conflicted_ids
+from app.workflow.core.history import record
+from app.workflow.core.tags import Tag
+from app.workflow.core.validation import require_future, require_reason
+from app.workflow.proposals.revisions import freeze_draft, frozen_evidence
+from app.workflow.proposals.uploads import get_upload
+from app.workflow.review.panel.anonymity import require_no_reader_named
 
 
 def obligations_for(access: Access, award: Award) -> list[Obligation]:
@@ -49,14 +50,14 @@ def readings_for(access: Access, obligation: Obligation) -> list[Reading]:
     """The team never learns who read. A reader sees their own."""
     readings = obligation.fulfilment.readings if obligation.fulfilment else []
     counted = [
-        each for each in readings if each.created_by_id not in access.proposal.conflicted_ids
+        each for each in readings if each.created_by_id not in conflicted_ids(access.proposal)
     ]
     if access.can(Right.SEE_PANEL_WORK):
         return counted
     return [each for each in counted if each.created_by_id == access.actor.id]
 
 
-def is_turn_of(access: Access, obligation: Obligation) -> bool:
+def can_act_on(access: Access, obligation: Obligation) -> bool:
     if access.on_team:
         return not obligation.is_met
     if not obligation.awaits_chair or access.can(Right.CHAIR):
@@ -72,7 +73,7 @@ def accept_conditions(actor: User, number: int) -> None:
     for decision in award.unaccepted:
         db.session.add(Acceptance(decision_id=decision.id, created_by_id=actor.id))
         summary = "Accepted the conditions"
-        record(access, "award.accepted", summary, Audience.EVERYONE, decision_id=decision.id)
+        record(access, Tag.AWARD_ACCEPTED, summary, decision_id=decision.id)
 
 
 @operation
@@ -95,7 +96,7 @@ def fulfil_condition(
     db.session.add(fulfilment)
     db.session.flush()
     facts = {"fulfilment_id": fulfilment.id, "is_deferred": bool(fulfilment.evidence)}
-    record(access, "award.fulfilled", "Sent evidence for a condition", Audience.EVERYONE, **facts)
+    record(access, Tag.AWARD_FULFILLED, "Sent evidence for a condition", **facts)
     return fulfilment
 
 
@@ -123,17 +124,17 @@ def read_fulfilment(
     require_reason(note, field="note")
     reading = Reading(note=note, asks_for_reopening=reopen, created_by_id=actor.id)
     fulfilment.readings.append(reading)
-    record(access, "panel.deferred_read", "Read the deferred evidence", Audience.CHAIR)
+    record(access, Tag.PANEL_DEFERRED_READ, "Read the deferred evidence")
     if reopen:
         summary = f"Asked for the review to be reopened: {note}"
-        record(access, "panel.reopening_asked", summary, Audience.CHAIR_AND_OFFICERS)
+        record(access, Tag.PANEL_REOPENING_ASKED, summary)
 
 
 @operation
 def sign_off(actor: User, number: int, condition_id: int, *, accept: bool, note: str = "") -> None:
     access = authorize(actor, number, Right.CHAIR)
     fulfilment = _awaiting_chair(access, condition_id)
-    not_counted = access.proposal.conflicted_ids | {actor.id}
+    not_counted = conflicted_ids(access.proposal) | {actor.id}
     readings = [each for each in fulfilment.readings if each.created_by_id not in not_counted]
     if accept and fulfilment.evidence and not readings:
         raise Refusal("A reader besides the chair must read deferred evidence first.")
@@ -145,7 +146,7 @@ def sign_off(actor: User, number: int, condition_id: int, *, accept: bool, note:
     db.session.flush()
     summary = "Signed off a condition" if accept else "Asked for more on a condition"
     facts = {"sign_off_id": answer.id, "accepted": accept}
-    record(access, "panel.condition_answered", summary, Audience.EVERYONE, **facts)
+    record(access, Tag.PANEL_CONDITION_ANSWERED, summary, **facts)
 
 
 @operation
@@ -164,7 +165,7 @@ def postpone_condition(
     db.session.add(postponement)
     db.session.flush()
     summary = f"Moved a condition's due date to {day(due_on)}: {reason}"
-    record(access, "award.postponed", summary, Audience.EVERYONE, postponement_id=postponement.id)
+    record(access, Tag.AWARD_POSTPONED, summary, postponement_id=postponement.id)
 
 
 def _open_obligation(access: Access, condition_id: int) -> Obligation:

@@ -3,15 +3,15 @@
 from app.errors import NotFound
 from app.models.accounts import User
 from app.models.awards import ConflictFinding
-from app.models.history import Audience
 from app.services.database import db, operation
-from app.workflow.access import Right, authorize
 from app.workflow.awards.payments import standing_award
 from app.workflow.awards.record import Award
-from app.workflow.gate import check_gate
-from app.workflow.gate.gaps import Gap, refuse_gaps
-from app.workflow.history import record
-from app.workflow.reasons import require_reason
+from app.workflow.core.access import Right, authorize
+from app.workflow.core.gaps import Gap, refuse_gaps
+from app.workflow.core.history import record
+from app.workflow.core.tags import Tag
+from app.workflow.core.validation import require_reason
+from app.workflow.gate.rules import check_gate
 
 
 def gaps_without_conflicted(award: Award) -> list[Gap]:
@@ -34,6 +34,4 @@ def confirm_go(actor: User, number: int, conflict_id: int, reason: str) -> None:
     refuse_gaps("Without this person the gate is not met, so reopen the review.", gaps)
     db.session.add(ConflictFinding(conflict_id=conflict_id, reason=reason, created_by_id=actor.id))
     summary = f"Confirmed that the go stands despite a late conflict: {reason}"
-    record(
-        access, "award.go_confirmed", summary, Audience.CHAIR_AND_OFFICERS, conflict_id=conflict_id
-    )
+    record(access, Tag.AWARD_GO_CONFIRMED, summary, conflict_id=conflict_id)

@@ -12,11 +12,9 @@ from app.errors import InputError, NotFound, Refusal
 from app.models.accounts import User
 from app.models.awards import LedgerEntry, Payment
 from app.models.base import now
-from app.models.history import Audience
 from app.models.proposals import Proposal
 from app.services.database import db, operation
 from app.services.templating import counted, money
-from app.workflow.access import Access, Right, authorize, visible
 from app.workflow.awards.clearance import (
     Clearance,
     clearance_of,
@@ -24,8 +22,10 @@ from app.workflow.awards.clearance import (
     release_faults,
 )
 from app.workflow.awards.record import Award, award_of, awards_of
-from app.workflow.history import record
-from app.workflow.reasons import require_reason, today_in
+from app.workflow.core.access import Access, Right, authorize, visible
+from app.workflow.core.history import record
+from app.workflow.core.tags import Tag
+from app.workflow.core.validation import require_reason, today_in
 
 PAGE_SIZE = 50
 RELEASED_PAYMENTS = (
@@ -108,7 +108,7 @@ def split_award(actor: User, number: int, instalments: Sequence[Instalment]) -> 
     db.session.flush()
     summary = f"Split {money(unpaid, currency)} into {counted(len(payments), 'payment')}"
     ids = [payment.id for payment in payments]
-    record(access, "award.split", summary, Audience.EVERYONE, payment_ids=ids)
+    record(access, Tag.AWARD_SPLIT, summary, payment_ids=ids)
 
 
 @operation
@@ -172,7 +172,9 @@ def _enter(
     )
     payment.entries.append(entry)
     db.session.flush()
-    tag, verb = ("payment.released", "Released") if amount > 0 else ("payment.reversed", "Reversed")
+    tag, verb = (
+        (Tag.PAYMENT_RELEASED, "Released") if amount > 0 else (Tag.PAYMENT_REVERSED, "Reversed")
+    )
     summary = f"{verb} a payment of {money(payment.amount, access.proposal.round.currency)}"
-    record(access, tag, summary, Audience.EVERYONE, ledger_entry_id=entry.id)
+    record(access, tag, summary, ledger_entry_id=entry.id)
     return entry

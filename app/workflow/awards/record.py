@@ -15,7 +15,6 @@ from typing import Any, TypeVar
 from sqlalchemy import Select, select
 from sqlalchemy.orm import joinedload, selectinload
 
-from app.models.assignments import Conflict
 from app.models.awards import (
     Acceptance,
     ConflictFinding,
@@ -26,11 +25,13 @@ from app.models.awards import (
     SignOff,
 )
 from app.models.base import now
-from app.models.cycles import Cycle, CycleKind
 from app.models.decisions import Condition, Decision
-from app.models.panel import Outcome
 from app.models.proposals import Proposal
+from app.models.review.cycles import Cycle, CycleKind
+from app.models.review.panel import Outcome
+from app.models.staffing import Conflict
 from app.services.database import db
+from app.workflow.core.conflicts import conflicted_ids
 
 T = TypeVar("T")
 
@@ -39,7 +40,6 @@ T = TypeVar("T")
 class Records:
     decisions: list[Decision] = field(default_factory=list)
     reopenings: list[Cycle] = field(default_factory=list)
-    conflicts: list[Conflict] = field(default_factory=list)
     findings: list[ConflictFinding] = field(default_factory=list)
     acceptances: list[Acceptance] = field(default_factory=list)
     postponements: list[Postponement] = field(default_factory=list)
@@ -107,10 +107,6 @@ class Award:
         return (self.go and self.go.amount) or Decimal(0)
 
     @cached_property
-    def conflicted_ids(self) -> set[int]:
-        return {conflict.user_id for conflict in self._by_then(self.records.conflicts)}
-
-    @cached_property
     def unaccepted(self) -> list[Decision]:
         accepted = {each.decision_id for each in self._by_then(self.records.acceptances)}
         return [go for go in self.goes if go.conditions and go.id not in accepted]
@@ -142,7 +138,7 @@ class Award:
         fulfilment = latest(self.records.fulfilments, lambda row: row.condition_id == condition.id)
         sign_off = latest(
             fulfilment.sign_offs if fulfilment else [],
-            lambda row: row.created_by_id not in self.conflicted_ids,
+            lambda row: row.created_by_id not in conflicted_ids(self.proposal, self.at),
         )
         due_on = postponed.due_on if postponed else condition.due_on
         is_late = due_on < self.at.astimezone(self.proposal.round.zone).date()
@@ -163,7 +159,7 @@ class Award:
         found = {each.conflict_id for each in self._by_then(self.records.findings)}
         return [
             conflict
-            for conflict in self._by_then(self.records.conflicts)
+            for conflict in self._by_then(self.proposal.conflicts)
             if conflict.is_late and conflict.created_at > since and conflict.id not in found
         ]
 
@@ -197,6 +193,8 @@ def awards_of(proposals: Sequence[Proposal]) -> list[Award]:
         number = query.selected_columns[0]
         for proposal_id, row in db.session.execute(query.where(number.in_(numbers))):
             getattr(records[proposal_id], name).append(row)
+    with_conflicts = select(Proposal).where(Proposal.id.in_(numbers))
+    db.session.scalars(with_conflicts.options(selectinload(Proposal.conflicts))).all()
     at = now()
     return [Award(proposal, records[proposal.id], at) for proposal in proposals]
 
@@ -211,7 +209,6 @@ def _queries() -> dict[str, Select[int, Any]]:
         .options(selectinload(Decision.conditions), joinedload(Decision.recommendation))
         .order_by(Decision.id),
         "reopenings": select(Cycle.proposal_id, Cycle).where(Cycle.kind == CycleKind.REOPENING),
-        "conflicts": select(Conflict.proposal_id, Conflict),
         "findings": select(Conflict.proposal_id, ConflictFinding).join(ConflictFinding),
         "acceptances": select(Decision.proposal_id, Acceptance).join(Acceptance),
         "postponements": on_conditions(Postponement),

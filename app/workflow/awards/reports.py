@@ -9,16 +9,16 @@ from app.errors import InputError, NotFound, Refusal
 from app.models.accounts import User
 from app.models.awards import Progress, ProgressReport
 from app.models.base import now
-from app.models.history import Audience
 from app.models.proposals import Proposal
 from app.services.database import db, operation
 from app.services.templating import day
-from app.workflow import transitions
-from app.workflow.access import Access, Right, authorize
 from app.workflow.awards.payments import standing_award
 from app.workflow.awards.record import Award, award_of
-from app.workflow.history import record, record_writing
-from app.workflow.reasons import require_future
+from app.workflow.core import transitions
+from app.workflow.core.access import Access, Right, authorize
+from app.workflow.core.history import record, record_writing
+from app.workflow.core.tags import Tag
+from app.workflow.core.validation import require_future
 
 _NO_RISKS = {"none": "The team saw no risk. Has any appeared?"}
 
@@ -53,7 +53,7 @@ def schedule_report(actor: User, number: int, due_on: date, *, is_closing: bool)
     report.due_on = due_on
     db.session.add(report)
     summary = f"Asked for {'the closing' if is_closing else 'a'} report by {day(due_on)}"
-    record(access, "award.report_scheduled", summary, Audience.EVERYONE)
+    record(access, Tag.AWARD_REPORT_SCHEDULED, summary)
     return report
 
 
@@ -67,7 +67,7 @@ def save_report(actor: User, number: int, report_id: int, texts: Mapping[str, st
         key: Progress(commitment=commitment, text=texts.get(key, ""))
         for key, commitment in commitments_of(award_of(access.proposal)).items()
     }
-    record_writing(access, "award.report_saved", "Worked on a report", Audience.TEAM)
+    record_writing(access, Tag.AWARD_REPORT_SAVED, "Worked on a report")
 
 
 @operation
@@ -80,7 +80,7 @@ def file_report(actor: User, number: int, report_id: int, texts: Mapping[str, st
             raise InputError("Say what became of this.", field=f"risk_{key}")
     report.filed_at = now()
     summary = f"Filed {'the closing' if report.is_closing else 'a'} report on the commitments"
-    record(access, "award.reported", summary, Audience.EVERYONE, progress_report_id=report.id)
+    record(access, Tag.AWARD_REPORTED, summary, progress_report_id=report.id)
 
 
 def closing_gaps(award: Award) -> list[str]:
@@ -102,7 +102,7 @@ def close_award(actor: User, number: int) -> None:
     if gaps := closing_gaps(standing_award(access)):
         raise Refusal(" ".join(["The award cannot be closed yet.", *gaps]))
     transitions.take(access, transitions.CLOSE)
-    record(access, "award.closed", "Closed the award", Audience.EVERYONE)
+    record(access, Tag.AWARD_CLOSED, "Closed the award")
 
 
 def _reports(proposal: Proposal) -> list[ProgressReport]:

@@ -1,8 +1,8 @@
 """Rule 1: the statement."""
 
 from app.models.content import Statement
-from app.workflow.gate.gaps import Gap
-from app.workflow.places import Place
+from app.workflow.core.gaps import Gap
+from app.workflow.core.pages import Page
 
 _PARTS_OF_A_RISK = {
     "theme": "a theme",
@@ -16,7 +16,7 @@ _PARTS_OF_A_RISK = {
 
 def statement_gaps(statement: Statement) -> list[Gap]:
     if not statement.risks and not statement.why_no_risks.strip():
-        return [Gap("The statement needs a risk, or a reason why there is none.", Place.STATEMENT)]
+        return [Gap("The statement needs a risk, or a reason why there is none.", Page.STATEMENT)]
     gaps = []
     for position, risk in enumerate(statement.risks, start=1):
         missing = [
@@ -25,5 +25,5 @@ def statement_gaps(statement: Statement) -> list[Gap]:
             if not (getattr(risk, part) or "").strip()
         ]
         if missing:
-            gaps.append(Gap(f"Risk {position} still needs {', '.join(missing)}.", Place.STATEMENT))
+            gaps.append(Gap(f"Risk {position} still needs {', '.join(missing)}.", Page.STATEMENT))
     return gaps

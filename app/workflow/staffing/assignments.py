@@ -1,22 +1,24 @@
 """Assigning merit reviewers and readers by hand. The two differ only in this table."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import sqlalchemy as sa
 
 from app.errors import InputError, NotFound
 from app.models.accounts import User
-from app.models.assignments import Assignment, Duty
 from app.models.base import now
-from app.models.cycles import CYCLE_IS_OPEN, Cycle, CycleState
-from app.models.history import Audience, Event
+from app.models.core import Audience
 from app.models.proposals import Proposal, ProposalState
+from app.models.review.cycles import CYCLE_IS_OPEN, Cycle, CycleState
 from app.models.rounds import Member, Round, Seat
-from app.services.database import db, operation
-from app.workflow import transitions
-from app.workflow.access import Access, Clause, Right, authorize
-from app.workflow.history import record
+from app.models.staffing import Assignment, Duty
+from app.services.database import operation
+from app.workflow.core import transitions
+from app.workflow.core.access import Access, Clause, Right, authorize
+from app.workflow.core.conflicts import conflicted_ids
+from app.workflow.core.history import record
+from app.workflow.core.history.events import NewEvent, record_many
+from app.workflow.core.tags import Tag
 from app.workflow.staffing.suggested_conflicts import suggested_conflicts
 
 
@@ -103,7 +105,7 @@ def duties_given_by(actor: User, round_: Round) -> set[Duty]:
 def is_interested(proposal: Proposal, user: User) -> bool:
     """In conflict, on the team, or invited to it."""
     invited = (collaborator.email for collaborator in proposal.collaborators)
-    return user.id in proposal.conflicted_ids or user.email in invited
+    return user.id in conflicted_ids(proposal) or user.email in invited
 
 
 def candidates(access: Access, duty: Duty) -> list[Member]:
@@ -159,20 +161,13 @@ def add_assignment(access: Access, duty: Duty, user: User, discipline: str) -> A
         )
         proposal.assignments.append(assignment)
     assignment.ended_at = None
-    db.session.add(Event(**event_of_assignment(access.actor, proposal.id, duty, user)))
+    record_many([event_of_assignment(access.actor, proposal.id, duty, user)])
     return assignment
 
 
-def event_of_assignment(actor: User, number: int, duty: Duty, user: User) -> dict[str, Any]:
-    """As a plain row, since a round's thousands are written in one statement."""
-    return {
-        "proposal_id": number,
-        "actor_id": actor.id,
-        "tag": "assignment.made",
-        "summary": f"Assigned {user.name} as {_TITLES[duty]}",
-        "audience": _audience(duty),
-        "facts": {"user_id": user.id, "duty": duty},
-    }
+def event_of_assignment(actor: User, number: int, duty: Duty, user: User) -> NewEvent:
+    summary, facts = f"Assigned {user.name} as {_TITLES[duty]}", {"user_id": user.id, "duty": duty}
+    return NewEvent(Tag.ASSIGNMENT_MADE, actor.id, number, _audience(duty), summary, facts)
 
 
 @operation
@@ -189,7 +184,7 @@ def close_assignment(access: Access, assignment: Assignment) -> None:
     assignment.ended_at = now()
     user, duty = assignment.user, assignment.duty
     summary = f"Ended the assignment of {user.name} as {_TITLES[duty]}"
-    record(access, "assignment.ended", summary, _audience(duty), user_id=user.id, duty=duty)
+    record(access, Tag.ASSIGNMENT_ENDED, summary, _audience(duty), user_id=user.id, duty=duty)
 
 
 def _audience(duty: Duty) -> Audience:

@@ -6,14 +6,14 @@ from datetime import datetime
 from sqlalchemy import select
 
 from app.models.accounts import User
-from app.models.assignments import Conflict
-from app.models.cycles import Cycle
-from app.models.history import Audience, Event
-from app.models.openings import Opening
-from app.models.proposals import Proposal
+from app.models.core import Audience, Event
+from app.models.proposals import FirstRead, Proposal
+from app.models.review.cycles import Cycle
+from app.models.staffing import Conflict
 from app.services.database import db
-from app.workflow.access import Access, Right
-from app.workflow.openings import openings_of
+from app.workflow.core.access import Access, Right
+from app.workflow.core.conflicts import conflicted_ids
+from app.workflow.proposals.reads import first_reads_of
 from app.workflow.staffing.assignments import STAFFING, assignments_of, members_for
 from app.workflow.staffing.judgements import judgements_of
 from app.workflow.staffing.suggested_conflicts import suggested_conflicts
@@ -22,7 +22,7 @@ from app.workflow.staffing.suggested_conflicts import suggested_conflicts
 @dataclass(frozen=True)
 class ConflictReport:
     conflict: Conflict
-    openings: list[Opening]
+    first_reads: list[FirstRead]
     downloads: list[Event]
     judged: list[str]
 
@@ -30,13 +30,13 @@ class ConflictReport:
 def conflict_reports(access: Access) -> list[ConflictReport]:
     access.require(Right.SEE_GATE)
     proposal = access.proposal
-    openings, downloads = openings_of(proposal), _known_downloads(access)
+    first_reads, downloads = first_reads_of(proposal), _known_downloads(access)
     return [
         ConflictReport(
             conflict,
             [
                 each
-                for each in openings
+                for each in first_reads
                 if each.user_id == conflict.user_id and _may_know_of(access, each)
             ],
             [each for each in downloads if each.actor_id == conflict.user_id],
@@ -80,8 +80,8 @@ def _selected_at(proposal: Proposal) -> datetime:
     return db.session.execute(first).scalar_one()
 
 
-def _may_know_of(access: Access, opening: Opening) -> bool:
-    return access.can(Right.SEE_MERIT_WORK) or opening.revision.cycle_number is not None
+def _may_know_of(access: Access, read: FirstRead) -> bool:
+    return access.can(Right.SEE_MERIT_WORK) or read.revision.cycle_number is not None
 
 
 def people_involved(access: Access) -> list[User]:
@@ -91,7 +91,7 @@ def people_involved(access: Access) -> list[User]:
     stand_ins = (each.user for each in proposal.assignments if each.duty not in STAFFING)
     seated = (member.user for member in proposal.round.members if access.can(Right.DECIDE))
     people = {user.id: user for user in (*_reviewers(access), *officers, *stand_ins, *seated)}
-    barred = proposal.conflicted_ids
+    barred = conflicted_ids(proposal)
     free = (user for user in people.values() if user.id not in barred)
     return sorted(free, key=lambda user: (user.name, user.id))
 

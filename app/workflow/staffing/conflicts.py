@@ -2,16 +2,17 @@
 
 from app.errors import InputError
 from app.models.accounts import User
-from app.models.assignments import Conflict
 from app.models.base import now
-from app.models.history import Audience
+from app.models.core import Audience
 from app.models.proposals import Proposal
+from app.models.staffing import Conflict
 from app.services.database import db, operation
-from app.workflow.access import Right, authorize
-from app.workflow.history import record_event
-from app.workflow.reasons import require_reason
+from app.workflow.core.access import Right, authorize
+from app.workflow.core.history import record_event
+from app.workflow.core.tags import Tag
+from app.workflow.core.validation import require_reason
+from app.workflow.gate.late_conflicts import recheck
 from app.workflow.staffing.judgements import judgements_of
-from app.workflow.unwinding import recheck
 
 
 @operation
@@ -46,5 +47,5 @@ def add_conflict(actor: User, proposal: Proposal, user_id: int, reason: str) -> 
     audience = Audience.CHAIR_AND_OFFICERS if proposal.cycle else Audience.OFFICERS
     summary = f"Recorded a conflict for {conflict.user.name}: {reason}"
     facts = {"user_id": user_id, "is_late": conflict.is_late}
-    record_event(actor, proposal, "conflict.declared", summary, audience, **facts)
+    record_event(actor, proposal, Tag.CONFLICT_DECLARED, summary, audience, **facts)
     recheck(proposal)

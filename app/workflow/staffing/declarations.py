@@ -9,13 +9,13 @@ from sqlalchemy.orm import joinedload, selectinload
 from app.errors import InputError
 from app.models.accounts import User
 from app.models.base import now
-from app.models.declarations import Declaration, Preference
-from app.models.history import Audience
+from app.models.core import Audience
 from app.models.proposals import Proposal, ProposalState, reference_of
 from app.models.rounds import Round
+from app.models.staffing import Declaration, Preference
 from app.services.database import db, operation
 from app.services.templating import counted
-from app.workflow.access import (
+from app.workflow.core.access import (
     Access,
     Right,
     Role,
@@ -25,11 +25,12 @@ from app.workflow.access import (
     has_declared,
     visible,
 )
-from app.workflow.history import record, record_event
+from app.workflow.core.history import record, record_event
+from app.workflow.core.tags import Tag
 from app.workflow.staffing.assignments import in_open_cycle
 from app.workflow.staffing.conflicts import declare_conflict
 from app.workflow.staffing.suggested_conflicts import suggested_conflicts
-from app.workflow.teams import team_for
+from app.workflow.staffing.teams import team_for
 
 PAGE_SIZE = 100
 _RIGHT = Right.DECLARE_NO_CONFLICT
@@ -96,7 +97,7 @@ def declare_no_conflict(actor: User, number: int) -> None:
     db.session.merge(Declaration(user_id=actor.id, proposal_id=number, declared_at=now()))
     on_merit = access.roles.isdisjoint({Role.PANELIST, Role.READER, Role.ATTENDEE})
     audience = Audience.OFFICERS if on_merit else Audience.CHAIR
-    record(access, "conflict.none_declared", "Declared that they have no conflict", audience)
+    record(access, Tag.CONFLICT_NONE_DECLARED, "Declared that they have no conflict", audience)
 
 
 @operation
@@ -123,7 +124,7 @@ def declare_for_round(
         db.session.add(declaration)
     if cleared:
         summary = f"Declared no conflict with {counted(len(cleared), 'proposal')}"
-        record_event(actor, None, "round.declarations_made", summary, round_id=round_id)
+        record_event(actor, None, Tag.ROUND_DECLARATIONS_MADE, summary, round_id=round_id)
 
 
 def _declarations(actor: User, numbers: list[int]) -> dict[int, Declaration]:

@@ -2,11 +2,12 @@
 
 from app.errors import InputError
 from app.models.accounts import User
-from app.models.assignments import Duty
+from app.models.staffing import Duty
 from app.services.database import operation
-from app.workflow import transitions
-from app.workflow.access import Right, authorize
-from app.workflow.accounts import Invited, find_user, invite
+from app.workflow.accounts.invitations import Invited, invite
+from app.workflow.accounts.people import find_user
+from app.workflow.core import transitions
+from app.workflow.core.access import Right, authorize
 from app.workflow.staffing.assignments import (
     add_assignment,
     assignments_of,

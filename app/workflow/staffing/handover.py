@@ -6,12 +6,12 @@ import sqlalchemy as sa
 from sqlalchemy.orm import joinedload
 
 from app.models.accounts import Office, User
-from app.models.assignments import Assignment, Duty
-from app.models.merit import MeritReview
 from app.models.proposals import Proposal, ProposalState
+from app.models.review.merit import MeritReview
 from app.models.rounds import Member
+from app.models.staffing import Assignment, Duty
 from app.services.database import db
-from app.workflow.access import Clause, Right, require_office, visible
+from app.workflow.core.access import Clause, Right, require_office, visible
 from app.workflow.staffing.assignments import awaits_reviews
 
 _LIVE = (ProposalState.SUBMITTED, ProposalState.SELECTED, ProposalState.AWARDED)

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from app.models.assignments import Assignment
-from app.models.corrections import Correction, CorrectionAnswer
-from app.models.cycles import Cycle
 from app.models.decisions import Decision
-from app.models.merit import MeritReview
-from app.models.panel import Concern, Recommendation, Review, Ruling, Vote
 from app.models.proposals import Proposal
+from app.models.review.corrections import Correction, CorrectionAnswer
+from app.models.review.cycles import Cycle
+from app.models.review.merit import MeritReview
+from app.models.review.panel import Concern, Recommendation, Review, Ruling, Vote
+from app.models.staffing import Assignment
 from app.services.database import db
-from app.workflow.access import Right
+from app.workflow.core.access import Right
 
 
 @dataclass(frozen=True)

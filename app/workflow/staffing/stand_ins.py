@@ -1,25 +1,18 @@
 """Stand-ins for a chair or an officer who cannot act on one proposal."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import sqlalchemy as sa
 
 from app.errors import InputError, NotFound, Refusal
 from app.models.accounts import Office, User
-from app.models.assignments import Assignment, Conflict, Duty
-from app.models.cycles import CYCLE_IS_OPEN, CycleKind
-from app.models.proposals import Collaborator, Proposal, ProposalState, reference_of
+from app.models.proposals import Proposal, ProposalState, reference_of
+from app.models.review.cycles import CYCLE_IS_OPEN, CycleKind
 from app.models.rounds import Member, Seat
+from app.models.staffing import Assignment, Duty
 from app.services.database import db, operation
-from app.workflow.access import (
-    Access,
-    Clause,
-    Right,
-    identity_of,
-    require_office,
-    visible,
-)
+from app.workflow.core.access import Access, Clause, Right, identity_of, require_office, visible
+from app.workflow.core.conflicts import conflicted_ids, in_conflict
 from app.workflow.gate.panel import chair_id_of, independence_gaps
 from app.workflow.staffing.assignments import (
     add_assignment,
@@ -48,7 +41,7 @@ def lacks_chair() -> Clause:
     chairs = sa.select(Member.id).where(
         Member.round_id == Proposal.round_id,
         Member.seat == Seat.CHAIR,
-        _in_conflict(Member.user_id),
+        in_conflict(Member.user_id),
     )
     return CYCLE_IS_OPEN & chairs.correlate(Proposal).exists() & ~_has_stand_in(Duty.CHAIR)
 
@@ -82,7 +75,7 @@ def proposal_to_cover(actor: User, number: int) -> Proposal:
 
 def can_be_stood_in_for(proposal: Proposal, duty: Duty) -> bool:
     """Never at will, or an officer could pick a chair for their answer."""
-    cycle, conflicted = proposal.cycle, proposal.conflicted_ids
+    cycle, conflicted = proposal.cycle, conflicted_ids(proposal)
     if duty == Duty.OFFICER:
         officers = db.session.scalars(sa.select(User).where(User.is_officer, User.active)).all()
         return not officers or any(
@@ -145,28 +138,14 @@ def _may_name(actor: User) -> Clause:
     if Office.ADMIN not in identity_of(actor).offices:
         return as_officer
     is_submitted = Proposal.submitted_at.is_not(None)
-    return as_officer | is_submitted & _no_officer_is_free() & ~_in_conflict(actor.id)
+    return as_officer | is_submitted & _no_officer_is_free() & ~in_conflict(actor.id)
 
 
 def _no_officer_is_free() -> Clause:
-    free = sa.select(User.id).where(User.is_officer, User.active, ~_in_conflict(User.id))
+    free = sa.select(User.id).where(User.is_officer, User.active, ~in_conflict(User.id))
     return ~free.correlate(Proposal).exists()
 
 
 def _has_stand_in(duty: Duty) -> Clause:
     standing = sa.select(Assignment.id).filter_by(proposal_id=Proposal.id, duty=duty, ended_at=None)
     return standing.join(Assignment.user).where(User.active).correlate(Proposal).exists()
-
-
-def _in_conflict(user_id: Any) -> Clause:
-    declared = sa.exists().where(Conflict.proposal_id == Proposal.id, Conflict.user_id == user_id)
-    joined = sa.exists().where(
-        Collaborator.proposal_id == Proposal.id,
-        Collaborator.user_id == user_id,
-        Collaborator.joined_at.is_not(None),
-    )
-    return sa.or_(
-        Proposal.pi_id == user_id,
-        declared.correlate_except(Conflict),
-        joined.correlate_except(Collaborator),
-    )

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 
 from app.models.accounts import User
-from app.models.declarations import Declaration
 from app.models.proposals import Collaborator, Proposal
+from app.models.staffing import Declaration
 from app.services.database import db
-from app.workflow.access import Clause, Right, visible
+from app.workflow.core.access import Clause, Right, visible
 
 
 def suggested_conflicts(

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from app.models.accounts import User
-from app.models.assignments import Assignment, Duty
-from app.models.cycles import Cycle, CycleState
-from app.models.merit import MeritReview
-from app.models.panel import Review, Verdict
 from app.models.proposals import Proposal, ProposalState, Revision
+from app.models.review.cycles import Cycle, CycleState
+from app.models.review.merit import MeritReview
+from app.models.review.panel import Review, Verdict
 from app.models.rounds import Member
+from app.models.staffing import Assignment, Duty
 from app.services.database import db
-from app.workflow.access import Clause, Identity, Right, visible_to
+from app.workflow.core.access import Clause, Identity, Right, visible_to
 from app.workflow.staffing.assignments import awaits_reviews
 
 

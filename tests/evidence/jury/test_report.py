@@ -8,8 +8,8 @@ import pytest
 
 from app.evidence.jury import JURY
 from app.evidence.jury.drawing import draw_implicit, draw_juries
-from app.evidence.jury.hearing import Hearing
 from app.evidence.jury.report import study
+from app.evidence.jury.simulation import Simulation
 from app.evidence.jury.stored import MODEL_FILE, JurorModel
 from app.evidence.run import Run
 from app.tables.source import TableSource
@@ -61,8 +61,8 @@ def test_with_no_seats_the_jury_is_the_implicit_one(report_of, planted):
 
 
 def test_the_effect_equals_that_of_hearing_every_jury_on_every_item(forum):
-    report, hearing = studied(forum, seats=["age=60 and over:5", "membership=Regular:7"])
-    model = hearing.model
+    report, simulation = studied(forum, seats=["age=60 and over:5", "membership=Regular:7"])
+    model = simulation.model
     votes = 1 / (1 + np.exp(-model.coefficients @ model.scores.T))
     chosen, implicit = (
         np.median(votes[juries].mean(axis=1), axis=0) >= 0.5
@@ -77,9 +77,9 @@ def test_the_effect_equals_that_of_hearing_every_jury_on_every_item(forum):
 @pytest.mark.parametrize("seed", range(4))
 def test_pure_noise_says_so_and_shows_no_verdicts(simulate, write_table, tmp_path, seed):
     path = write_table(simulate(lambda topic, region: 3, noise=1.5, seed=seed))
-    report, hearing = studied(path, tmp_path, seats=["region=country:9"])
+    report, simulation = studied(path, tmp_path, seats=["region=country:9"])
     assert "the labels are noise" in report.reading[1]
-    assert (hearing, report.verdicts, report.changed_share) == (None, [], None)
+    assert (simulation, report.verdicts, report.changed_share) == (None, [], None)
     assert not (tmp_path / MODEL_FILE).exists()
 
 
@@ -160,7 +160,7 @@ def test_nothing_that_is_kept_names_an_annotator_or_a_small_group(simulate, writ
         row | {"hand": "ambidextrous"} if row["annotator"] == "person-1" else row
         for row in simulate()
     ]
-    report, hearing = studied(
+    report, simulation = studied(
         write_table(rows), tmp_path, group=["hand"], seats=["region=country:9", "anyone:3"]
     )
     with np.load(tmp_path / MODEL_FILE, allow_pickle=False) as arrays:
@@ -170,9 +170,9 @@ def test_nothing_that_is_kept_names_an_annotator_or_a_small_group(simulate, writ
         assert b"ambidextrous" not in kept
     assert [sheet.name for sheet in report.spare_sheets] == ["town (region)"]
 
-    again = Hearing(report, JurorModel.load(tmp_path / MODEL_FILE), 0)
+    again = Simulation(report, JurorModel.load(tmp_path / MODEL_FILE), 0)
     assert again.effect() == report.effect
-    assert again.verdict_on_text("cycling", None) == hearing.verdict_on_text("cycling", None)
+    assert again.verdict_on_text("cycling", None) == simulation.verdict_on_text("cycling", None)
 
 
 def test_the_pdf_holds_the_findings_and_none_of_the_texts(esr, forum, tmp_path):
@@ -211,6 +211,6 @@ def test_predict_adds_a_column_and_knows_a_stranger_by_their_group(esr, planted,
 def test_no_division_between_groups_is_invented(simulate, write_table, seed):
     rows = simulate(lambda topic, region: 4 if topic == "insult" else 2, noise=1, seed=seed)
     rows = [row | {"band": int(row["annotator"].removeprefix("person-")) // 5} for row in rows]
-    _, hearing = studied(write_table(rows), group=["region", "hand", "band"])
+    _, simulation = studied(write_table(rows), group=["region", "hand", "band"])
     # The constant, and the score that everyone shares.
-    assert hearing.model.scores.shape[1] == 2
+    assert simulation.model.scores.shape[1] == 2

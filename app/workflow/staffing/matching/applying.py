@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from app.errors import Refusal
 from app.models.accounts import User
-from app.models.assignments import Assignment, Duty
-from app.models.history import Audience, Event
+from app.models.staffing import Assignment, Duty
 from app.services.database import db, operation
-from app.workflow.history import insert_records, record_event
-from app.workflow.notices.announcing import announce
+from app.workflow.core.history import insert_records, record_event
+from app.workflow.core.history.events import record_many
+from app.workflow.core.tags import Tag
 from app.workflow.staffing.assignments import close_assignment, event_of_assignment
 from app.workflow.staffing.matching.pool import Pool, Wishes, load_pool
 
@@ -33,7 +33,7 @@ def apply_plan(
         pool.round.members.remove(member)
         summary = f"Recorded that {member.user.name} dropped out of {pool.round.name}"
         facts = {"round_id": round_id, "user_id": member.user_id, "duty": duty}
-        record_event(actor, None, "round.member_dropped_out", summary, Audience.OFFICERS, **facts)
+        record_event(actor, None, Tag.ROUND_MEMBER_DROPPED_OUT, summary, **facts)
     members = {each.user_id: each for each in pool.reviewers}
     rows = [
         {
@@ -51,8 +51,7 @@ def apply_plan(
     ]
     if pairs:
         insert_records(Assignment, rows)
-        insert_records(Event, events)
-        announce(events)
+        record_many(events)
 
 
 def _still_holds(pool: Pool, wishes: Wishes, pairs: Sequence[tuple[int, int]]) -> bool:

@@ -10,9 +10,8 @@ from app.matching.fit import BEST_FIT, measure_fit
 from app.matching.problem import Integers, Problem
 from app.matching.solver import solve
 from app.models.accounts import User
-from app.models.assignments import Duty
-from app.models.declarations import Declaration, Preference
 from app.models.proposals import Proposal
+from app.models.staffing import Declaration, Duty, Preference
 from app.services.database import db
 from app.workflow.staffing.matching.pool import Obstacle, Pool, Vacancy, Wishes, load_pool
 

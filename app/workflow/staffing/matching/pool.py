@@ -9,11 +9,12 @@ from sqlalchemy.orm import subqueryload
 
 from app.errors import InputError, NotFound
 from app.models.accounts import User
-from app.models.assignments import Assignment, Duty
 from app.models.proposals import Proposal
 from app.models.rounds import Member, Round, Seat
+from app.models.staffing import Assignment, Duty
 from app.services.database import db
-from app.workflow.access import Access, authorize_all, authorize_round, identity_of
+from app.workflow.core.access import Access, authorize_all, authorize_round, identity_of
+from app.workflow.core.conflicts import conflicted_ids
 from app.workflow.staffing.assignments import STAFFING, awaits_reviews, duties_given_by, members_for
 from app.workflow.staffing.suggested_conflicts import suggested_conflicts
 from app.workflow.staffing.workload import Holding, Load, holdings_in, loads_of, read_holdings
@@ -104,7 +105,7 @@ def load_pool(actor: User, round_id: int, duty: Duty, wishes: Wishes) -> Pool:
             dict.fromkeys(suggested[number], Obstacle.SUGGESTED_CONFLICT)
             | dict.fromkeys(ended[number], Obstacle.UNASSIGNED)
             | {each.user_id: Obstacle.ASSIGNED for each in kept[number]}
-            | dict.fromkeys(proposal.conflicted_ids | invited, Obstacle.CONFLICT)
+            | dict.fromkeys(conflicted_ids(proposal) | invited, Obstacle.CONFLICT)
         )
         if (vacancy := _vacancy(access, duty, wishes, kept[number], obstacles)).places > 0:
             vacancies.append(vacancy)

@@ -1,0 +1,27 @@
+"""The app without its pages, on which commands, the worker and the web process all stand."""
+
+from functools import cache
+
+from flask import Flask
+
+from app.models import search
+from app.services import files
+from app.services.application import create_storage
+from app.workflow.core import warnings
+from app.workflow.core.history import chain
+from app.workflow.inbox import announcing
+from config import Settings
+
+
+def create_core(settings: Settings) -> Flask:
+    app = create_storage(settings)
+    app.teardown_appcontext(files.unlock)
+    _listen()
+    return app
+
+
+@cache
+def _listen() -> None:
+    """SQLAlchemy's listeners belong to the process, however many apps it makes."""
+    for module in (warnings, search, chain, announcing):
+        module.listen()

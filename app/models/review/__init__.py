@@ -1,0 +1,1 @@
+"""The tables of merit review and of the panel."""

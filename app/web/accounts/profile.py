@@ -1,0 +1,103 @@
+"""A person's own account: choosing a password by a link, and their profile."""
+
+from flask import Blueprint, redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
+from flask_security import hash_password, login_user
+from wtforms import PasswordField, ValidationError
+
+from app.errors import Refusal
+from app.web.core.failures import fail
+from app.web.core.fields import LineField, TextField, needed
+from app.web.core.forms import BOTH, EditForm, PageForm, submit
+from app.web.core.guard import actor, public
+from app.web.core.sign_in import MIN_PASSWORD_LENGTH, check_password
+from app.workflow.accounts import invitations, people
+from app.workflow.core.outbox import is_mail_on
+
+blueprint = Blueprint("account", __name__)
+
+
+class WelcomeForm(PageForm):
+    email = LineField("Email address", [needed()], render_kw={"type": "email"})
+    name = LineField("Your name", [needed()], render_kw={"autocomplete": "name"})
+    password = PasswordField(
+        "Password",
+        [needed()],
+        description=f"At least {MIN_PASSWORD_LENGTH} characters. A few words make a good one.",
+        render_kw={"autocomplete": "new-password"},
+    )
+    password_again = PasswordField(
+        "The password again",
+        render_kw={"autocomplete": "new-password"},
+    )
+
+    def validate_password(self, field: PasswordField) -> None:
+        problems, field.data = check_password(field.data)
+        if problems:
+            raise ValidationError(" ".join(problems))
+
+    def validate_password_again(self, field: PasswordField) -> None:
+        if field.raw_data != self.password.raw_data:
+            raise ValidationError("The two passwords differ.")
+
+
+class ProfileForm(EditForm):
+    name = LineField("Name", [needed()], render_kw={"autocomplete": "name"})
+    department = LineField("Department", description="Used to suggest conflicts of interest.")
+    expertise = TextField(
+        "Expertise", description="If you review: the topics and methods that you know well."
+    )
+
+
+@blueprint.route("/welcome/<token>", methods=BOTH)
+@public
+def welcome(token: str) -> ResponseReturnValue:
+    invitation = invitations.find_invitation(token)
+    if invitation is None:
+        remedy = "Get a new one on the sign-in page." if is_mail_on() else "Ask its sender again."
+        message = f"This link has been used already, or has expired. {remedy}"
+        return fail(404, "This link no longer works", message)
+    owner = invitation.user
+    form = WelcomeForm(data={"name": owner.name if owner else ""})
+    if owner or invitation.email:
+        del form.email
+    if owner and owner.password:
+        # With the mailbox alone, and no second factor, nothing but the password can be changed.
+        del form.name
+    if form.validate_on_submit():
+        try:
+            user = invitations.accept_invitation(
+                token,
+                name=form.data.get("name") or (owner.name if owner else ""),
+                password_hash=hash_password(form.password.data),
+                email=form.data.get("email", ""),
+            )
+        except Refusal as refusal:
+            if invitations.find_invitation(token) is None:
+                return redirect(url_for(".welcome", token=token), code=303)
+            form.blame(refusal)
+        else:
+            login_user(user)
+            return redirect(url_for("home.index"))
+    page = render_template("accounts/welcome.html", form=form, invitation=invitation)
+    return page, 422 if form.errors else 200
+
+
+@blueprint.route("/account", methods=BOTH)
+def profile() -> ResponseReturnValue:
+    form = ProfileForm.editing(
+        lambda: {name: getattr(actor(), name) for name in ("name", "department", "expertise")}
+    )
+
+    def action() -> str:
+        people.update_profile(
+            actor(),
+            name=form.name.data,
+            department=form.department.data,
+            expertise=form.expertise.data,
+        )
+        return url_for(".profile")
+
+    return submit(form, action, done="Saved.") or render_template(
+        "accounts/profile.html", form=form
+    )

@@ -1,0 +1,1 @@
+"""Signing in and out: passwords, authenticators and single sign-on."""

@@ -1,0 +1,1 @@
+"""The pages of imports, batches and the system's health."""

@@ -1,0 +1,115 @@
+"""The officer's decision, its letter and its release."""
+
+from flask import Blueprint, url_for
+from flask.typing import ResponseReturnValue
+from wtforms import BooleanField, RadioField
+from wtforms.fields import SelectChoice
+
+from app.models.review.panel import Outcome
+from app.services.templating import counted, words
+from app.web.core.conditions import ConditionForm, terms_from
+from app.web.core.facts import proposal_facts, recommendation_facts, voices_facts
+from app.web.core.fields import TextField, needed
+from app.web.core.forms import BOTH, Facts, PageForm, Rows, act, confirm, submit
+from app.web.core.guard import actor
+from app.web.core.rendering import render_proposal
+from app.workflow.core import transitions
+from app.workflow.core.access import Right, authorize
+from app.workflow.decisions import budget, deciding, letters
+from app.workflow.review.checklists import checklist_for
+from app.workflow.review.panel.recommendations import advice_for
+
+blueprint = Blueprint("decisions", __name__, url_prefix="/proposals/<int:number>/decision")
+
+
+class DecisionForm(PageForm):
+    reasons = TextField(
+        "Your reasons", description="Needed for a no-go.", readers="the team, in the letter"
+    )
+    conditions = Rows(ConditionForm)
+    over_budget = BooleanField("Go ahead, even if it is past the round's budget")
+    outcome = RadioField(
+        "Decision",
+        [needed("Choose a decision.")],
+        choices=[
+            SelectChoice("go", "Go, with any conditions above"),
+            SelectChoice("no_go", "No-go"),
+        ],
+    )
+
+
+@blueprint.route("", methods=BOTH)
+def index(number: int) -> ResponseReturnValue:
+    access = authorize(actor(), number, Right.SEE_GATE)
+    form = DecisionForm()
+
+    def action() -> str:
+        deciding.decide(
+            actor(),
+            number,
+            approve=form.outcome.data == "go",
+            reasons=form.reasons.data,
+            added_conditions=terms_from(form.conditions),
+            over_budget=form.over_budget.data,
+        )
+        return url_for(".index", number=number)
+
+    def shown() -> Facts:
+        advice = advice_for(access)
+        if advice is None or not transitions.can_take(access, transitions.DECIDE):
+            return proposal_facts(access)
+        return {
+            **proposal_facts(access),
+            **recommendation_facts(access),
+            **voices_facts(advice.reviews, advice.tallies, advice.dissents),
+            "Budget": budget.budget_warning(access) or "",
+        }
+
+    if response := submit(form, action, shown=shown):
+        return response
+    can_decide = transitions.can_take(access, transitions.DECIDE)
+    known = deciding.decisions_for(access)
+    pending = next((decision for decision in known if not decision.is_released), None)
+    return render_proposal(
+        access,
+        "decisions/index.html",
+        form=form,
+        advice=advice_for(access),
+        checklist=checklist_for(access),
+        pending=pending,
+        letter_failure=pending and letters.letter_failure(pending),
+        released=[decision for decision in known if decision.is_released],
+        can_decide=can_decide,
+        can_send_back=transitions.can_take(access, transitions.SEND_BACK),
+        budget_warning=can_decide and budget.budget_warning(access),
+    )
+
+
+@blueprint.post("/<int:decision_id>/release")
+def release(number: int, decision_id: int) -> ResponseReturnValue:
+    def action() -> str:
+        decision = deciding.release(actor(), number, decision_id)
+        proposal = decision.proposal
+        confirm_release([(proposal.reference, proposal.title, proposal.pi.name, decision.outcome)])
+        return url_for("proposals.overview", number=number)
+
+    return act(action, done="The outcome is released to the team.")
+
+
+def confirm_release(outcomes: list[tuple[str, str, str, Outcome]]) -> None:
+    """Each is a reference, a title, the PI's name and what was decided."""
+    confirm(
+        f"Release {counted(len(outcomes), 'outcome')}?",
+        "Each team is told at once, and gets any letter. A release cannot be undone.",
+        "Release it" if len(outcomes) == 1 else "Release them",
+        [f"{words(outcome)}: {name}, “{title}”, to {pi}" for name, title, pi, outcome in outcomes],
+    )
+
+
+@blueprint.post("/<int:decision_id>/take-back")
+def take_back(number: int, decision_id: int) -> ResponseReturnValue:
+    def action() -> str:
+        deciding.take_back(actor(), number, decision_id)
+        return url_for("proposals.overview", number=number)
+
+    return act(action, done="The decision is taken back. The team never saw it.")

@@ -1,0 +1,65 @@
+"""A round's ranking by merit, and the release of its outcomes."""
+
+from flask import flash, render_template, url_for
+from flask.typing import ResponseReturnValue
+
+from app.services.templating import counted
+from app.web.core.arguments import number_asked, numbers_posted
+from app.web.core.downloads import send_table
+from app.web.core.forms import BOTH, PageForm, submit
+from app.web.core.guard import actor
+from app.web.decisions.deciding import confirm_release
+from app.web.rounds.routes import blueprint
+from app.workflow.core.access import get_round
+from app.workflow.decisions import releases
+from app.workflow.decisions.ranking import rank_round
+from app.workflow.reporting import exports
+from app.workflow.reporting.exports.proposals import ranked
+from app.workflow.reporting.listing import last_page_at_most
+
+# Most rounds fit on one page, with their budget line in sight.
+RANKING_PAGE_SIZE = 250
+
+
+@blueprint.get("/<int:round_id>/ranking")
+def ranking(round_id: int) -> str:
+    round_ = get_round(actor(), round_id)
+    found = rank_round(actor(), round_)
+    total = len(found.placings)
+    page = last_page_at_most(number_asked("page") or 1, total, RANKING_PAGE_SIZE)
+    return render_template(
+        "decisions/ranking.html",
+        round=round_,
+        ranking=found,
+        shown=found.placings[(page - 1) * RANKING_PAGE_SIZE : page * RANKING_PAGE_SIZE],
+        page=page,
+        has_more=page * RANKING_PAGE_SIZE < total,
+    )
+
+
+@blueprint.get("/<int:round_id>/ranking.<any(csv, xlsx):file_format>")
+def export_ranking(round_id: int, file_format: str) -> ResponseReturnValue:
+    sheet = ranked(rank_round(actor(), get_round(actor(), round_id)))
+    return send_table(exports.write_out(sheet, file_format), "ranking", file_format)
+
+
+@blueprint.route("/<int:round_id>/release", methods=BOTH)
+def release(round_id: int) -> ResponseReturnValue:
+    round_ = get_round(actor(), round_id, to_change=True)
+    form, chosen = PageForm(), set(numbers_posted("decision"))
+
+    def action() -> str:
+        outcomes = releases.to_release(actor(), round_, chosen)
+        confirm_release([(each.reference, each.title, each.pi, each.outcome) for each in outcomes])
+        releases.release_together(actor(), round_, chosen)
+        flash(f"Released {counted(len(chosen), 'outcome')}.")
+        return url_for(".release", round_id=round_id)
+
+    return submit(form, action) or render_template(
+        "decisions/release.html",
+        round=round_,
+        form=form,
+        unreleased=releases.unreleased_in(actor(), round_),
+        undecided=releases.count_undecided(actor(), round_),
+        chosen=chosen if form.is_submitted() else None,
+    )

@@ -1,0 +1,1 @@
+"""The jury's own pages: choosing seats, stating a plan, and trying another jury."""

@@ -1,0 +1,47 @@
+"""Home: what needs you now."""
+
+from flask import Blueprint, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from app.web.core.forms import act, confirm
+from app.web.core.guard import actor
+from app.workflow.accounts.institution import set_up_progress
+from app.workflow.inbox.tasks import tasks_of
+from app.workflow.rounds.editing import open_rounds
+from app.workflow.staffing import teams
+
+blueprint = Blueprint("home", __name__)
+
+
+@blueprint.get("/")
+def index() -> str:
+    tasks, total = tasks_of(actor())
+    return render_template(
+        "inbox/home.html",
+        tasks=tasks,
+        total=total,
+        invitations=teams.invitations_for(actor()),
+        rounds=open_rounds(),
+        set_up=set_up_progress(actor()),
+    )
+
+
+@blueprint.post("/invitations/<int:collaborator_id>")
+def answer_invitation(collaborator_id: int) -> ResponseReturnValue:
+    accept = request.form["answer"] == "accept"
+
+    def action() -> str:
+        titles = {each.id: each.proposal.title for each in teams.invitations_for(actor())}
+        title = titles.get(collaborator_id)
+        collaborator = teams.answer_invitation(actor(), collaborator_id, accept=accept)
+        if not accept:
+            effect = "You can join later only if its PI invites you again."
+            confirm(f"Decline to join “{title}”?", effect, "Decline")
+        if collaborator.joined_at:
+            return url_for("proposals.overview", number=collaborator.proposal_id)
+        return url_for(".index")
+
+    accepted = (
+        "You have accepted. If the proposal was already submitted, an officer must agree too."
+    )
+    return act(action, done=accepted if accept else "You have declined.")

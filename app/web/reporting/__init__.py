@@ -1,0 +1,1 @@
+"""Lists, insights and the auditor's pages."""

@@ -1,0 +1,1 @@
+"""The pages of submission, merit review and the panel."""

@@ -1,0 +1,140 @@
+"""The steps that move a proposal on, or back."""
+
+from flask import flash, redirect, url_for
+from flask.typing import ResponseReturnValue
+from wtforms.validators import Optional
+
+from app.web.core.facts import draft_facts
+from app.web.core.fields import TextField
+from app.web.core.forms import BOTH, PageForm, ReasonForm, ask, submit
+from app.web.core.guard import actor
+from app.web.core.rendering import render_proposal
+from app.web.core.times import LocalTimeField
+from app.web.proposals.routes import blueprint, overview_url
+from app.workflow.core.access import Right, authorize
+from app.workflow.evidence.overview import evidence_overview
+from app.workflow.proposals.revisions import draft_content, revision_for
+from app.workflow.review import checklists, cycles, submission, withdrawals
+from app.workflow.staffing import conflicts
+
+
+class WithdrawForm(PageForm):
+    reason = TextField("Reason, if you wish to give one", readers="the officers and the chair")
+
+
+class ReturnForm(ReasonForm):
+    until = LocalTimeField(
+        "A later deadline", [Optional()], description="In the round's time zone, if one is needed."
+    )
+
+
+@blueprint.route("/proposals/<int:number>/send", methods=BOTH)
+def send(number: int) -> ResponseReturnValue:
+    access = authorize(actor(), number, Right.EDIT)
+    form = PageForm()
+
+    def action() -> str:
+        step = cycles.send_to_panel if access.proposal.cycle else submission.submit_proposal
+        return url_for(".receipt", number=number, revision_number=step(actor(), number).number)
+
+    if response := submit(form, action, shown=lambda: draft_facts(access)):
+        return response
+    if not checklists.can_send(access):
+        flash("There is nothing to send at this stage.", "error")
+        return redirect(overview_url(number))
+    return render_proposal(
+        access,
+        "review/send.html",
+        form=form,
+        content=draft_content(access.proposal),
+        gaps=checklists.gaps_before_sending(access),
+        overview=evidence_overview(access),
+    )
+
+
+@blueprint.get("/proposals/<int:number>/receipts/<int:revision_number>")
+def receipt(number: int, revision_number: int) -> str:
+    access = authorize(actor(), number, Right.READ)
+    revision = revision_for(access, revision_number)
+    return render_proposal(access, "review/receipt.html", revision=revision)
+
+
+@blueprint.route("/proposals/<int:number>/withdraw", methods=BOTH)
+def withdraw(number: int) -> ResponseReturnValue:
+    form = WithdrawForm()
+
+    def action() -> str:
+        withdrawals.withdraw(actor(), number, form.reason.data)
+        return overview_url(number)
+
+    return ask(
+        authorize(actor(), number, Right.LEAD),
+        form,
+        action,
+        title="Withdraw",
+        explanation="The review stops. Only an officer can undo this.",
+        button="Withdraw",
+        done="It is withdrawn.",
+    )
+
+
+@blueprint.route("/proposals/<int:number>/reinstate", methods=BOTH)
+def reinstate(number: int) -> ResponseReturnValue:
+    form = ReasonForm()
+
+    def action() -> str:
+        withdrawals.reinstate(actor(), number, form.reason.data)
+        return overview_url(number)
+
+    return ask(
+        authorize(actor(), number, Right.DECIDE),
+        form,
+        action,
+        title="Reinstate",
+        explanation="The review goes on from where it stopped, and the team will read your reason. "
+        f"If its date has passed, it gets {withdrawals.DAYS_TO_RESUME} days from today.",
+        button="Reinstate",
+        done="It is reinstated.",
+    )
+
+
+@blueprint.route("/proposals/<int:number>/return", methods=BOTH)
+def return_to_draft(number: int) -> ResponseReturnValue:
+    access = authorize(actor(), number, Right.DECIDE)
+    form = ReturnForm()
+
+    def action() -> str:
+        until = form.until.instant(access.proposal.round.zone) if form.until.data else None
+        submission.return_to_draft(actor(), number, form.reason.data, until)
+        return overview_url(number)
+
+    return ask(
+        access,
+        form,
+        action,
+        title="Return it to the team",
+        explanation="The team reads your reason, and must submit again. Its receipt stands.",
+        button="Return it",
+        done="It is back with the team.",
+    )
+
+
+@blueprint.route("/proposals/<int:number>/conflict", methods=BOTH)
+def declare_conflict(number: int) -> ResponseReturnValue:
+    form = ReasonForm()
+
+    def action() -> str:
+        conflicts.declare_conflict(actor(), number, form.reason.data)
+        return url_for("home.index")
+
+    return ask(
+        authorize(actor(), number, Right.DECLARE_CONFLICT),
+        form,
+        action,
+        title="Declare a conflict",
+        explanation="Declare one if you work with, supervise or are close to anyone on the team, "
+        "or stand to gain or lose by the outcome. You lose access to this proposal for good, and "
+        "anything that you have judged in it stops counting. The team does not see your reason.",
+        button="Declare the conflict",
+        done="The conflict is recorded. You no longer see that proposal.",
+    )

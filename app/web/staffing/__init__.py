@@ -1,0 +1,1 @@
+"""The pages of assignments, conflicts, stand-ins and teams."""

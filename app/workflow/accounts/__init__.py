@@ -1,0 +1,1 @@
+"""People and their offices, and who may come in: passwords, sessions and tokens."""

@@ -1,0 +1,66 @@
+"""Checking and changing passwords. Hashing is slow, and is never done under the write lock."""
+
+from collections.abc import Mapping
+
+from flask import current_app
+from flask_security import hash_password, verify_password
+from sqlalchemy import select
+
+from app.errors import InputError, Refusal
+from app.models.accounts import NO_PASSWORD, User
+from app.services.database import db, operation
+from app.workflow.accounts.attempts import attempt, refuse_if_spent
+from app.workflow.accounts.people import normal_email
+from app.workflow.accounts.sessions import end_sessions, withdraw_links
+from app.workflow.core.history import record_event
+from app.workflow.core.tags import Tag
+
+
+def authenticate(address: str, password: str, known_browser: Mapping[str, str]) -> User:
+    """The answer, the limit and the time taken are the same whether or not there is an account.
+
+    `known_browser` has a name for this browser under the uniquifier of each account that it has
+    been used for. Its tries are counted apart, so a stranger's guesses cannot shut its owner out.
+    """
+    email = normal_email(address)
+    user = db.session.scalar(select(User).filter_by(email=email))
+    target = known_browser.get(user.session_key, user.session_key) if user else email
+    if not _is_password(user, password, f"password {target}") or user is None:
+        raise Refusal("That address and password do not match.")
+    return user
+
+
+def confirm_password(actor: User, password: str) -> None:
+    """For a step that someone who finds an open session must not be able to take."""
+    if actor.uses_single_sign_on:
+        raise Refusal("You sign in by single sign-on, and have no password here.")
+    if not _is_password(actor, password, f"confirmation {actor.session_key}"):
+        raise InputError("That is not your password.", field="password")
+
+
+def change_password(actor: User, current: str, new: str) -> None:
+    uniquifier = actor.session_key
+    confirm_password(actor, current)
+    _store_password(actor, uniquifier, hash_password(new))
+
+
+@operation
+def _store_password(actor: User, uniquifier: str, password_hash: str) -> None:
+    if actor.session_key != uniquifier:
+        raise Refusal("Your session has ended. Sign in again.")
+    actor.password = password_hash
+    end_sessions(actor)
+    withdraw_links(actor)
+    record_event(actor, None, Tag.ACCOUNT_PASSWORD_CHANGED, "Changed their password")
+
+
+def _is_password(user: User | None, password: str, target: str) -> bool:
+    refuse_if_spent(target)
+    password = current_app.extensions["security"].password_util.normalize(password)
+    stored = user.password if user and user.active and not user.uses_single_sign_on else None
+    if user is None or stored is None or stored == NO_PASSWORD:
+        hash_password(password)
+        return attempt(target, lambda: False)
+    matches = verify_password(password, stored)
+    # The password may have been replaced while it was being hashed.
+    return attempt(target, lambda: matches and user.password == stored)

@@ -1,0 +1,1 @@
+"""Imports and batches, and looking after an installation: backups, purges and health."""

@@ -1,0 +1,41 @@
+"""Who is told what about an award."""
+
+from collections.abc import Iterator
+
+from app.workflow.core.notices import CHAIR, FINANCE, OFFICERS, READERS, TEAM, NoticeRule, notify
+from app.workflow.core.pages import Page
+from app.workflow.core.tags import Tag
+
+
+def _later_cycles() -> Iterator[NoticeRule]:
+    for tag in (Tag.CYCLE_AMENDMENT_OPENED, Tag.CYCLE_APPEAL_OPENED):
+        yield from notify(
+            (TEAM, CHAIR, OFFICERS), tag, "The PI asks for another review", Page.HISTORY
+        )
+    everyone = (TEAM, CHAIR, OFFICERS, FINANCE)
+    yield from notify(everyone, Tag.PANEL_REOPENED, "The review is reopened", Page.OVERVIEW)
+    went_on = "The panel goes on without a new revision"
+    yield from notify((TEAM, CHAIR, READERS), Tag.PANEL_WENT_ON, went_on, Page.OVERVIEW)
+    asked = "A reader asks to reopen the review"
+    yield from notify((CHAIR, OFFICERS), Tag.PANEL_REOPENING_ASKED, asked, Page.HISTORY)
+
+
+def _awards() -> Iterator[NoticeRule]:
+    for rights, tag, words in (
+        ((TEAM, FINANCE), Tag.AWARD_ACCEPTED, "The PI has accepted the conditions"),
+        ((CHAIR,), Tag.AWARD_FULFILLED, "The team has sent evidence for a condition"),
+        ((CHAIR,), Tag.PANEL_DEFERRED_READ, "The deferred evidence was read"),
+        ((TEAM, FINANCE), Tag.PANEL_CONDITION_ANSWERED, "The chair has answered on a condition"),
+        ((TEAM, FINANCE), Tag.AWARD_POSTPONED, "A condition is postponed"),
+        ((CHAIR,), Tag.AWARD_GO_CONFIRMED, "A late conflict is settled"),
+        ((TEAM, FINANCE), Tag.AWARD_SPLIT, "The schedule of payments has changed"),
+        ((TEAM,), Tag.PAYMENT_RELEASED, "A payment was recorded"),
+        ((TEAM, OFFICERS), Tag.PAYMENT_REVERSED, "A payment was reversed"),
+        ((TEAM,), Tag.AWARD_REPORT_SCHEDULED, "You are asked for a report"),
+        ((OFFICERS,), Tag.AWARD_REPORTED, "The team has filed a report"),
+        ((TEAM, FINANCE), Tag.AWARD_CLOSED, "The award is closed"),
+    ):
+        yield from notify(rights, tag, words, Page.AWARD)
+
+
+NOTICES = [*_later_cycles(), *_awards()]

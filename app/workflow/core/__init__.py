@@ -1,0 +1,1 @@
+"""What every subject stands on: access, history, transitions and the outbox."""

@@ -1,0 +1,185 @@
+"""Sealing every change to a submitted proposal's records into its chain.
+
+No operation calls this. It watches the models, and adds one link to each chain that a transaction
+touched, just before the commit. A link holds each row's digest from before as well as after, so an
+honest change cannot cover up a dishonest one.
+"""
+
+import hmac
+import json
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Mapper, Session
+from sqlalchemy.orm.attributes import instance_state
+
+from app.errors import InputError
+from app.models.base import Base
+from app.models.core import Head, Link
+from app.services.application import current_settings
+from app.services.database import db, is_writing, pending
+from app.services.keys import read_key
+from app.workflow.core.history.records import (
+    EVENTS,
+    PROPOSALS,
+    RECORDS,
+    UPLOADS,
+    Key,
+    Record,
+    Stored,
+    batches,
+)
+
+# The chain that lists all the others, so that a whole proposal cannot vanish unseen.
+REGISTER = 0
+
+# By the label of a row: its digest before and after. None is a row that is not on record.
+Changes = dict[str, tuple[str | None, str | None]]
+
+_RECORD_OF = {record.model: record for record in RECORDS}
+_HEADS = sa.select(Head.chain, Head.position, Head.proof).where(
+    Head.chain.in_(sa.bindparam("chains"))
+)
+_ADD_LINK, _ADD_HEAD = sa.insert(Link), sa.insert(Head)
+_MOVE_HEAD = sa.update(Head).where(Head.chain == sa.bindparam("moved"))
+
+
+class Sealer:
+    """The keyed arithmetic of a chain."""
+
+    def __init__(self) -> None:
+        settings = current_settings()
+        is_kept = (settings.data_dir / "keys" / "history").exists()
+        if not is_kept and db.session.connection().scalar(sa.select(sa.exists(Link))):
+            # A new key would be made on first use, and would then disown every earlier link.
+            raise InputError(
+                "The history key is missing. The admin must put keys/history back in the data "
+                "folder, from a backup."
+            )
+        self._key = read_key(settings, "history").encode()
+
+    def seal(self, chain: int, position: int, changes: str, earlier_proof: str) -> str:
+        return self._sign(f"link\n{chain}\n{position}\n{earlier_proof}\n{changes}")
+
+    def proof(self, seal: str) -> str:
+        """Only the latest is stored, so whoever cuts a chain short cannot give it a new head."""
+        return self._sign(f"head\n{seal}")
+
+    def _sign(self, text: str) -> str:
+        return hmac.digest(self._key, text.encode(), "sha256").hex()
+
+
+def latest_link(number: int) -> Link | None:
+    if is_writing():
+        seal_changes(db.session)
+    latest = sa.select(Link).filter_by(chain=number).order_by(Link.position.desc())
+    return db.session.scalar(latest.limit(1))
+
+
+def insert_records(model: type[Base], rows: Sequence[Mapping[str, Any]]) -> None:
+    """Add many rows in one statement, which the models do not report, and have them sealed."""
+    record = _RECORD_OF[model]
+    keys = db.session.execute(sa.insert(record.table).returning(*record.table.primary_key), rows)
+    _touched_in(db.session, record).update(dict.fromkeys(map(tuple, keys)))
+
+
+def seal_changes(session: Session) -> None:
+    session.flush()
+    if not (touched := pending(session).pop("touched", None)):
+        return
+    connection = session.connection()
+    chains: dict[int, Changes] = defaultdict(dict)
+    for record, earlier in touched.items():
+        later = {row.key: row for row in record.with_keys(connection, earlier)}
+        for key, before in earlier.items():
+            after = later.get(key)
+            digests = (before.digest if before else None, after.digest if after else None)
+            if (row := after or before) and digests[0] != digests[1]:
+                chains[row.number][record.label(key)] = digests
+    _start_chains(connection, chains)
+    if chains:
+        append_links(connection, chains)
+
+
+def _start_chains(connection: sa.Connection, chains: dict[int, Changes]) -> None:
+    """A submission takes in what the draft has left, and enters the proposal in the register."""
+    submitted = {
+        number: {label: changes[label]}
+        for number, changes in chains.items()
+        if (label := PROPOSALS.label((number,))) in changes and changes[label][0] is None
+    }
+    for record in (EVENTS, UPLOADS):
+        for row in record.of_proposals(connection, submitted):
+            chains[row.number][record.label(row.key)] = (None, row.digest)
+    for entry in submitted.values():
+        chains[REGISTER] |= entry
+
+
+def append_links(connection: sa.Connection, chains: dict[int, Changes]) -> None:
+    heads = {
+        chain: (position, proof)
+        for batch in batches(chains)
+        for chain, position, proof in connection.execute(_HEADS, {"chains": batch})
+    }
+    sealer = Sealer()
+    links, added, moved = [], [], []
+    for chain, changes in chains.items():
+        length, proof = heads.get(chain, (0, ""))
+        text = json.dumps(changes, separators=(",", ":"))
+        seal = sealer.seal(chain, length + 1, text, proof)
+        links.append({"chain": chain, "position": length + 1, "changes": text, "seal": seal})
+        head = {"position": length + 1, "proof": sealer.proof(seal)}
+        if chain in heads:
+            moved.append(head | {"moved": chain})
+        else:
+            added.append(head | {"chain": chain})
+    for statement, rows in ((_ADD_LINK, links), (_ADD_HEAD, added), (_MOVE_HEAD, moved)):
+        if rows:
+            connection.execute(statement, rows)
+
+
+def _touched_in(session: Session, record: Record) -> dict[Key, Stored | None]:
+    """The rows of one kind that the transaction has touched, each as it was before."""
+    touched: dict[Record, dict[Key, Stored | None]] = pending(session).setdefault("touched", {})
+    return touched.setdefault(record, {})
+
+
+def _touched(mapper: Mapper[Any], row: object) -> tuple[dict[Key, Stored | None], Key]:
+    session = instance_state(row).session
+    assert session is not None
+    return _touched_in(session, _RECORD_OF[mapper.class_]), tuple(
+        mapper.primary_key_from_instance(row)
+    )
+
+
+def _note_insert(mapper: Mapper[Any], _connection: sa.Connection, row: object) -> None:
+    touched, key = _touched(mapper, row)
+    touched.setdefault(key, None)
+
+
+def _note_update(mapper: Mapper[Any], connection: sa.Connection, row: object) -> None:
+    record: Record = _RECORD_OF[mapper.class_]
+    changed = instance_state(row).committed_state
+    if any(column.name in changed for column in record.columns):
+        _note_as_stored(mapper, connection, row)
+
+
+def _note_as_stored(mapper: Mapper[Any], connection: sa.Connection, row: object) -> None:
+    touched, key = _touched(mapper, row)
+    if key not in touched:
+        touched[key] = next(_RECORD_OF[mapper.class_].with_keys(connection, {key}), None)
+
+
+def listen() -> None:
+    for model in _RECORD_OF:
+        sa.event.listen(model, "after_insert", _note_insert)
+        sa.event.listen(model, "before_update", _note_update)
+        sa.event.listen(model, "before_delete", _note_as_stored)
+    sa.event.listen(Session, "before_commit", _seal_before_commit)
+
+
+def _seal_before_commit(session: Session) -> None:
+    if not session.in_nested_transaction():
+        seal_changes(session)

@@ -1,0 +1,1 @@
+"""The officer's work: deciding within the budget, lapses, letters and releases."""

@@ -1,0 +1,199 @@
+"""The officer's decisions, on merit and through the gate, and their release."""
+
+from collections.abc import Sequence
+
+from app.errors import InputError, Refusal
+from app.models.accounts import User
+from app.models.decisions import Condition, Decision, Disposition, Grounds
+from app.models.proposals import Proposal, ProposalState
+from app.models.review.cycles import CycleKind, CycleState
+from app.models.review.panel import Outcome, Terms
+from app.services import queue
+from app.services.database import db, operation
+from app.services.templating import words
+from app.workflow.core import transitions
+from app.workflow.core.access import Access, Right, authorize
+from app.workflow.core.gaps import refuse_gaps
+from app.workflow.core.history import record
+from app.workflow.core.tags import Tag
+from app.workflow.core.transitions import halt
+from app.workflow.core.validation import require_reason
+from app.workflow.decisions.budget import budget_warning
+from app.workflow.gate.merit_reviews import merit_gaps
+from app.workflow.gate.panel import disciplines_of
+from app.workflow.gate.rules import check_gate
+from app.workflow.review.cycles import open_cycle
+from app.workflow.review.panel.anonymity import require_no_reader_named
+from app.workflow.review.panel.recommendations import check_terms
+from app.workflow.rounds.deadlines import SUBMITTING, stands_warned
+
+# What a cycle's release does to the proposal, by its kind and whether it is a go.
+# Any other release leaves the proposal as it was.
+_EFFECTS = {
+    (CycleKind.FIRST, True): transitions.AWARD,
+    (CycleKind.FIRST, False): transitions.REFUSE,
+    (CycleKind.APPEAL, True): transitions.AWARD,
+    (CycleKind.REOPENING, False): transitions.REVOKE,
+}
+
+
+@operation
+def decide_on_merit(actor: User, number: int, *, select_it: bool, reasons: str) -> Decision:
+    """Nothing changes for the team until the decision is released."""
+    access = authorize(actor, number, Right.DECIDE)
+    proposal = access.proposal
+    transitions.require_step(access, transitions.SELECT)
+    refuse_gaps("It cannot be decided yet.", merit_gaps(proposal))
+    if not select_it:
+        require_reason(reasons, field="reasons")
+    outcome = Outcome.SELECTED if select_it else Outcome.DECLINED
+    return record_decision(access, Decision(outcome=outcome, reasons=reasons))
+
+
+@operation
+def decide(
+    actor: User,
+    number: int,
+    *,
+    approve: bool,
+    reasons: str = "",
+    added_conditions: Sequence[Terms] = (),
+    over_budget: bool = False,
+) -> Decision:
+    """The officer may add conditions or refuse, and can neither drop a condition nor overrule."""
+    access = authorize(actor, number, Right.DECIDE)
+    proposal = access.proposal
+    cycle = transitions.cycle_in(access, CycleState.RECOMMENDED)
+    recommendation = cycle.recommendations[-1]
+    conditions = [*recommendation.conditions, *added_conditions] if approve else []
+    outcome = Outcome.NO_GO
+    if approve:
+        outcome = Outcome.GO_WITH_CONDITIONS if conditions else Outcome.GO
+    gate = check_gate(proposal, officer=actor)
+    gate.require(outcome)
+    require_no_reader_named(proposal, reasons, field="reasons")
+    if approve:
+        check_terms(cycle, added_conditions)
+        _check_budget(access, confirmed=over_budget)
+    else:
+        require_reason(reasons, field="reasons")
+    decision = Decision(
+        cycle=cycle,
+        recommendation=recommendation,
+        outcome=outcome,
+        reasons=reasons,
+        amount=proposal.amount if approve else None,
+        grounds=Grounds(
+            evidence=gate.standings,
+            readers=len(gate.reviews),
+            disciplines=len(disciplines_of(gate.reviews)),
+        ),
+        conditions=[Condition(**dict(terms)) for terms in conditions],
+    )
+    transitions.take(access, transitions.DECIDE)
+    return record_decision(access, decision)
+
+
+def pending_obstacle(proposal: Proposal) -> str | None:
+    if proposal.pending_decision:
+        return "There is a decision already. Release it, or take it back."
+    return None
+
+
+def record_decision(access: Access, decision: Decision) -> Decision:
+    """Store a decision on the latest revision, and have its letter written."""
+    proposal = access.proposal
+    if obstacle := pending_obstacle(proposal):
+        raise Refusal(obstacle)
+    assert proposal.revision is not None
+    decision.revision, decision.created_by = proposal.revision, access.actor
+    proposal.decisions.append(decision)
+    db.session.flush()
+    summary = f"Decided: {words(decision.outcome).lower()}"
+    record(access, Tag.DECISION_MADE, summary, decision_id=decision.id)
+    if decision.needs_letter:
+        queue.enqueue("letters", decision.id)
+    return decision
+
+
+def _check_budget(access: Access, *, confirmed: bool) -> None:
+    if not confirmed and (warning := budget_warning(access)):
+        raise InputError(f"{warning} Confirm that you mean to go ahead.", field="over_budget")
+
+
+@operation
+def take_back(actor: User, number: int, decision_id: int) -> None:
+    access = authorize(actor, number, Right.DECIDE)
+    decision = _pending(access, decision_id)
+    decision.disposition = Disposition(released=False, created_by_id=actor.id)
+    if transitions.can_take(access, transitions.TAKE_BACK):
+        transitions.take(access, transitions.TAKE_BACK)
+    summary = "Took back the decision"
+    record(access, Tag.DECISION_TAKEN_BACK, summary, decision_id=decision_id)
+
+
+@operation
+def release(actor: User, number: int, decision_id: int) -> Decision:
+    access = authorize(actor, number, Right.DECIDE)
+    decision = _pending(access, decision_id)
+    if decision.needs_letter and (decision.letter is None or decision.letter.supersession):
+        raise Refusal("The letter is not ready yet.")
+    _take_effect(access, decision)
+    decision.disposition = Disposition(released=True, created_by_id=actor.id)
+    summary = f"Released the outcome: {words(decision.outcome).lower()}"
+    record(access, Tag.DECISION_RELEASED, summary, decision_id=decision_id)
+    return decision
+
+
+def _take_effect(access: Access, decision: Decision) -> None:
+    proposal = access.proposal
+    if decision.outcome == Outcome.LAPSED:
+        if not stands_warned(proposal):
+            raise Refusal("The team has answered since. Take the lapse back.")
+        halt(access, transitions.LAPSE)
+        return
+    if decision.cycle is None:
+        is_selected = decision.outcome == Outcome.SELECTED
+        transitions.take(access, transitions.SELECT if is_selected else transitions.DECLINE)
+        if is_selected:
+            open_cycle(proposal, CycleKind.FIRST)
+        return
+    check_gate(proposal, officer=decision.created_by).require(decision.outcome)
+    transitions.take(access, transitions.RELEASE)
+    if effect := _EFFECTS.get((decision.cycle.kind, decision.outcome.is_go)):
+        transitions.take(access, effect)
+
+
+def _pending(access: Access, decision_id: int) -> Decision:
+    decision = access.proposal.pending_decision
+    if decision is None or decision.id != decision_id:
+        raise Refusal("This decision has already been released or taken back.")
+    return decision
+
+
+def decisions_for(access: Access) -> list[Decision]:
+    """The decisions that this person may know of, newest first."""
+    if not access.can(Right.SEE_OUTCOME):
+        return []
+    sees_pending = access.can(Right.SEE_PENDING_DECISION)
+    return [
+        decision
+        for decision in reversed(access.proposal.decisions)
+        if decision.is_released or (sees_pending and decision.disposition is None)
+    ]
+
+
+def outcomes_for(access: Access) -> list[Decision]:
+    """The released outcomes that still bear on the proposal, newest first."""
+    proposal, cycle = access.proposal, access.proposal.cycle
+    if cycle is None and proposal.state in SUBMITTING:
+        return []
+    is_current = {
+        Outcome.SELECTED: cycle is not None and cycle.number == 1 and cycle.revision_id is None,
+        Outcome.LAPSED: proposal.state == ProposalState.LAPSED or bool(cycle and cycle.halted),
+    }
+    return [
+        decision
+        for decision in decisions_for(access)
+        if decision.is_released and is_current.get(decision.outcome, True)
+    ]

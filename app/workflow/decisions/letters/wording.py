@@ -1,0 +1,126 @@
+"""What a letter says, drawn from its decision and the revision that was judged."""
+
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+
+from sqlalchemy import exists, select
+
+from app.evidence.registry import KINDS
+from app.models.content import EvidenceEntry
+from app.models.decisions import Decision, KindStatus
+from app.models.review.cycles import Cycle, CycleKind
+from app.models.review.panel import Outcome
+from app.services.database import db
+from app.services.templating import money, words
+from app.workflow.core.amounts import share_of
+from app.workflow.proposals.revisions import frozen_evidence
+
+APPEAL_DAYS = 30
+
+
+_GOES = {
+    CycleKind.FIRST: "Your proposal has passed its Ethics and Society Review, and is awarded {}.",
+    CycleKind.AMENDMENT: "Your amendment is approved. The award, as amended, is {} in all.",
+    CycleKind.APPEAL: "Your appeal is upheld. The no-go is set aside, and you are awarded {}.",
+    CycleKind.REOPENING: "The review of your project was reopened. Its award of {} stands.",
+}
+_NO_GOES = {
+    CycleKind.FIRST: "We are sorry to tell you that your proposal will not be funded.",
+    CycleKind.AMENDMENT: "Your amendment is refused. The award stays as it was, with its "
+    "conditions and commitments, and the work may go on only as it was last approved.",
+    CycleKind.APPEAL: "We are sorry to tell you that your appeal is not upheld. The no-go stands.",
+    CycleKind.REOPENING: "The review of your project was reopened, and its go is now revoked. "
+    "Any money that has not been paid is cancelled.",
+}
+_LAPSES = {
+    CycleKind.FIRST: "Your proposal has lapsed, and will not be funded.",
+    CycleKind.AMENDMENT: "Your amendment has lapsed. The award stays as it was.",
+    CycleKind.APPEAL: "Your appeal has lapsed. The no-go stands.",
+}
+_DECLINED = "We are sorry to tell you that your proposal was not selected on merit in this round."
+
+
+@dataclass(frozen=True)
+class Headline:
+    entry: EvidenceEntry
+    # "Measured" or "Claimed", and nothing for what holds no figures.
+    source: str
+
+
+@dataclass(frozen=True)
+class EvidenceLine:
+    title: str
+    status: str
+    reason: str
+    due_on: date | None
+    headlines: list[Headline]
+
+
+def kind_of(decision: Decision) -> CycleKind:
+    return decision.cycle.kind if decision.cycle else CycleKind.FIRST
+
+
+def heading_of(decision: Decision) -> str:
+    """The outcome, which after the first review means little without the kind of cycle."""
+    outcome = "Declined on merit" if decision.outcome == "declined" else words(decision.outcome)
+    kind = kind_of(decision)
+    return outcome if kind == CycleKind.FIRST else f"{words(kind)}: {outcome}"
+
+
+def opening_of(decision: Decision) -> str:
+    kind = kind_of(decision)
+    if decision.outcome.is_go:
+        return _GOES[kind].format(money(decision.amount, decision.proposal.round.currency))
+    if decision.outcome == Outcome.DECLINED:
+        return _DECLINED
+    return (_LAPSES if decision.outcome == Outcome.LAPSED else _NO_GOES)[kind]
+
+
+def round_text_for(decision: Decision) -> str:
+    """A round words its paragraphs for applicants, so they would mislead in a later cycle."""
+    texts = decision.proposal.round.policy.letter_texts
+    return texts.get(decision.outcome, "") if kind_of(decision) == CycleKind.FIRST else ""
+
+
+def payable_meanwhile(decision: Decision) -> Decimal | None:
+    """The most that can be paid while one of this decision's conditions holds money."""
+    if not any(condition.holds_payment for condition in decision.conditions):
+        return None
+    assert decision.amount is not None
+    assert decision.recommendation is not None
+    return share_of(decision.amount, decision.recommendation.percent_before_conditions)
+
+
+def days_to_appeal(decision: Decision) -> int | None:
+    cycle = decision.cycle
+    if decision.outcome != Outcome.NO_GO or cycle is None or cycle.kind == CycleKind.AMENDMENT:
+        return None
+    appealed = exists().where(
+        Cycle.proposal_id == cycle.proposal_id,
+        Cycle.kind == CycleKind.APPEAL,
+        Cycle.number <= cycle.number,
+    )
+    return None if db.session.scalar(select(appealed)) else APPEAL_DAYS
+
+
+def evidence_lines(decision: Decision) -> list[EvidenceLine]:
+    """Each required kind, then whatever else the team put before the panel."""
+    if decision.recommendation is None:
+        return []
+    required = {standing.kind: standing for standing in decision.grounds.evidence}
+    headlines: dict[str, list[Headline]] = {kind: [] for kind in required}
+    for entry in decision.revision.content.evidence:
+        evidence = frozen_evidence(decision.proposal_id, entry)
+        if entry.supplied or evidence.result or (evidence.content and entry.kind in required):
+            source = ("Measured" if evidence.provenance else "Claimed") if evidence.result else ""
+            headlines.setdefault(entry.kind, []).append(Headline(entry, source))
+    return [_line(kind, required.get(kind), found) for kind, found in headlines.items()]
+
+
+def _line(kind: str, standing: KindStatus | None, headlines: list[Headline]) -> EvidenceLine:
+    title = KINDS[kind].title
+    if standing is None:
+        return EvidenceLine(title, "offered by the team", "", None, headlines)
+    status = standing.status or "not supplied"
+    return EvidenceLine(title, status, standing.reason, standing.due_on, headlines)

@@ -1,0 +1,81 @@
+"""A round's unreleased decisions, and releasing them together."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from app.errors import InputError, Refusal
+from app.models.accounts import User
+from app.models.decisions import Decision, Disposition, Letter
+from app.models.proposals import Proposal, ProposalState, reference_of
+from app.models.review.panel import Outcome
+from app.models.rounds import Round
+from app.services.database import db, operation
+from app.workflow.core.access import Right, visible
+from app.workflow.core.validation import naming
+from app.workflow.decisions.deciding import release
+
+_IS_PENDING = ~sa.exists().where(Disposition.decision_id == Decision.id)
+
+
+class Unreleased(NamedTuple):
+    decision_id: int
+    number: int
+    title: str
+    pi: str
+    outcome: Outcome
+    letter_id: int | None
+
+    @property
+    def reference(self) -> str:
+        return reference_of(self.number)
+
+    @property
+    def is_ready(self) -> bool:
+        return self.letter_id is not None or self.outcome == Outcome.SELECTED
+
+
+def unreleased_in(actor: User, round_: Round) -> list[Unreleased]:
+    letter = sa.select(sa.func.max(Letter.id)).where(Letter.decision_id == Decision.id)
+    rows = db.session.execute(
+        sa.select(Decision.id, Proposal.id, Proposal.title, User.name, Decision.outcome)
+        .add_columns(letter.scalar_subquery())
+        .join_from(Decision, Decision.proposal)
+        .join(Proposal.pi)
+        .where(Proposal.round_id == round_.id, _IS_PENDING)
+        .where(visible(actor, Right.SEE_PENDING_DECISION))
+        .order_by(Proposal.id)
+    )
+    return [Unreleased(*row) for row in rows]
+
+
+def count_undecided(actor: User, round_: Round) -> int:
+    """How many proposals in merit review a release now would leave waiting."""
+    decided = sa.exists().where(Decision.proposal_id == Proposal.id, _IS_PENDING)
+    return db.session.execute(
+        sa.select(sa.func.count(Proposal.id))
+        .where(Proposal.round_id == round_.id, Proposal.state == ProposalState.SUBMITTED, ~decided)
+        .where(visible(actor, Right.SEE_PENDING_DECISION))
+    ).scalar_one()
+
+
+def to_release(actor: User, round_: Round, decision_ids: Collection[int]) -> list[Unreleased]:
+    wanted = set(decision_ids)
+    if not wanted:
+        raise InputError("Tick at least one outcome to release.")
+    chosen = [each for each in unreleased_in(actor, round_) if each.decision_id in wanted]
+    if len(chosen) < len(wanted):
+        raise Refusal(
+            "Nothing was released, because a decision was released or taken back after you "
+            "opened this page. Look again."
+        )
+    return chosen
+
+
+@operation
+def release_together(actor: User, round_: Round, decision_ids: Collection[int]) -> None:
+    """Release the very decisions that the officer saw, at one instant, or none of them."""
+    for each in to_release(actor, round_, decision_ids):
+        with naming(each.number):
+            release(actor, each.number, each.decision_id)

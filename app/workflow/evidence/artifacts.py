@@ -1,0 +1,115 @@
+"""A proposal's artifacts and audits, of whatever kind."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from app.errors import InputError, NotFound, Refusal
+from app.evidence.kinds import Kind
+from app.evidence.registry import KINDS
+from app.evidence.report import Evidence
+from app.models.accounts import User
+from app.models.base import now
+from app.models.content import EvidenceEntry
+from app.models.evidence import Artifact, ComputationState
+from app.models.proposals import Revision
+from app.services.database import operation
+from app.services.digests import digest_of
+from app.workflow.core.access import Access, Right, authorize
+from app.workflow.core.history import record
+from app.workflow.core.tags import Tag
+from app.workflow.proposals.revisions import (
+    artifact_of,
+    content_for,
+    evidence_in,
+    frozen_evidence,
+    live_artifacts,
+)
+
+MAX_ARTIFACTS = 50
+NOT_STARTED = "Not started."
+
+
+@dataclass(frozen=True)
+class Shown:
+    """One piece of evidence, as one person may see it."""
+
+    entry: EvidenceEntry
+    evidence: Evidence
+    # None where the team is looking at its own working copy.
+    revision: Revision | None
+    # The part of a result that is for the team alone.
+    team_result: dict[str, Any] | None = None
+
+    @property
+    def kind(self) -> Kind:
+        return KINDS[self.entry.kind]
+
+
+def evidence_for(access: Access, revision_number: int | None = None) -> list[Shown]:
+    content, revision = content_for(access, revision_number)
+    return [_show(access, entry, revision) for entry in content.evidence]
+
+
+def show_evidence(access: Access, artifact_id: int, revision_number: int | None = None) -> Shown:
+    content, revision = content_for(access, revision_number)
+    for entry in content.evidence:
+        if entry.artifact_id == artifact_id:
+            return _show(access, entry, revision)
+    raise NotFound
+
+
+def _show(access: Access, entry: EvidenceEntry, revision: Revision | None) -> Shown:
+    if revision:
+        return Shown(entry, frozen_evidence(access.proposal.id, entry), revision)
+    artifact = artifact_of(access, entry.artifact_id)
+    team_result = artifact.computation.team_result if artifact.computation else None
+    return Shown(entry, evidence_in(artifact), None, team_result)
+
+
+def restate(artifact: Artifact, *, supplied: bool, summary: str) -> None:
+    """Call this after any change to an artifact, with what now follows from it."""
+    artifact.supplied, artifact.summary = supplied, summary
+    artifact.digest = digest_of(evidence_in(artifact).model_dump_json())
+
+
+@operation
+def add_artifact(actor: User, number: int, kind: str, title: str = "") -> Artifact:
+    access = authorize(actor, number, Right.EDIT)
+    if kind not in KINDS:
+        raise InputError(f"“{kind}” is not a kind of evidence.", field="kind")
+    existing = live_artifacts(access.proposal)
+    if len(existing) >= MAX_ARTIFACTS:
+        raise Refusal(f"A proposal can hold at most {MAX_ARTIFACTS} pieces of evidence.")
+    of_kind = sum(each.kind == kind for each in existing)
+    numbered = KINDS[kind].title + (f" {of_kind + 1}" if of_kind else "")
+    artifact = Artifact(kind=kind, title=title or numbered, content={})
+    restate(artifact, supplied=False, summary=NOT_STARTED)
+    access.proposal.artifacts.append(artifact)
+    record(access, Tag.EVIDENCE_ADDED, f"Added {artifact.title}", kind=kind)
+    return artifact
+
+
+@operation
+def rename_artifact(actor: User, number: int, artifact_id: int, title: str) -> None:
+    access = authorize(actor, number, Right.EDIT)
+    artifact = artifact_of(access, artifact_id)
+    record(access, Tag.EVIDENCE_RENAMED, f"Renamed {artifact.title} to {title}")
+    artifact.title = title
+    restate(artifact, supplied=artifact.supplied, summary=artifact.summary)
+
+
+@operation
+def remove_artifact(actor: User, number: int, artifact_id: int) -> None:
+    """Revisions that hold it keep it."""
+    access = authorize(actor, number, Right.EDIT)
+    artifact = artifact_of(access, artifact_id)
+    artifact.removed_at = now()
+    abandon_computation(artifact)
+    record(access, Tag.EVIDENCE_REMOVED, f"Removed {artifact.title}")
+
+
+def abandon_computation(artifact: Artifact) -> None:
+    """The worker watches for this, and stops the process."""
+    if (computation := artifact.computation) and computation.is_underway:
+        computation.state, computation.finished_at = ComputationState.CANCELLED, now()
+        computation.message = "Cancelled."

@@ -1,0 +1,176 @@
+"""Computed evidence: starting a computation, and taking in how it went."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import select
+
+from app.errors import InputError, Refusal
+from app.evidence.kinds import Computed
+from app.evidence.options import Model
+from app.evidence.registry import COMPUTED
+from app.evidence.report import InputRecord, Provenance
+from app.models.accounts import User
+from app.models.base import now
+from app.models.evidence import Artifact, Computation, ComputationState
+from app.models.proposals import Purpose
+from app.services import queue
+from app.services.application import current_settings
+from app.services.database import db, operation
+from app.services.isolation import Finished
+from app.tables.source import Layout
+from app.workflow.core.access import Access, Right, authorize
+from app.workflow.core.history import record, record_event
+from app.workflow.core.tags import Tag
+from app.workflow.evidence.artifacts import abandon_computation, restate
+from app.workflow.proposals.revisions import artifact_of
+from app.workflow.proposals.uploads import get_upload
+
+# An error names the command's flag for the setting at fault, which means nothing on a page.
+_FLAG = re.compile(r" \(--[a-z-]+\)")
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """An upload as the input of a computation, with how to read it."""
+
+    upload_id: int
+    sheet: str | None = None
+    header_row: int | None = None
+    layout: Layout = Layout.LONG
+
+
+def computed_kind(artifact: Artifact) -> Computed:
+    if artifact.kind not in COMPUTED:
+        raise Refusal(f"{artifact.title} is written, not computed.")
+    return COMPUTED[artifact.kind]
+
+
+def allowed_models() -> tuple[str, ...]:
+    settings = current_settings()
+    return tuple(dict.fromkeys(filter(None, (settings.encoder, *settings.models))))
+
+
+@operation
+def start_computation(
+    actor: User,
+    number: int,
+    artifact_id: int,
+    inputs: Mapping[str, Chosen],
+    options: Mapping[str, Any],
+    seed: int = 0,
+) -> Computation:
+    """Replace whatever the artifact held with a new computation."""
+    access = authorize(actor, number, Right.EDIT)
+    artifact = artifact_of(access, artifact_id)
+    kind = computed_kind(artifact)
+    provenance = Provenance(
+        inputs=_input_records(access, kind, inputs),
+        options=_settle(kind, options),
+        seed=seed,
+        method_version=kind.method_version,
+    )
+    abandon_computation(artifact)
+    computation = Computation(
+        proposal_id=number, kind=kind.key, provenance=provenance, created_by_id=actor.id
+    )
+    artifact.computation, artifact.claimed_result = computation, None
+    restate(artifact, supplied=False, summary="Being computed.")
+    db.session.flush()
+    queue.enqueue("computations", computation.id, queue.Lane.COMPUTATIONS)
+    record(access, Tag.EVIDENCE_COMPUTING, f"Started to compute {artifact.title}")
+    return computation
+
+
+def _input_records(
+    access: Access, kind: Computed, inputs: Mapping[str, Chosen]
+) -> dict[str, InputRecord]:
+    records = {}
+    for needed in kind.inputs:
+        if (chosen := inputs.get(needed.name)) is None:
+            if needed.required:
+                raise InputError(f"{needed.label}: choose a file.", field=needed.name)
+            continue
+        upload = get_upload(access, chosen.upload_id)
+        if upload.purpose != Purpose.TABLE:
+            raise InputError(f"{upload.name} was not uploaded as data.", field=needed.name)
+        records[needed.name] = InputRecord(
+            name=upload.name,
+            digest=upload.digest,
+            sheet=chosen.sheet,
+            header_row=chosen.header_row,
+            layout=chosen.layout,
+        )
+    return records
+
+
+def _settle(kind: Computed, given: Mapping[str, Any]) -> dict[str, Any]:
+    options = kind.settle(given)
+    for option in kind.options:
+        if isinstance(option, Model) and options[option.name] not in (None, *allowed_models()):
+            raise option.error("must be one of the models that this server's admin has listed")
+    return options
+
+
+@operation
+def cancel_computation(actor: User, number: int, artifact_id: int) -> None:
+    access = authorize(actor, number, Right.EDIT)
+    artifact = artifact_of(access, artifact_id)
+    if not (artifact.computation and artifact.computation.is_underway):
+        raise Refusal("Nothing is being computed.")
+    abandon_computation(artifact)
+    restate(artifact, supplied=False, summary="The computation was cancelled.")
+    record(access, Tag.EVIDENCE_CANCELLED, f"Cancelled {artifact.title}")
+
+
+def state_unmeasured(
+    access: Access,
+    artifact: Artifact,
+    summary: str,
+    *,
+    content: dict[str, Any] | None = None,
+    claimed_result: dict[str, Any] | None = None,
+) -> None:
+    """Put a plan, or figures computed elsewhere, in place of a computation. It needs a ruling."""
+    abandon_computation(artifact)
+    artifact.computation = None
+    artifact.content, artifact.claimed_result = content or {}, claimed_result
+    restate(artifact, supplied=False, summary=summary)
+    record(access, Tag.EVIDENCE_STATED, f"Stated {artifact.title} without measuring")
+
+
+@operation
+def report_progress(computation_id: int, share: float, activity: str) -> bool:
+    """For the worker. Returns whether the computation is still wanted."""
+    computation = _reloaded(computation_id)
+    if computation.is_underway:
+        computation.state = ComputationState.RUNNING
+        computation.progress, computation.message = share, activity
+    return computation.is_underway
+
+
+@operation
+def finish_computation(computation_id: int, finished: Finished) -> None:
+    """For the worker."""
+    computation = _reloaded(computation_id)
+    if not computation.is_underway:
+        return
+    succeeded = finished.result is not None
+    computation.state = ComputationState.SUCCEEDED if succeeded else ComputationState.FAILED
+    computation.progress, computation.message = 1.0, _FLAG.sub("", finished.error)
+    computation.result, computation.team_result = finished.result, finished.team_result
+    computation.outputs, computation.finished_at = finished.outputs, now()
+    artifact = db.session.scalars(select(Artifact).filter_by(computation_id=computation_id)).one()
+    # The error may quote a cell of the team's table, so the summary, which is frozen, does not.
+    summary = finished.result["headline"] if finished.result else "The computation failed."
+    restate(artifact, supplied=succeeded, summary=summary)
+    happened = f"{'Computed' if succeeded else 'Could not compute'} {artifact.title}"
+    record_event(None, artifact.proposal, Tag.EVIDENCE_COMPUTED, happened)
+
+
+def _reloaded(computation_id: int) -> Computation:
+    computation = db.session.get_one(Computation, computation_id)
+    db.session.refresh(computation)
+    return computation

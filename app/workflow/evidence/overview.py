@@ -1,0 +1,84 @@
+"""A proposal's evidence at a glance: what is required, what is there, and what to look at first."""
+
+from dataclasses import dataclass
+
+from app.evidence.kinds import Kind
+from app.evidence.registry import ARTIFACTS, KINDS
+from app.models.content import Content, EvidenceEntry, EvidenceStatus, ExceptionRequest
+from app.models.proposals import Revision
+from app.models.review.panel import Ruling
+from app.workflow.core.access import Access, Right
+from app.workflow.evidence.artifacts import Shown, evidence_for
+from app.workflow.evidence.audits import possible_audits, suggested_audits
+from app.workflow.evidence.claims import Finding, claim_check
+from app.workflow.evidence.exceptions import ruling_in_force
+from app.workflow.evidence.metrics import shortfalls
+from app.workflow.proposals.drafts import required_kinds
+from app.workflow.proposals.revisions import content_for
+from app.workflow.proposals.screening import answered
+
+
+@dataclass(frozen=True)
+class KindOverview:
+    kind: Kind
+    is_required: bool
+    entries: list[EvidenceEntry]
+    # Neither matters once the kind is supplied.
+    request: ExceptionRequest | None
+    ruling: Ruling | None
+
+    @property
+    def status(self) -> EvidenceStatus | None:
+        if any(entry.supplied for entry in self.entries):
+            return EvidenceStatus.SUPPLIED
+        return self.ruling.status if self.ruling and self.ruling.accepted else None
+
+
+@dataclass(frozen=True)
+class EvidenceOverview:
+    content: Content
+    revision: Revision | None
+    kinds: list[KindOverview]
+    # For the team: the audits that it could add, with why each is suggested, if it is.
+    further_audits: dict[str, str]
+    shown: list[Shown]
+    findings: list[Finding]
+
+    @property
+    def screening_answers(self) -> dict[str, bool]:
+        return answered(self.content.screening)
+
+
+def evidence_overview(access: Access, revision_number: int | None = None) -> EvidenceOverview:
+    content, revision = content_for(access, revision_number)
+    required = required_kinds(access.proposal)
+    cycle = access.proposal.cycle if access.can(Right.SEE_FEEDBACK) else None
+    present = {*required, *(entry.kind for entry in content.evidence)}
+    offered = present | {kind.key for kind in ARTIFACTS if revision is None}
+    kinds = [
+        KindOverview(
+            kind,
+            is_required=key in required,
+            entries=[entry for entry in content.evidence if entry.kind == key],
+            request=content.exceptions.get(key),
+            ruling=ruling_in_force(cycle, content, key) if cycle else None,
+        )
+        for key, kind in KINDS.items()
+        if key in offered
+    ]
+    audits = suggested_audits(content)
+    audits |= {key: "" for key in possible_audits(content.screening) if key not in audits}
+    further = {key: why for key, why in audits.items() if key not in present and revision is None}
+    shown = evidence_for(access, revision_number)
+    findings = _findings_in(access, shown, content)
+    return EvidenceOverview(content, revision, kinds, further, shown, findings)
+
+
+def _findings_in(access: Access, shown: list[Shown], content: Content) -> list[Finding]:
+    """What to look at first: figures under the round's minimum, and claims that do not hold."""
+    short = [
+        Finding(text, each.entry.artifact_id, f"evidence:{each.entry.artifact_id}")
+        for each in shown
+        for text in shortfalls(access.proposal.round.policy, each.evidence)
+    ]
+    return short + claim_check(access, shown, content)

@@ -1,1 +1,0 @@
-"""Many proposals at once: lists, search, exports and feeds."""

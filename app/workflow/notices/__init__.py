@@ -1,1 +1,0 @@
-"""Notices: what people are told, in their inbox and by mail."""

@@ -1,1 +1,0 @@
-"""An officer's work across a round: imports, deadlines, ranking and releases."""

@@ -1,0 +1,1 @@
+"""What a team writes: its draft, its files and its frozen revisions."""

@@ -1,0 +1,150 @@
+"""Freezing the team's draft, and which revisions each person may read."""
+
+from sqlalchemy import Select, select, update
+from sqlalchemy.orm.attributes import set_committed_value
+
+from app.errors import NotFound
+from app.evidence.registry import COMPUTED
+from app.evidence.report import Evidence
+from app.models.accounts import User
+from app.models.content import Content, EvidenceEntry, TeamMember
+from app.models.evidence import Artifact, Snapshot
+from app.models.proposals import Proposal, Revision
+from app.models.staffing import Declaration
+from app.services.database import db
+from app.services.digests import digest_of
+from app.workflow.core.access import Access, Right
+from app.workflow.proposals.reads import record_first_read, was_read_by
+
+
+def live_artifacts(proposal: Proposal) -> list[Artifact]:
+    return [artifact for artifact in proposal.artifacts if artifact.removed_at is None]
+
+
+def draft_content(proposal: Proposal) -> Content:
+    """What a revision would hold if it were made now."""
+    team = [TeamMember(name=proposal.pi.name, email=proposal.pi.email, is_pi=True)] + [
+        TeamMember(name=each.name, email=each.email, has_joined=each.joined_at is not None)
+        for each in proposal.collaborators
+    ]
+    evidence = [
+        EvidenceEntry(
+            artifact_id=artifact.id,
+            kind=artifact.kind,
+            title=artifact.title,
+            supplied=artifact.supplied,
+            summary=artifact.summary,
+            digest=artifact.digest,
+        )
+        for artifact in live_artifacts(proposal)
+    ]
+    return Content(**dict(proposal.draft.writing), team=team, evidence=evidence)
+
+
+def evidence_in(artifact: Artifact) -> Evidence:
+    """An artifact as a revision would freeze it: without what is for the team alone."""
+    evidence = Evidence(
+        kind=artifact.kind,
+        title=artifact.title,
+        content=artifact.content,
+        result=artifact.claimed_result,
+    )
+    if (computation := artifact.computation) and computation.result is not None:
+        evidence.result = computation.result
+        evidence.provenance = computation.provenance.without(COMPUTED[artifact.kind].secrets)
+        evidence.outputs = computation.outputs
+    return evidence
+
+
+def freeze_draft(proposal: Proposal) -> Content:
+    """What a revision would hold, with its evidence stored so that it can no longer change."""
+    for artifact in live_artifacts(proposal):
+        text = evidence_in(artifact).model_dump_json()
+        artifact.digest = digest_of(text)
+        if db.session.get(Snapshot, (proposal.id, artifact.digest)) is None:
+            db.session.add(Snapshot(proposal_id=proposal.id, digest=artifact.digest, text=text))
+    return draft_content(proposal)
+
+
+def make_revision(
+    actor: User, proposal: Proposal, content: Content | None = None, *, as_selected: bool = False
+) -> Revision:
+    """From content that was frozen earlier, or else from the draft as it is now.
+
+    `as_selected` restates what was selected on merit, and so belongs to no cycle.
+    """
+    content = content or freeze_draft(proposal)
+    _ask_again_if_team_grew(proposal, content)
+    text = content.model_dump_json()
+    revision = Revision(
+        proposal_id=proposal.id,
+        number=(proposal.revision_number or 0) + 1,
+        cycle_number=None if as_selected else proposal.cycle_number,
+        text=text,
+        digest=digest_of(text),
+        created_by_id=actor.id,
+    )
+    db.session.add(revision)
+    proposal.revision_number = revision.number
+    proposal.title, proposal.abstract = content.details.title, content.details.abstract
+    proposal.amount = content.details.amount
+    db.session.flush()
+    set_committed_value(proposal, "revision", revision)
+    return revision
+
+
+def _ask_again_if_team_grew(proposal: Proposal, content: Content) -> None:
+    """Whoever said that they had no conflict said it of the team that they were shown."""
+    shown = {each.email for each in proposal.revision.content.team} if proposal.revision else None
+    if shown and any(member.email not in shown for member in content.team):
+        said = update(Declaration).filter_by(proposal_id=proposal.id)
+        db.session.execute(said.values(declared_at=None))
+
+
+def revisions_of(access: Access) -> list[Revision]:
+    return list(db.session.scalars(_readable(access)))
+
+
+def revision_for(access: Access, number: int | None = None) -> Revision:
+    """One revision by its number, or else the latest that this person may read.
+
+    Whatever shows a revision gets it here, which records that the person has opened it.
+    """
+    query = _readable(access) if number is None else _readable(access).filter_by(number=number)
+    row = db.session.execute(query.add_columns(was_read_by(access.actor)).limit(1)).first()
+    if row is None:
+        raise NotFound
+    revision: Revision = row[0]
+    if not row.was_read and not access.on_team:
+        record_first_read(access.actor, revision)
+    return revision
+
+
+def content_for(access: Access, number: int | None = None) -> tuple[Content, Revision | None]:
+    """What this person reads as the proposal: the team its draft, and anyone else a revision."""
+    if access.on_team and number is None:
+        return draft_content(access.proposal), None
+    revision = revision_for(access, number)
+    return revision.content, revision
+
+
+def frozen_evidence(proposal_id: int, entry: EvidenceEntry) -> Evidence:
+    snapshot = db.session.get_one(Snapshot, (proposal_id, entry.digest))
+    return Evidence.model_validate_json(snapshot.text)
+
+
+def _readable(access: Access) -> Select[Revision]:
+    access.require(Right.READ)
+    query = select(Revision).filter_by(proposal_id=access.proposal.id)
+    if not access.can(Right.SEE_FEEDBACK):
+        # Later revisions answer the panel, whose feedback is not for merit reviewers.
+        query = query.filter_by(cycle_number=None)
+    return query.order_by(Revision.number.desc())
+
+
+def artifact_of(access: Access, artifact_id: int) -> Artifact:
+    """A working copy, which only the team can reach."""
+    artifact = db.session.get(Artifact, artifact_id) if access.on_team else None
+    if artifact is None or artifact.proposal_id != access.proposal.id or artifact.removed_at:
+        raise NotFound
+    return artifact

@@ -1,0 +1,1 @@
+"""Many proposals at once: lists, search, exports, insights and the auditor's record."""

@@ -1,0 +1,1 @@
+"""From submission to recommendation: merit review, cycles, the panel and its meetings."""

@@ -1,0 +1,90 @@
+"""Where a proposal stands and what it still needs, as each person may see it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from app.models.proposals import ProposalState
+from app.models.review.cycles import CycleState
+from app.workflow.core.access import Access, Right
+from app.workflow.core.gaps import Gap
+from app.workflow.core.pages import Page
+from app.workflow.core.stages import Stage, stage_of
+from app.workflow.gate.rules import GO_RULES, RULE_TITLES, TEAM_RULES, check_gate
+from app.workflow.gate.statement import statement_gaps
+from app.workflow.proposals.revisions import draft_content
+from app.workflow.review.cycles import sending_gaps
+from app.workflow.review.submission import answer_gaps, details_gaps, submission_gaps
+from app.workflow.rounds.deadlines import WITH_TEAM, stands_warned, team_date
+
+
+@dataclass(frozen=True)
+class Check:
+    title: str
+    gaps: list[Gap]
+
+
+def checklist_for(access: Access) -> list[Check]:
+    proposal, cycle = access.proposal, access.proposal.cycle
+    if access.on_team and proposal.state == ProposalState.DRAFT and cycle is None:
+        content = draft_content(proposal)
+        return [
+            Check(
+                "The proposal is filled in", details_gaps(content) + answer_gaps(proposal, content)
+            ),
+            Check(RULE_TITLES[1], statement_gaps(content.statement)),
+        ]
+    if cycle is None or not cycle.is_open:
+        return []
+    if access.on_team:
+        draft = draft_content(proposal) if cycle.state in WITH_TEAM else None
+        gate, rules = check_gate(proposal, draft=draft), tuple[int, ...](TEAM_RULES)
+    elif access.can(Right.SEE_GATE) and cycle.revision_id:
+        decision = proposal.pending_decision
+        deciding = access.actor if access.can(Right.DECIDE) else None
+        officer = decision.created_by if decision and deciding else deciding
+        gate, rules = check_gate(proposal, officer=officer), GO_RULES if officer else GO_RULES[:-1]
+    else:
+        return []
+    return [Check(RULE_TITLES[rule], gate.gaps[rule]) for rule in rules]
+
+
+def can_mend(access: Access, gap: Gap) -> bool:
+    """Whether the page on which a gap is mended is of any use to this person now."""
+    cycle = access.proposal.cycle
+    match gap.page:
+        case None:
+            return False
+        case Page.EVIDENCE:
+            return True
+        case Page.DETAILS | Page.STATEMENT | Page.EXCEPTIONS | Page.REPLIES:
+            return access.on_team
+        case Page.RULINGS | Page.RECOMMENDATION:
+            return access.can(Right.CHAIR) and bool(cycle and cycle.state == CycleState.IN_REVIEW)
+    return access.can(Right.CHAIR)
+
+
+def can_send(access: Access) -> bool:
+    """Whether it is a time at which the team submits, or sends to the panel."""
+    return team_date(access.proposal) is not None
+
+
+def gaps_before_sending(access: Access) -> list[Gap]:
+    access.require(Right.EDIT)
+    find_gaps = sending_gaps if access.proposal.cycle else submission_gaps
+    return find_gaps(access.proposal, draft_content(access.proposal))
+
+
+def is_prepared(access: Access) -> bool:
+    """Whether all that is left of preparing is for the team to send it."""
+    is_preparing = access.on_team and stage_of(access) == Stage.PREPARING
+    return is_preparing and not gaps_before_sending(access)
+
+
+def has_unsent_changes(access: Access) -> bool:
+    revision = access.proposal.revision if access.on_team else None
+    return revision is not None and revision.content != draft_content(access.proposal)
+
+
+def lapses_at(access: Access) -> datetime | None:
+    is_warned = access.can(Right.SEE_HISTORY) and stands_warned(access.proposal)
+    return team_date(access.proposal) if is_warned else None

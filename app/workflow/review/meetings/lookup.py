@@ -1,0 +1,71 @@
+"""Finding the items of an agenda, under the rule of visibility."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import exists, select
+from sqlalchemy.orm import contains_eager
+
+from app.errors import Forbidden, NotFound, Refusal
+from app.models.accounts import User
+from app.models.review.cycles import Cycle
+from app.models.review.meetings import AgendaItem, Meeting
+from app.models.rounds import Member, Round, Seat
+from app.services.database import db
+from app.workflow.core.access import Access, Right, authorize_round, visible
+
+
+def items_of(actor: User, meeting: Meeting, right: Right) -> list[AgendaItem]:
+    """In order, the items for whose proposals the actor holds a right."""
+    return list(
+        db.session.scalars(
+            select(AgendaItem)
+            .join(AgendaItem.cycle)
+            .join(Cycle.proposal)
+            .where(AgendaItem.meeting_id == meeting.id, visible(actor, right))
+            .options(contains_eager(AgendaItem.cycle).contains_eager(Cycle.proposal))
+            .order_by(AgendaItem.position)
+        )
+    )
+
+
+def items_about(access: Access) -> list[AgendaItem]:
+    """Every time that a meeting took up this proposal."""
+    access.require(Right.SEE_AGENDA)
+    items = select(AgendaItem).join(AgendaItem.cycle).filter_by(proposal_id=access.proposal.id)
+    return list(db.session.scalars(items.order_by(AgendaItem.id)))
+
+
+def item_of(access: Access, meeting_id: int) -> AgendaItem:
+    for item in items_about(access):
+        if item.meeting_id == meeting_id:
+            return item
+    raise NotFound
+
+
+def item_in_session(access: Access, meeting_id: int) -> AgendaItem:
+    item = item_of(access, meeting_id)
+    if item.closed_at:
+        raise Refusal("This item is closed.")
+    return item
+
+
+@dataclass(frozen=True)
+class Panel:
+    """A round's panel, with what one person is to it."""
+
+    actor: User
+    round: Round
+    is_chair: bool
+
+    def require_chair(self) -> None:
+        if not self.is_chair:
+            raise Forbidden("Only the round's chair can do this.")
+
+
+def panel_of(actor: User, round_id: int) -> Panel:
+    """For the round's panel with its guests and stand-ins, and for officers and auditors."""
+    round_ = authorize_round(actor, round_id, Right.SEE_AGENDA)
+    chairs = exists().where(
+        Member.round_id == round_id, Member.user_id == actor.id, Member.seat == Seat.CHAIR
+    )
+    return Panel(actor, round_, is_chair=bool(db.session.scalar(select(chairs))))

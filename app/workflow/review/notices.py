@@ -1,0 +1,147 @@
+"""Who is told what about a review."""
+
+from collections.abc import Iterator
+
+from app.errors import Forbidden, NotFound
+from app.models.accounts import User
+from app.models.review.discussions import ThreadAudience
+from app.models.review.meetings import Meeting
+from app.services.database import db
+from app.workflow.core.access import Right, authorize
+from app.workflow.core.history.events import NewEvent
+from app.workflow.core.notices import (
+    ATTENDEES,
+    CHAIR,
+    MERIT_REVIEWERS,
+    OFFICERS,
+    READERS,
+    TEAM,
+    Detail,
+    Group,
+    NoticeRule,
+    due_detail,
+    notify,
+    receipt_detail,
+)
+from app.workflow.core.pages import Page
+from app.workflow.core.tags import Tag
+from app.workflow.review.discussions import audiences_read
+
+
+def _start(event: NewEvent) -> Detail:
+    return "Starts", db.session.get_one(Meeting, event.facts["meeting_id"]).starts_at
+
+
+def _reads_thread(event: NewEvent, user_id: int) -> bool:
+    assert event.proposal_id is not None
+    try:
+        access = authorize(db.session.get_one(User, user_id), event.proposal_id, Right.SEE_FEEDBACK)
+    except (Forbidden, NotFound):
+        return False
+    return event.facts["thread_audience"] in audiences_read(access)
+
+
+def _submissions() -> Iterator[NoticeRule]:
+    yield NoticeRule(
+        Tag.PROPOSAL_SUBMITTED,
+        TEAM,
+        "Your proposal was received",
+        Page.OVERVIEW,
+        detail=receipt_detail,
+        is_receipt=True,
+    )
+    yield NoticeRule(
+        Tag.PROPOSAL_SUBMITTED, MERIT_REVIEWERS, "It was submitted again", Page.SCORING
+    )
+    yield NoticeRule(
+        Tag.PROPOSAL_IMPORTED, TEAM, "Your proposal is entered for review", Page.OVERVIEW
+    )
+    yield NoticeRule(
+        Tag.PROPOSAL_RETURNED, TEAM, "It was returned to you", Page.OVERVIEW, detail=due_detail
+    )
+    at_work = (TEAM, OFFICERS, CHAIR, READERS, MERIT_REVIEWERS)
+    yield from notify(at_work, Tag.PROPOSAL_WITHDRAWN, "It was withdrawn", Page.OVERVIEW)
+    yield from notify(at_work, Tag.PROPOSAL_REINSTATED, "It was reinstated", Page.OVERVIEW)
+
+
+def _panel() -> Iterator[NoticeRule]:
+    yield NoticeRule(
+        Tag.CYCLE_SENT,
+        TEAM,
+        "The panel has received your revision",
+        Page.OVERVIEW,
+        detail=receipt_detail,
+        is_receipt=True,
+    )
+    yield NoticeRule(Tag.CYCLE_SENT, CHAIR, "The team has sent a revision", Page.PANEL)
+    yield NoticeRule(Tag.CYCLE_SENT, READERS, "A revision is ready for your review", Page.REVIEW)
+    yield NoticeRule(Tag.PANEL_REVIEW_FILED, CHAIR, "A review was filed", Page.PANEL)
+    yield NoticeRule(Tag.PANEL_FEEDBACK_SENT, TEAM, "The panel has sent feedback", Page.REPLIES)
+    yield NoticeRule(Tag.PANEL_RULED, TEAM, "The chair has ruled on your exceptions", Page.EVIDENCE)
+    yield NoticeRule(
+        Tag.PANEL_EVIDENCE_REQUIRED, TEAM, "The panel asks for more evidence", Page.EVIDENCE
+    )
+    yield NoticeRule(Tag.CORRECTION_OFFERED, CHAIR, "The PI offers a correction", Page.OVERVIEW)
+    yield NoticeRule(Tag.CORRECTION_WITHDRAWN, CHAIR, "The PI took a correction back", Page.HISTORY)
+    for tag in (Tag.PANEL_CORRECTION_ACCEPTED, Tag.PANEL_CORRECTION_DECLINED):
+        yield NoticeRule(tag, TEAM, "The chair has answered your correction", Page.HISTORY)
+    yield NoticeRule(
+        Tag.PANEL_CORRECTION_ACCEPTED, READERS, "The revision was corrected", Page.REVIEW
+    )
+    yield NoticeRule(
+        Tag.PANEL_RECOMMENDED, OFFICERS, "A recommendation awaits a decision", Page.DECISION
+    )
+    yield NoticeRule(Tag.PANEL_DISSENT_RECORDED, CHAIR, "A dissent was recorded", Page.PANEL)
+    yield NoticeRule(Tag.PANEL_DISSENT_RECORDED, OFFICERS, "A dissent was recorded", Page.DECISION)
+    yield from notify(
+        (CHAIR, OFFICERS), Tag.PANEL_SENT_BACK, "It was sent back to review", Page.HISTORY
+    )
+
+
+def _discussions() -> Iterator[NoticeRule]:
+    arguments = {"audience": "thread_audience", "thread_number": "thread_number"}
+    for tag in (
+        Tag.DISCUSSION_THREAD_STARTED,
+        Tag.DISCUSSION_THREAD_REPLIED,
+        Tag.PANEL_THREAD_STARTED,
+        Tag.PANEL_THREAD_REPLIED,
+        Tag.PANEL_CONVERSATION_NOTED,
+    ):
+        for recipients in (TEAM, CHAIR, READERS, OFFICERS):
+            # Officers can read the team's threads, but are not addressed in them.
+            facts = {"thread_audience": ThreadAudience.OFFICERS} if recipients == OFFICERS else {}
+            yield NoticeRule(
+                tag,
+                recipients,
+                "There is a new message in the discussion",
+                "discussions.thread",
+                facts=facts,
+                provided=_reads_thread,
+                arguments=arguments,
+            )
+
+
+def _meetings() -> Iterator[NoticeRule]:
+    meeting = {"meeting_id": "meeting_id"}
+    for tag, words in (
+        (Tag.MEETING_CALLED, "A meeting of the panel is called"),
+        (Tag.MEETING_CHANGED, "A meeting of the panel has changed"),
+    ):
+        arguments = meeting | {"round_id": "round_id"}
+        yield NoticeRule(
+            tag, Group.PANEL, words, "meetings.show", detail=_start, arguments=arguments
+        )
+    yield NoticeRule(
+        Tag.PANEL_AGENDA_ITEM_ADDED,
+        ATTENDEES,
+        "It is on a meeting's agenda",
+        "meetings.item",
+        detail=_start,
+        arguments=meeting,
+    )
+    yield NoticeRule(
+        Tag.PANEL_VOTE_OPENED, ATTENDEES, "A vote is open", "meetings.item", arguments=meeting
+    )
+
+
+NOTICES = [*_submissions(), *_panel(), *_discussions(), *_meetings()]

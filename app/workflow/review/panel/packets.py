@@ -1,0 +1,74 @@
+"""All that the panel has on one proposal: on its page, and on paper for a meeting."""
+
+from dataclasses import dataclass
+
+from app.errors import NotFound
+from app.models.base import now
+from app.models.review.cycles import Cycle
+from app.models.review.panel import Concern, Dissent, Review
+from app.services.application import current_settings
+from app.services.pdf import render_pdf
+from app.workflow.core.access import Access
+from app.workflow.evidence.overview import evidence_overview
+from app.workflow.gate.panel import counted_concerns, filed_reviews, open_concerns
+from app.workflow.proposals.revisions import revision_for
+from app.workflow.proposals.themes import THEMES
+from app.workflow.review.discussions import threads_for
+from app.workflow.review.meetings.items import sees_record
+from app.workflow.review.meetings.lookup import items_about
+from app.workflow.review.meetings.votes import Tally, tallies_of
+from app.workflow.review.panel.dissent import counted_dissents
+from app.workflow.review.panel.reviews import REVIEW_PARTS, sees_panel_work, subjects_in
+
+
+@dataclass(frozen=True)
+class PanelWork:
+    reviews: list[Review]
+    concerns: list[Concern]
+    open_concerns: list[Concern]
+    # The team's replies by point, and the name of each thing that a concern can be about.
+    replies: dict[int, str]
+    subjects: dict[str, str]
+    tallies: list[Tally]
+    dissents: list[Dissent]
+
+    parts = REVIEW_PARTS
+
+
+def panel_work(access: Access, cycle: Cycle) -> PanelWork | None:
+    """None for someone who may not see it, or before there is a revision to work on."""
+    if cycle.revision is None or not sees_panel_work(access):
+        return None
+    content = revision_for(access, cycle.revision.number).content
+    return PanelWork(
+        reviews=filed_reviews(cycle),
+        concerns=counted_concerns(cycle),
+        open_concerns=open_concerns(cycle),
+        replies=content.replies,
+        subjects=subjects_in(content),
+        tallies=tallies_of(cycle),
+        dissents=counted_dissents(cycle),
+    )
+
+
+def render_packet(access: Access, *, with_evidence: bool = False) -> bytes:
+    """The evidence is given by its findings, and on request in full as an appendix."""
+    cycle = access.proposal.cycle
+    if cycle is None or (work := panel_work(access, cycle)) is None:
+        raise NotFound
+    items = (item for item in items_about(access) if item.cycle is cycle and item.minutes)
+    threads = (thread for thread in threads_for(access) if thread.cycle_id == cycle.id)
+    return render_pdf(
+        "review/panel/packet.html",
+        proposal=access.proposal,
+        cycle=cycle,
+        work=work,
+        overview=evidence_overview(access),
+        with_evidence=with_evidence,
+        minuted=[item for item in items if sees_record(access, item)],
+        conversations=[thread for thread in threads if thread.conversation_on],
+        themes=THEMES,
+        printed_for=access.actor,
+        printed_at=now(),
+        is_demo=current_settings().is_demo,
+    )

@@ -1,0 +1,87 @@
+"""The people who serve in a round."""
+
+from collections import defaultdict
+from typing import Any
+
+import sqlalchemy as sa
+
+from app.errors import InputError, NotFound
+from app.models.accounts import User
+from app.models.rounds import Member, Round, Seat
+from app.services.database import db, operation
+from app.services.templating import words
+from app.workflow.accounts.invitations import Invited, invite
+from app.workflow.core.access import get_round
+from app.workflow.core.history import record_event
+from app.workflow.core.tags import Tag
+
+_HAS_SEAT = sa.select(sa.exists().where(Member.user_id == sa.bindparam("person")))
+
+
+def has_seat(actor: User) -> bool:
+    return bool(db.session.connection().scalar(_HAS_SEAT, {"person": actor.id}))
+
+
+def seats_in(actor: User, round_: Round) -> set[Seat]:
+    held = sa.select(Member.seat).filter_by(user_id=actor.id, round_id=round_.id)
+    return set(db.session.scalars(held))
+
+
+def seats_of(actor: User) -> dict[Round, list[Seat]]:
+    """The latest round first."""
+    seats = defaultdict(list)
+    for round_, seat in db.session.execute(
+        sa.select(Round, Member.seat)
+        .join(Round.members)
+        .where(Member.user_id == actor.id)
+        .order_by(Round.opens_at.desc(), Member.id)
+    ):
+        seats[round_].append(seat)
+    return seats
+
+
+@operation
+def add_member(
+    actor: User, round_id: int, *, email: str, name: str, seat: Seat, discipline: str = ""
+) -> Invited:
+    """Seat someone, and invite them if they have no account. A new chair replaces the old."""
+    round_ = get_round(actor, round_id, to_change=True)
+    discipline = " ".join(discipline.split())
+    if seat != Seat.MERIT_REVIEWER and not discipline:
+        raise InputError("A member of the panel needs a discipline.", field="discipline")
+    invited = invite(actor, email, name)
+    seat_member(actor, round_, invited.user, seat, discipline)
+    return invited
+
+
+def member_for(round_: Round, user: User, seat: Seat) -> Member | None:
+    """The row that this seat would take over. A person has one for merit, and one for the panel."""
+    for_merit = seat == Seat.MERIT_REVIEWER
+    theirs = (each for each in round_.members if each.user is user)
+    return next((each for each in theirs if (each.seat == Seat.MERIT_REVIEWER) == for_merit), None)
+
+
+def seat_member(actor: User, round_: Round, user: User, seat: Seat, discipline: str) -> None:
+    for each in round_.members:
+        if seat == each.seat == Seat.CHAIR:
+            each.seat = Seat.PANELIST
+    if member := member_for(round_, user, seat):
+        member.seat, member.discipline = seat, discipline
+    else:
+        round_.members.append(Member(user=user, seat=seat, discipline=discipline))
+    summary = f"Made {user.name} a {words(seat).lower()} of {round_.name}"
+    facts: dict[str, Any] = {"round_id": round_.id, "user_id": user.id, "seat": seat}
+    record_event(actor, None, Tag.ROUND_MEMBER_ADDED, summary, **facts)
+
+
+@operation
+def remove_member(actor: User, round_id: int, member_id: int) -> Member:
+    """They get no new work. What they are already assigned stays theirs until it is ended."""
+    round_ = get_round(actor, round_id, to_change=True)
+    member = next((each for each in round_.members if each.id == member_id), None)
+    if member is None:
+        raise NotFound
+    round_.members.remove(member)
+    summary = f"Removed {member.user.name} from {round_.name}"
+    record_event(actor, None, Tag.ROUND_MEMBER_REMOVED, summary, round_id=round_id)
+    return member

@@ -1,1 +1,0 @@
-"""Who may come in: passwords, sessions, authenticators, single sign-on and API tokens."""

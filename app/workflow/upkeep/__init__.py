@@ -1,1 +1,0 @@
-"""Looking after an installation: its health, backups, purges and stored files."""
