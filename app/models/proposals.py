@@ -54,7 +54,7 @@ class Proposal(Base):
     state: Mapped[ProposalState] = mapped_column(default=ProposalState.DRAFT, index=True)
     # Where undoing a withdrawal or a lapse leads.
     earlier_state: Mapped[str | None]
-    # Copied from the latest revision, for lists and search. Before the first, from the draft.
+    # As they stand, with the amount: see `restate_proposal`. Before any revision, as in the draft.
     title: Mapped[str]
     abstract: Mapped[str] = mapped_column(default="")
     # What lists sort by. The search module keeps them.

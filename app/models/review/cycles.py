@@ -1,6 +1,7 @@
 """Passes through the panel."""
 
 from datetime import datetime
+from decimal import Decimal
 from enum import StrEnum, auto
 from typing import TYPE_CHECKING
 
@@ -101,6 +102,12 @@ class Cycle(Base):
     @property
     def is_with_panel(self) -> bool:
         return not self.halted and self.state in WITH_PANEL
+
+    @property
+    def amount(self) -> Decimal:
+        """What a go would award. Until its release, the proposal's own amount stays as it was."""
+        details = self.revision.content.details if self.revision else self.proposal
+        return details.amount or Decimal(0)
 
     @property
     def points_to_answer(self) -> list["Point"]:

@@ -30,7 +30,9 @@ def committed_in(round_: Round, except_for: Proposal | None = None) -> Decimal:
 
 def budget_excess(proposal: Proposal) -> Decimal:
     """How far a go for this proposal would take the round past its budget."""
-    total = committed_in(proposal.round, except_for=proposal) + (proposal.amount or 0)
+    total = committed_in(proposal.round, except_for=proposal) + (
+        proposal.cycle.amount if proposal.cycle else 0
+    )
     return max(total - proposal.round.budget, Decimal(0))
 
 

@@ -22,6 +22,8 @@ from app.workflow.decisions.budget import budget_warning
 from app.workflow.gate.merit_reviews import merit_gaps
 from app.workflow.gate.panel import disciplines_of
 from app.workflow.gate.rules import check_gate
+from app.workflow.proposals.drafts import reset_draft
+from app.workflow.proposals.revisions import awarded_revision, restate_proposal
 from app.workflow.review.cycles import open_cycle
 from app.workflow.review.panel.anonymity import require_no_reader_named
 from app.workflow.review.panel.recommendations import check_terms
@@ -82,7 +84,7 @@ def decide(
         recommendation=recommendation,
         outcome=outcome,
         reasons=reasons,
-        amount=proposal.amount if approve else None,
+        amount=cycle.amount if approve else None,
         grounds=Grounds(
             evidence=gate.standings,
             readers=len(gate.reviews),
@@ -140,6 +142,10 @@ def release(actor: User, number: int, decision_id: int) -> Decision:
         raise Refusal("The letter is not ready yet.")
     _take_effect(access, decision)
     decision.disposition = Disposition(released=True, created_by_id=actor.id)
+    if decision.outcome.is_go:
+        restate_proposal(access.proposal)
+    elif decision.cycle and decision.cycle.kind == CycleKind.AMENDMENT:
+        reset_draft(access, awarded_revision(access.proposal))
     summary = f"Released the outcome: {words(decision.outcome).lower()}"
     record(access, Tag.DECISION_RELEASED, summary, decision_id=decision_id)
     return decision

@@ -6,7 +6,7 @@ from typing import Any
 from app.errors import InputError, NotFound, Refusal
 from app.models.accounts import User
 from app.models.content import Answer, Details, Screening, Writing
-from app.models.proposals import Draft, Proposal, Purpose
+from app.models.proposals import Draft, Proposal, Purpose, Revision
 from app.models.review.cycles import CycleState
 from app.models.rounds import Round
 from app.services.database import db, operation
@@ -109,6 +109,13 @@ def write_part(access: Access, part: str, value: Any) -> None:
     draft = access.proposal.draft
     keep_state(access, part, getattr(draft.writing, part), value)
     draft.writing = Writing.model_validate({**dict(draft.writing), part: value})
+
+
+def reset_draft(access: Access, revision: Revision | None) -> None:
+    """What this writes over is kept among the draft's earlier states."""
+    if revision:
+        for part in ("details", "statement", "screening", "exceptions"):
+            write_part(access, part, getattr(revision.content, part))
 
 
 def _check_document(access: Access, details: Details) -> None:

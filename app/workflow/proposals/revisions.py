@@ -86,11 +86,24 @@ def make_revision(
     )
     db.session.add(revision)
     proposal.revision_number = revision.number
-    proposal.title, proposal.abstract = content.details.title, content.details.abstract
-    proposal.amount = content.details.amount
     db.session.flush()
     set_committed_value(proposal, "revision", revision)
+    restate_proposal(proposal)
     return revision
+
+
+def awarded_revision(proposal: Proposal) -> Revision | None:
+    goes = [each for each in proposal.decisions if each.is_released and each.outcome.is_go]
+    return goes[-1].revision if goes else None
+
+
+def restate_proposal(proposal: Proposal) -> None:
+    """Its title, abstract and amount are those of its award, or until then of its last revision."""
+    standing = awarded_revision(proposal) or proposal.revision
+    assert standing is not None
+    details = standing.content.details
+    proposal.title, proposal.abstract = details.title, details.abstract
+    proposal.amount = details.amount
 
 
 def _ask_again_if_team_grew(proposal: Proposal, content: Content) -> None:
