@@ -46,6 +46,8 @@ def migrate(app: Flask) -> None:
         if is_behind:
             _upgrade(alembic)
         queue.migrate()
+        if mend := app.extensions.get("after_migration"):
+            mend()
 
 
 def is_current(connection: sa.Connection) -> bool:

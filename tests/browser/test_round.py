@@ -12,7 +12,7 @@ from app.jobs.running import run_waiting_jobs
 from app.models.staffing import Duty
 from app.services.database import db, transaction
 from app.workflow.reporting.verification import verify_everything
-from app.workflow.rounds import editing
+from app.workflow.rounds import deadlines, editing
 from app.workflow.staffing import assignments
 from tests.support.browser import PHONE, accessibility_faults, follow, press, press_and_confirm
 from tests.support.officers import pass_the_date
@@ -219,7 +219,7 @@ def meet_on(desk, chair, page_of, proposal):
 def test_a_deadline_is_shown_in_the_rounds_zone_and_the_viewers_over_a_clock_change(desk, page_of):
     # London has left summer time by then, and New York has not.
     due_at = datetime(2031, 10, 30, 17, tzinfo=UTC)
-    settings = round_settings("Autumn", **dict.fromkeys(editing.DEADLINES, due_at))
+    settings = round_settings("Autumn", **dict.fromkeys(deadlines.DEADLINES, due_at))
     with transaction():
         round_ = editing.create_round(desk.officer, settings)
     page = page_of(desk.officer, timezone_id="America/New_York")

@@ -8,7 +8,7 @@ from app.web.core.guard import actor
 from app.workflow.accounts.institution import set_up_progress
 from app.workflow.inbox.tasks import tasks_of
 from app.workflow.rounds.editing import open_rounds
-from app.workflow.staffing import teams
+from app.workflow.staffing import stand_ins, teams
 
 blueprint = Blueprint("home", __name__)
 
@@ -22,6 +22,7 @@ def index() -> str:
         total=total,
         invitations=teams.invitations_for(actor()),
         rounds=open_rounds(),
+        needs=stand_ins.needs_of_admin(actor()),
         set_up=set_up_progress(actor()),
     )
 

@@ -66,5 +66,6 @@ def _others(access: Access) -> _Steps:
     yield "Return it to the team", "proposals.return_to_draft", can_return
     yield "Reinstate", "proposals.reinstate", withdrawals.can_reinstate(access)
     yield "Reopen the review", "later_cycles.reopen", later_cycles.can_reopen(access)
-    yield "Withdraw", "proposals.withdraw", withdrawals.can_withdraw(access)
+    what = withdrawals.under_review(access.proposal)
+    yield f"Withdraw the {what}", "proposals.withdraw", withdrawals.can_withdraw(access)
     yield "Delete the draft", "deletions.delete", deletions.can_delete(access)

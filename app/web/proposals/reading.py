@@ -9,6 +9,7 @@ from app.web.core.guard import actor
 from app.web.core.rendering import render_proposal, send_download, send_pdf
 from app.web.proposals.offers import offers_for
 from app.web.proposals.routes import blueprint
+from app.workflow.accounts.institution import get_institution
 from app.workflow.core.access import Right, authorize
 from app.workflow.core.history import history_of
 from app.workflow.decisions import deciding
@@ -18,17 +19,23 @@ from app.workflow.proposals.uploads import get_upload
 from app.workflow.review import checklists
 from app.workflow.review.corrections import waiting_correction
 from app.workflow.review.merit import merit_reviews_for
+from app.workflow.rounds.deadlines import is_past_submitting
 from app.workflow.staffing.teams import LOAD_TEAM, team_for
+from app.workflow.staffing.waiting import waits_for
 
 
 @blueprint.get("/proposals/<int:number>")
 def overview(number: int) -> str:
     access = authorize(actor(), number, Right.SEE_TITLE, LOAD_TEAM)
-    cycle = access.proposal.cycle
+    proposal, cycle, tasks = access.proposal, access.proposal.cycle, tasks_on(access)
+    is_too_late = access.on_team and is_past_submitting(proposal)
     return render_proposal(
         access,
         "proposals/overview.html",
-        tasks=tasks_on(access),
+        tasks=tasks,
+        waits_for=None if tasks else waits_for(access),
+        is_too_late=is_too_late,
+        contact=get_institution().contact_email if is_too_late else "",
         checklist=checklists.checklist_for(access),
         can_send=access.on_team and checklists.can_send(access),
         is_prepared=checklists.is_prepared(access),

@@ -16,6 +16,14 @@ from app.workflow.evidence.overview import evidence_overview
 from app.workflow.proposals.revisions import draft_content, revision_for
 from app.workflow.review import checklists, cycles, submission, withdrawals
 from app.workflow.staffing import conflicts
+from app.workflow.staffing.waiting import waits_for
+
+_WITHDRAWING = {
+    "proposal": "Its review stops, and it will not be funded.",
+    "amendment": "Your award stays as it is, and your draft returns to it.",
+    "appeal": "The no-go stands. If the appeal was never sent to the panel, you can appeal again "
+    "within the time allowed.",
+}
 
 
 class WithdrawForm(PageForm):
@@ -56,25 +64,28 @@ def send(number: int) -> ResponseReturnValue:
 def receipt(number: int, revision_number: int) -> str:
     access = authorize(actor(), number, Right.READ)
     revision = revision_for(access, revision_number)
-    return render_proposal(access, "review/receipt.html", revision=revision)
+    return render_proposal(
+        access, "review/receipt.html", revision=revision, waits_for=waits_for(access)
+    )
 
 
 @blueprint.route("/proposals/<int:number>/withdraw", methods=BOTH)
 def withdraw(number: int) -> ResponseReturnValue:
-    form = WithdrawForm()
+    access, form = authorize(actor(), number, Right.LEAD), WithdrawForm()
+    what = withdrawals.under_review(access.proposal)
 
     def action() -> str:
         withdrawals.withdraw(actor(), number, form.reason.data)
         return overview_url(number)
 
     return ask(
-        authorize(actor(), number, Right.LEAD),
+        access,
         form,
         action,
-        title="Withdraw",
-        explanation="The review stops. Only an officer can undo this.",
-        button="Withdraw",
-        done="It is withdrawn.",
+        title=f"Withdraw the {what}",
+        explanation=f"{_WITHDRAWING.get(what, '')} Only an officer can undo this.",
+        button=f"Withdraw the {what}",
+        done=f"The {what} is withdrawn.",
     )
 
 

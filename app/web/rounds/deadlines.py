@@ -25,7 +25,7 @@ class RoundExtensionForm(ExtensionForm):
     deadline = RadioField(
         "Which deadline",
         [needed("Choose a deadline.")],
-        choices=[SelectChoice(name, label) for name, label in editing.DEADLINES.items()],
+        choices=[SelectChoice(name, label) for name, label in deadlines.DEADLINES.items()],
     )
     move_later = BooleanField("Move the later deadlines by as many days")
 
@@ -52,7 +52,7 @@ def extend(round_id: int) -> ResponseReturnValue:
         return round_url(round_id)
 
     def shown() -> Facts:
-        named = editing.DEADLINES.items()
+        named = deadlines.DEADLINES.items()
         return {label: moment(getattr(round_, name), round_.zone) for name, label in named}
 
     return submit(form, action, shown=shown, done="The deadline is extended.") or render_template(

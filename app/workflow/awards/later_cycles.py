@@ -2,17 +2,15 @@
 
 from datetime import date, timedelta
 
-from sqlalchemy import exists, select
-
 from app.errors import Refusal
 from app.models.accounts import User
 from app.models.base import now
 from app.models.decisions import Decision
 from app.models.proposals import Proposal, ProposalState
 from app.models.review.cycles import Cycle, CycleKind, CycleState
-from app.models.review.panel import Outcome
+from app.models.review.panel import Outcome, Requirement
 from app.models.staffing import Conflict
-from app.services.database import db, operation
+from app.services.database import operation
 from app.services.templating import day
 from app.workflow.awards.payments import standing_award
 from app.workflow.core import transitions
@@ -24,8 +22,9 @@ from app.workflow.core.transitions import void_pending_decision
 from app.workflow.core.validation import require_reason, today_in
 from app.workflow.decisions.letters.wording import APPEAL_DAYS
 from app.workflow.gate.panel import judges_of
+from app.workflow.proposals.drafts import reset_draft
 from app.workflow.proposals.revisions import make_revision
-from app.workflow.review.cycles import open_cycle
+from app.workflow.review.cycles import has_appealed, open_cycle
 from app.workflow.review.panel.anonymity import require_no_reader_named
 
 _TIME_TO_READ = timedelta(days=14)
@@ -53,8 +52,7 @@ def appeal_deadline(proposal: Proposal) -> date | None:
     refusal = _refusal(proposal)
     if refusal is None or refusal.disposition is None:
         return None
-    appealed = exists().where(Cycle.proposal_id == proposal.id, Cycle.kind == CycleKind.APPEAL)
-    if db.session.scalar(select(appealed)):
+    if has_appealed(proposal):
         return None
     released_on = refusal.disposition.created_at.astimezone(proposal.round.zone).date()
     return released_on + timedelta(days=APPEAL_DAYS)
@@ -129,6 +127,7 @@ def reopen(actor: User, number: int, reason: str) -> Cycle:
         void_pending_decision(proposal, "the review was reopened")
         proposal.cycle.halted = True
     cycle = _open(access, CycleKind.REOPENING, reason, Tag.PANEL_REOPENED, "Reopened the review")
+    reset_draft(access, awarded)
     revision = make_revision(actor, proposal, awarded.content)
     cycle.revision, cycle.revision_id = revision, revision.id
     cycle.readers_due_at = now() + _TIME_TO_READ
@@ -160,6 +159,23 @@ def go_on_without_team(actor: User, number: int) -> None:
 
 def _open(access: Access, kind: CycleKind, reason: str, tag: Tag, happened: str) -> Cycle:
     require_reason(reason)
-    cycle = open_cycle(access.proposal, kind, reason)
+    proposal = access.proposal
+    judged = _refusal(proposal) or standing_award(access).goes[-1]
+    cycle = open_cycle(proposal, kind, reason)
+    _carry_requirements(judged, cycle)
     record(access, tag, f"{happened}: {reason}", cycle_id=cycle.id)
     return cycle
+
+
+def _carry_requirements(judged: Decision, cycle: Cycle) -> None:
+    """What a chair required stays required, unless its deferral has become a condition."""
+    assert judged.cycle is not None
+    deferred = {each.deferred_kind for each in judged.conditions if cycle.kind != CycleKind.APPEAL}
+    for earlier in judged.cycle.requirements:
+        if earlier.kind not in {*deferred, *cycle.required_kinds}:
+            cycle.required_kinds = [*cycle.required_kinds, earlier.kind]
+            cycle.requirements.append(
+                Requirement(
+                    kind=earlier.kind, reason=earlier.reason, created_by_id=earlier.created_by_id
+                )
+            )

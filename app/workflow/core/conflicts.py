@@ -46,5 +46,8 @@ def is_eligible(proposal: Proposal, user: User) -> bool:
 
 
 def eligible(user_id: sa.SQLColumnExpression[int]) -> Clause:
-    deactivated = sa.select(User.id).where(~User.active).correlate(None)
-    return ~in_conflict(user_id) & user_id.not_in(deactivated)
+    return is_active(user_id) & ~in_conflict(user_id)
+
+
+def is_active(user_id: sa.SQLColumnExpression[int]) -> Clause:
+    return user_id.not_in(sa.select(User.id).where(~User.active).correlate(None))

@@ -12,6 +12,7 @@ class Page(StrEnum):
     SENDING = "proposals.send"
     HISTORY = "proposals.history"
     TEAM = "proposals.team"
+    NEW_PI = "proposals.replace_pi"
     EVIDENCE = "evidence.index"
     EXCEPTIONS = "evidence.edit_exceptions"
     REPLIES = "panel.feedback"

@@ -1,13 +1,13 @@
-"""Where a proposal stands, as each person may know it."""
+"""Where a proposal stands, as each person may know it: for its page, and as SQL for lists."""
 
 from enum import StrEnum, auto
 
 import sqlalchemy as sa
 
 from app.models.decisions import Decision, Disposition
-from app.models.proposals import Proposal, ProposalState
-from app.models.review.cycles import CycleState
-from app.workflow.core.access import Access, Clause, Right
+from app.models.proposals import Proposal
+from app.models.review.cycles import Cycle, CycleState
+from app.workflow.core.access import Access, Clause, Identity, Right, visible_to
 
 
 class Stage(StrEnum):
@@ -29,10 +29,6 @@ class Stage(StrEnum):
     def label(self) -> str:
         return _LABELS.get(self) or self.capitalize()
 
-    @property
-    def waits_for(self) -> str | None:
-        return _WAITS_FOR.get(self)
-
 
 _LABELS = {
     Stage.SUBMITTED: "In merit review",
@@ -42,38 +38,36 @@ _LABELS = {
     Stage.DECIDED: "Decided, not yet released",
     Stage.DECLINED: "Declined on merit",
 }
-_WAITS_FOR = {
-    Stage.DRAFT: "the team",
-    Stage.SUBMITTED: "merit review",
-    Stage.PREPARING: "the team",
-    Stage.IN_REVIEW: "the panel",
-    Stage.REVISING: "the team",
-    Stage.RECOMMENDED: "an officer",
-    Stage.DECIDED: "an officer",
-}
 
 
-def stage_from(
-    state: ProposalState, cycle_state: CycleState | None, halted: bool | None, sees_gate: bool
-) -> Stage:
-    if cycle_state in (None, CycleState.RELEASED) or halted:
-        return Stage(state)
-    if cycle_state in (CycleState.RECOMMENDED, CycleState.DECIDED) and not sees_gate:
-        # Until the release, nobody else can tell that the panel has finished.
-        return Stage.IN_REVIEW
-    return Stage(str(cycle_state))
+# Until the release, only those who see the gate can tell that the panel has finished.
+_FINISHED = (CycleState.RECOMMENDED, CycleState.DECIDED)
 
 
 def stage_of(access: Access) -> Stage:
-    cycle = access.proposal.cycle
-    return stage_from(
-        access.proposal.state,
-        cycle.state if cycle else None,
-        cycle is not None and cycle.halted,
-        access.can(Right.SEE_GATE),
+    proposal, cycle = access.proposal, access.proposal.cycle
+    if access.can(Right.SEE_PENDING_DECISION) and proposal.pending_decision:
+        return Stage.DECIDED
+    if cycle is None or not cycle.is_open:
+        return Stage(proposal.state)
+    if cycle.state in _FINISHED and not access.can(Right.SEE_GATE):
+        return Stage.IN_REVIEW
+    return Stage(str(cycle.state))
+
+
+def stage_seen_by(identity: Identity) -> sa.ColumnElement[str]:
+    sees_decision = visible_to(identity, Right.SEE_PENDING_DECISION)
+    is_over = Cycle.id.is_(None) | Cycle.halted | (Cycle.state == CycleState.RELEASED)
+    is_finished = sa.or_(*(Cycle.state == state for state in _FINISHED))
+    stage = sa.case(
+        (is_decision_pending() & sees_decision, Stage.DECIDED.value),
+        (is_over, Proposal.state),
+        (is_finished & ~visible_to(identity, Right.SEE_GATE).is_(True), Stage.IN_REVIEW.value),
+        else_=Cycle.state,
     )
+    return sa.type_coerce(stage, sa.Text)
 
 
 def is_decision_pending() -> Clause:
-    undisposed = Decision.id.not_in(sa.select(Disposition.decision_id))
-    return Proposal.id.in_(sa.select(Decision.proposal_id).where(undisposed))
+    undisposed = Decision.id.not_in(sa.select(Disposition.decision_id).correlate(None))
+    return Proposal.id.in_(sa.select(Decision.proposal_id).where(undisposed).correlate(None))

@@ -67,6 +67,8 @@ class Tag(StrEnum):
     CYCLE_APPEAL_OPENED = "cycle.appeal_opened", Audience.EVERYONE
     CYCLE_SENT = "cycle.sent", Audience.EVERYONE
     DEADLINE_EXTENDED = "deadline.extended", Audience.EVERYONE
+    DEADLINE_OF_READERS_MOVED = "deadline.of_readers_moved", Audience.CHAIR_AND_OFFICERS
+    DEADLINE_SHORTENED = "deadline.shortened", Audience.EVERYONE
     DECISION_MADE = "decision.made", Audience.OFFICERS
     DECISION_RELEASED = "decision.released", Audience.EVERYONE
     DECISION_TAKEN_BACK = "decision.taken_back", Audience.OFFICERS

@@ -23,9 +23,8 @@ _LAST_SUBMITTED = (
 
 
 # For a review joined to its assignment: it is of the revision last submitted for merit review.
-IS_COUNTED = (MeritReview.revision_id == _LAST_SUBMITTED) & ~has_conflict(
-    Assignment.user_id, Assignment.proposal_id
-)
+IS_CURRENT = MeritReview.revision_id == _LAST_SUBMITTED
+IS_COUNTED = IS_CURRENT & ~has_conflict(Assignment.user_id, Assignment.proposal_id)
 
 
 _REVIEWED = (

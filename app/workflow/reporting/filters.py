@@ -12,10 +12,9 @@ import sqlalchemy as sa
 from app.models.accounts import User
 from app.models.base import now
 from app.models.proposals import Proposal
-from app.models.review.cycles import Cycle, CycleState
 from app.services.database import is_sqlite
 from app.workflow.core.access import Identity, Right, identity_of, visible_to
-from app.workflow.core.stages import Stage
+from app.workflow.core.stages import Stage, stage_seen_by
 from app.workflow.reporting.search import matching, read_search
 from app.workflow.rounds.deadlines import TEAM_IS_OVERDUE
 
@@ -104,15 +103,3 @@ def ordering(shape: Shape) -> list[Any]:
 
 def if_held(identity: Identity, right: Right, value: Any) -> sa.Case[Any]:
     return sa.case((visible_to(identity, right), value))
-
-
-def stage_seen_by(identity: Identity) -> sa.ColumnElement[str]:
-    """What `stages.stage_from` gives, in SQL."""
-    is_over = Cycle.id.is_(None) | Cycle.halted | (Cycle.state == CycleState.RELEASED)
-    is_finished = (Cycle.state == CycleState.RECOMMENDED) | (Cycle.state == CycleState.DECIDED)
-    stage = sa.case(
-        (is_over, Proposal.state),
-        (is_finished & ~visible_to(identity, Right.SEE_GATE).is_(True), Stage.IN_REVIEW.value),
-        else_=Cycle.state,
-    )
-    return sa.type_coerce(stage, sa.Text)

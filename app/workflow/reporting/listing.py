@@ -13,15 +13,8 @@ from app.models.proposals import Proposal, reference_of
 from app.models.rounds import Round
 from app.services.database import db
 from app.workflow.core.access import Identity, Right, identity_of, visible_to
-from app.workflow.core.stages import Stage
-from app.workflow.reporting.filters import (
-    Filters,
-    Shape,
-    if_held,
-    ordering,
-    select_filtered,
-    stage_seen_by,
-)
+from app.workflow.core.stages import Stage, stage_seen_by
+from app.workflow.reporting.filters import Filters, Shape, if_held, ordering, select_filtered
 
 PAGE_SIZE = 50
 

@@ -107,3 +107,9 @@ def put_before_panel(cycle: Cycle, revision: Revision) -> None:
 
 def _unless_passed(due_at: datetime) -> datetime:
     return due_at if due_at > now() else now() + _TIME_ALLOWED
+
+
+def has_appealed(proposal: Proposal) -> bool:
+    """An appeal that was given up before it reached the panel does not use up the one allowed."""
+    appeals = select(Cycle.id).filter_by(proposal_id=proposal.id, kind=CycleKind.APPEAL)
+    return bool(db.session.scalar(appeals.where(Cycle.revision_id.is_not(None) | ~Cycle.halted)))

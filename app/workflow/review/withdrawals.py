@@ -2,6 +2,7 @@
 
 from app.errors import Refusal
 from app.models.accounts import User
+from app.models.proposals import Proposal
 from app.models.review.cycles import CycleKind
 from app.services.database import operation
 from app.workflow.core import transitions
@@ -11,9 +12,17 @@ from app.workflow.core.tags import Tag
 from app.workflow.core.transitions import halt, void_pending_decision
 from app.workflow.core.validation import require_reason
 from app.workflow.gate.late_conflicts import recheck
+from app.workflow.proposals.drafts import reset_draft
+from app.workflow.proposals.revisions import awarded_revision
 from app.workflow.rounds.deadlines import end_of_day, is_overdue, move_team_date
 
 DAYS_TO_RESUME = 14
+
+
+def under_review(proposal: Proposal) -> str:
+    """What a withdrawal would take back: "proposal", "amendment" or "appeal"."""
+    cycle = proposal.cycle
+    return cycle.kind.value if cycle and cycle.kind != CycleKind.FIRST else "proposal"
 
 
 def can_withdraw(access: Access) -> bool:
@@ -27,14 +36,15 @@ def can_withdraw(access: Access) -> bool:
 def withdraw(actor: User, number: int, reason: str) -> None:
     """Withdraw the proposal. In an amendment or an appeal, only that is withdrawn."""
     access = authorize(actor, number, Right.LEAD)
-    proposal, cycle = access.proposal, access.proposal.cycle
+    proposal = access.proposal
     if not can_withdraw(access):
         raise transitions.not_now(access)
     void_pending_decision(proposal, "the PI withdrew")
     halt(access, transitions.WITHDRAW)
-    what = cycle.kind if cycle and cycle.kind != CycleKind.FIRST else "proposal"
+    if (what := under_review(proposal)) == CycleKind.AMENDMENT:
+        reset_draft(access, awarded_revision(proposal))
     summary = f"Withdrew the {what}" + (f": {reason}" if reason else "")
-    record(access, Tag.PROPOSAL_WITHDRAWN, summary)
+    record(access, Tag.PROPOSAL_WITHDRAWN, summary, what=what)
 
 
 def can_reinstate(access: Access) -> bool:
@@ -54,7 +64,10 @@ def reinstate(actor: User, number: int, reason: str) -> None:
         transitions.take(access, transitions.REINSTATE)
     if cycle := access.proposal.cycle:
         cycle.halted = False
+        if cycle.kind == CycleKind.AMENDMENT:
+            reset_draft(access, cycle.revision)
         recheck(access.proposal)
     if is_overdue(access.proposal):
         move_team_date(access.proposal, end_of_day(access.proposal.round, DAYS_TO_RESUME))
-    record(access, Tag.PROPOSAL_REINSTATED, f"Reinstated it: {reason}")
+    what = under_review(access.proposal)
+    record(access, Tag.PROPOSAL_REINSTATED, f"Reinstated the {what}: {reason}", what=what)

@@ -1,6 +1,8 @@
 """The date that a team works to, and extending it, for one proposal or for a whole round."""
 
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, time, timedelta
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy import select
@@ -8,40 +10,45 @@ from sqlalchemy.orm import contains_eager, selectinload
 
 from app.errors import InputError, Refusal
 from app.models.accounts import User
-from app.models.base import Instant, now
+from app.models.base import now
 from app.models.proposals import Proposal, ProposalState
-from app.models.review.cycles import Cycle, CycleKind, CycleState
+from app.models.review.cycles import CYCLE_IS_OPEN, Cycle, CycleKind, CycleState
 from app.models.review.panel import Outcome
 from app.models.rounds import Round
 from app.services.database import db, operation
 from app.services.templating import moment
 from app.workflow.accounts.people import normal_email
-from app.workflow.core.access import Right, authorize
+from app.workflow.core.access import Clause, Right, authorize
 from app.workflow.core.conflicts import conflicted_ids
 from app.workflow.core.history import record_event
 from app.workflow.core.tags import Tag
+from app.workflow.core.tasks import NOW
 from app.workflow.core.transitions import void_pending_decision
 from app.workflow.core.validation import require_reason, today_in
+from app.workflow.core.warnings import warn
 
+DEADLINES = {
+    "proposals_due_at": "Proposals",
+    "merit_due_at": "Merit reviews",
+    "evidence_due_at": "Evidence",
+    "reviews_due_at": "The panel's reviews",
+}
 WITH_TEAM = (CycleState.PREPARING, CycleState.REVISING)
 SUBMITTING = (ProposalState.DRAFT, ProposalState.SUBMITTED)
-
-
-_NOW = sa.bindparam("now", type_=Instant)
 
 
 _ROUNDS_DATE = sa.select(Round.proposals_due_at).where(Round.id == Proposal.round_id)
 
 
-_DUE_AT = sa.func.coalesce(
+DUE_AT = sa.func.coalesce(
     Proposal.extended_until, _ROUNDS_DATE.correlate(Proposal).scalar_subquery()
 )
 
 
-# What `deadlines.is_overdue` says, in SQL.
+# What `is_overdue` says, in SQL.
 TEAM_IS_OVERDUE = sa.or_(
-    (Proposal.state == ProposalState.DRAFT) & (_DUE_AT < _NOW),
-    Cycle.state.in_(WITH_TEAM) & ~Cycle.halted & (Cycle.team_due_at < _NOW),
+    (Proposal.state == ProposalState.DRAFT) & (DUE_AT < NOW),
+    Cycle.state.in_(WITH_TEAM) & ~Cycle.halted & (Cycle.team_due_at < NOW),
 )
 
 
@@ -55,6 +62,11 @@ def team_date(proposal: Proposal) -> datetime | None:
 def is_overdue(proposal: Proposal) -> bool:
     due_at = team_date(proposal)
     return due_at is not None and due_at < now() and proposal.state != ProposalState.SUBMITTED
+
+
+def is_past_submitting(proposal: Proposal) -> bool:
+    """A late team can still send to the panel. Only a submission is refused after its deadline."""
+    return proposal.cycle is None and proposal.state in SUBMITTING and proposal.due_at < now()
 
 
 def stands_warned(proposal: Proposal) -> bool:
@@ -126,15 +138,26 @@ def _extend(actor: User, proposal: Proposal, until: datetime, reason: str) -> No
     _give_until(actor, proposal, until, reason)
 
 
-def _give_until(actor: User, proposal: Proposal, until: datetime, reason: str) -> None:
+def _give_until(
+    actor: User, proposal: Proposal, until: datetime, reason: str, *, is_earlier: bool = False
+) -> None:
     move_team_date(proposal, until)
-    summary = f"Extended the deadline to {moment(until, proposal.round.zone)}: {reason}"
-    facts = {"due_at": until.astimezone(UTC).isoformat(), "reason": reason}
-    record_event(actor, proposal, Tag.DEADLINE_EXTENDED, summary, **facts)
+    tag, verb = (
+        (Tag.DEADLINE_SHORTENED, "Brought forward")
+        if is_earlier
+        else (Tag.DEADLINE_EXTENDED, "Extended")
+    )
+    summary = f"{verb} the deadline to {moment(until, proposal.round.zone)}: {reason}"
+    record_event(
+        actor, proposal, tag, summary, due_at=until.astimezone(UTC).isoformat(), reason=reason
+    )
 
 
-def follow_round(actor: User, round_: Round, postponed: set[str], reason: str) -> None:
-    """Bring proposals up to those of their round's dates that moved later. None loses time."""
+def follow_round(actor: User, round_: Round, moved: Mapping[str, datetime], reason: str) -> None:
+    """Bring proposals into line with their round. `moved` has each changed date as it was before.
+
+    A date of a proposal's own stays, unless the round's has now passed it.
+    """
     in_round = (
         select(Proposal)
         .outerjoin(Proposal.cycle)
@@ -142,24 +165,33 @@ def follow_round(actor: User, round_: Round, postponed: set[str], reason: str) -
         .options(contains_eager(Proposal.cycle), selectinload(Proposal.decisions))
         .order_by(Proposal.id)
     )
-    in_first_cycle = in_round.where(Cycle.kind == CycleKind.FIRST, ~Cycle.halted)
-    if "proposals_due_at" in postponed:
-        until = round_.proposals_due_at
-        earlier = Proposal.extended_until.is_(None) | (Proposal.extended_until <= until)
-        for proposal in db.session.scalars(in_round.where(earlier)).all():
-            proposal.extended_until = None
-            if proposal.state in SUBMITTING:
-                _give_until(actor, proposal, until, reason)
-    if "evidence_due_at" in postponed:
-        until = round_.evidence_due_at
-        preparing = (Cycle.state == CycleState.PREPARING, Cycle.team_due_at < until)
-        for proposal in db.session.scalars(in_first_cycle.where(*preparing)).all():
-            _give_until(actor, proposal, until, reason)
-    if "reviews_due_at" in postponed:
-        unfinished = (
-            Cycle.state != CycleState.RELEASED,
-            Cycle.readers_due_at < round_.reviews_due_at,
+    in_first_cycle = (Cycle.kind == CycleKind.FIRST) & CYCLE_IS_OPEN
+
+    def followers(name: str, own_date: Any, among: Clause) -> Sequence[Proposal]:
+        if name not in moved:
+            return []
+        before, until = moved[name], getattr(round_, name)
+        follows = own_date == before if until < before else own_date < until
+        found = db.session.scalars(in_round.where(among, own_date.is_(None) | follows)).all()
+        if until < now() < before:
+            warn(f"The new date for {DEADLINES[name].lower()} has passed already.")
+        return found
+
+    preparing = in_first_cycle & (Cycle.state == CycleState.PREPARING)
+    for name, own_date, among in (
+        ("proposals_due_at", Proposal.extended_until, Proposal.state.in_(SUBMITTING)),
+        ("evidence_due_at", Cycle.team_due_at, preparing),
+    ):
+        until = getattr(round_, name)
+        for proposal in followers(name, own_date, among):
+            _give_until(actor, proposal, until, reason, is_earlier=until < moved[name])
+    overtaken = (Proposal.round_id == round_.id, Proposal.extended_until <= round_.proposals_due_at)
+    db.session.execute(sa.update(Proposal).where(*overtaken).values(extended_until=None))
+    until = round_.reviews_due_at
+    for proposal in followers("reviews_due_at", Cycle.readers_due_at, in_first_cycle):
+        assert proposal.cycle is not None
+        proposal.cycle.readers_due_at = until
+        summary = f"Moved the readers' date to {moment(until, round_.zone)}: {reason}"
+        record_event(
+            actor, proposal, Tag.DEADLINE_OF_READERS_MOVED, summary, due_at=until.isoformat()
         )
-        for proposal in db.session.scalars(in_first_cycle.where(*unfinished)).all():
-            assert proposal.cycle is not None
-            proposal.cycle.readers_due_at = round_.reviews_due_at

@@ -23,7 +23,7 @@ from app.workflow.core.access import get_round, require_office
 from app.workflow.core.history import record_event
 from app.workflow.core.tags import Tag
 from app.workflow.core.validation import require_reason
-from app.workflow.rounds.deadlines import follow_round, require_later
+from app.workflow.rounds.deadlines import DEADLINES, follow_round, require_later
 from app.workflow.rounds.members import seat_member
 
 _DATES_IN_ORDER = {
@@ -32,12 +32,6 @@ _DATES_IN_ORDER = {
     "merit_due_at": "merit reviews are due",
     "evidence_due_at": "evidence is due",
     "reviews_due_at": "the panel's reviews are due",
-}
-DEADLINES = {
-    "proposals_due_at": "Proposals",
-    "merit_due_at": "Merit reviews",
-    "evidence_due_at": "Evidence",
-    "reviews_due_at": "The panel's reviews",
 }
 # Whole weeks, so that a deadline keeps its day of the week.
 _A_YEAR = timedelta(weeks=52)
@@ -150,10 +144,11 @@ def extend_round(
 
 
 def _apply(actor: User, round_: Round, settings: RoundSettings, reason: str) -> None:
-    postponed = {name for name in DEADLINES if getattr(settings, name) > getattr(round_, name)}
+    before = {name: getattr(round_, name) for name in DEADLINES}
+    moved = {name: due_at for name, due_at in before.items() if due_at != getattr(settings, name)}
     for name, value in vars(settings).items():
         setattr(round_, name, value)
-    follow_round(actor, round_, postponed, reason)
+    follow_round(actor, round_, moved, reason)
 
 
 def _check(settings: RoundSettings) -> None:

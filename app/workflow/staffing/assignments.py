@@ -8,17 +8,18 @@ from app.errors import InputError, NotFound
 from app.models.accounts import User
 from app.models.base import now
 from app.models.core import Audience
-from app.models.proposals import Proposal, ProposalState
+from app.models.proposals import Proposal, ProposalState, reference_of
 from app.models.review.cycles import CYCLE_IS_OPEN, Cycle, CycleState
 from app.models.rounds import Member, Round, Seat
 from app.models.staffing import Assignment, Duty
-from app.services.database import operation
+from app.services.database import db, operation
 from app.workflow.core import transitions
-from app.workflow.core.access import Access, Clause, Right, authorize
-from app.workflow.core.conflicts import conflicted_ids
+from app.workflow.core.access import Access, Clause, Right, authorize, visible
+from app.workflow.core.conflicts import is_eligible, on_team
 from app.workflow.core.history import record
 from app.workflow.core.history.events import NewEvent, record_many
 from app.workflow.core.tags import Tag
+from app.workflow.core.warnings import warn
 from app.workflow.staffing.suggested_conflicts import suggested_conflicts
 
 
@@ -56,6 +57,12 @@ _TITLES = {
     Duty.CHAIR: "stand-in chair",
     Duty.OFFICER: "stand-in officer",
 }
+_COMPETING = (
+    ProposalState.DRAFT,
+    ProposalState.SUBMITTED,
+    ProposalState.SELECTED,
+    ProposalState.AWARDED,
+)
 _CYCLE_STATES = (CycleState.PREPARING, CycleState.IN_REVIEW, CycleState.REVISING)
 
 
@@ -102,10 +109,18 @@ def duties_given_by(actor: User, round_: Round) -> set[Duty]:
     return {duty for duty, does in gives.items() if does}
 
 
-def is_interested(proposal: Proposal, user: User) -> bool:
-    """In conflict, on the team, or invited to it."""
+def may_be_assigned(proposal: Proposal, user: User) -> bool:
+    """Someone who is invited to the team is not in conflict yet, but soon may be."""
     invited = (collaborator.email for collaborator in proposal.collaborators)
-    return user.id in conflicted_ids(proposal) or user.email in invited
+    return is_eligible(proposal, user) and user.email not in invited
+
+
+def warn_of_rivalry(access: Access, user: User) -> None:
+    """For someone who is brought in to judge, and who wants money from the same budget."""
+    theirs = (Proposal.round_id == access.proposal.round_id, on_team(user.id))
+    rivals = sa.select(Proposal.id).where(*theirs, Proposal.state.in_(_COMPETING))
+    if number := db.session.scalar(rivals.where(visible(access.actor)).order_by(Proposal.id)):
+        warn(f"{user.name} is on the team of {reference_of(number)}, which competes in this round.")
 
 
 def candidates(access: Access, duty: Duty) -> list[Member]:
@@ -116,7 +131,7 @@ def candidates(access: Access, duty: Duty) -> list[Member]:
     return [
         member
         for member in members_for(proposal.round, duty)
-        if member.user_id not in taken and not is_interested(proposal, member.user)
+        if member.user_id not in taken and may_be_assigned(proposal, member.user)
     ]
 
 

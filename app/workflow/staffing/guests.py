@@ -11,9 +11,10 @@ from app.workflow.core.access import Right, authorize
 from app.workflow.staffing.assignments import (
     add_assignment,
     assignments_of,
-    is_interested,
     is_staffable,
+    may_be_assigned,
     members_for,
+    warn_of_rivalry,
 )
 
 
@@ -36,8 +37,9 @@ def invite_guest(actor: User, number: int, *, email: str, name: str, discipline:
         raise InputError(message, field="email")
     if guest.id == actor.id:
         raise InputError("You cannot invite yourself.", field="email")
-    if not guest.active or is_interested(proposal, guest):
+    if not may_be_assigned(proposal, guest):
         raise InputError("That person is in conflict, or their account is closed.", field="email")
     if all(each.user_id != guest.id for each in assignments_of(proposal, Duty.READER)):
+        warn_of_rivalry(access, guest)
         add_assignment(access, Duty.READER, guest, discipline)
     return invited

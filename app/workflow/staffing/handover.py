@@ -14,7 +14,7 @@ from app.services.database import db
 from app.workflow.core.access import Clause, Right, require_office, visible
 from app.workflow.staffing.assignments import awaits_reviews
 
-_LIVE = (ProposalState.SUBMITTED, ProposalState.SELECTED, ProposalState.AWARDED)
+LIVE_STATES = (ProposalState.SUBMITTED, ProposalState.SELECTED, ProposalState.AWARDED)
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,9 @@ def handover_from(actor: User, user: User) -> Handover:
     require_office(actor, Office.OFFICER)
 
     def proposals(*conditions: Clause) -> list[Proposal]:
-        query = sa.select(Proposal).where(visible(actor, Right.DECIDE), Proposal.state.in_(_LIVE))
+        query = sa.select(Proposal).where(
+            visible(actor, Right.DECIDE), Proposal.state.in_(LIVE_STATES)
+        )
         return list(db.session.scalars(query.where(*conditions).order_by(Proposal.id)))
 
     def assigned(*conditions: Clause) -> Clause:

@@ -12,13 +12,20 @@ from app.models.rounds import Member, Seat
 from app.models.staffing import Assignment, Duty
 from app.services.database import db, operation
 from app.workflow.core.access import Access, Clause, Right, identity_of, require_office, visible
-from app.workflow.core.conflicts import conflicted_ids, in_conflict
+from app.workflow.core.conflicts import (
+    conflicted_ids,
+    eligible,
+    in_conflict,
+    is_active,
+    is_eligible,
+)
 from app.workflow.gate.panel import chair_id_of, independence_gaps
 from app.workflow.staffing.assignments import (
     add_assignment,
     assignments_of,
     close_assignment,
-    is_interested,
+    may_be_assigned,
+    warn_of_rivalry,
 )
 
 _OVER = (ProposalState.DECLINED, ProposalState.CLOSED)
@@ -36,14 +43,17 @@ class Need:
         return reference_of(self.number)
 
 
+def has_no_chair() -> Clause:
+    """Whoever is the proposal's chair, if anyone is, is in conflict or deactivated."""
+    seated = sa.select(Member.id).filter_by(round_id=Proposal.round_id, seat=Seat.CHAIR)
+    is_seated = seated.where(eligible(Member.user_id)).correlate(Proposal).exists()
+    stand_ins = _stand_ins(Duty.CHAIR)
+    return sa.case((stand_ins.exists(), ~_has_stand_in(Duty.CHAIR)), else_=~is_seated)
+
+
 def lacks_chair() -> Clause:
-    """For proposals joined to their cycles: the panel has work, and its chair is in conflict."""
-    chairs = sa.select(Member.id).where(
-        Member.round_id == Proposal.round_id,
-        Member.seat == Seat.CHAIR,
-        in_conflict(Member.user_id),
-    )
-    return CYCLE_IS_OPEN & chairs.correlate(Proposal).exists() & ~_has_stand_in(Duty.CHAIR)
+    """For proposals joined to their cycles: the panel has work, and nobody to chair it."""
+    return CYCLE_IS_OPEN & has_no_chair()
 
 
 def needs_for(actor: User) -> list[Need]:
@@ -65,6 +75,11 @@ def needs_for(actor: User) -> list[Need]:
     ]
 
 
+def needs_of_admin(actor: User) -> list[Need]:
+    """Those that no officer is left to see to. They are no task, as the admin sees no proposal."""
+    return [each for each in needs_for(actor) if each.title is None] if actor.is_admin else []
+
+
 def proposal_to_cover(actor: User, number: int) -> Proposal:
     """For the admin this is no right to the proposal: show them its reference and nothing else."""
     proposal = db.session.scalar(sa.select(Proposal).filter_by(id=number).where(_may_name(actor)))
@@ -84,7 +99,7 @@ def can_be_stood_in_for(proposal: Proposal, duty: Duty) -> bool:
     if duty != Duty.CHAIR or cycle is None:
         return False
     chairs = (each.user for each in proposal.round.members if each.seat == Seat.CHAIR)
-    has_chair = any(chair.active and chair.id not in conflicted for chair in chairs)
+    has_chair = any(is_eligible(proposal, chair) for chair in chairs)
     is_appeal = cycle.is_open and cycle.kind == CycleKind.APPEAL
     return is_appeal or not has_chair or bool(assignments_of(proposal, duty))
 
@@ -114,6 +129,7 @@ def name_stand_in(actor: User, number: int, duty: Duty, user_id: int) -> Assignm
             field="email",
         )
     access = Access(actor, proposal, frozenset())
+    warn_of_rivalry(access, user)
     for earlier in assignments_of(proposal, duty):
         if earlier.user_id == user_id:
             return earlier
@@ -123,7 +139,7 @@ def name_stand_in(actor: User, number: int, duty: Duty, user_id: int) -> Assignm
 
 def _is_free(proposal: Proposal, duty: Duty, user: User) -> bool:
     """Whoever decides must have had no part in the panel's work."""
-    if not user.active or is_interested(proposal, user):
+    if not may_be_assigned(proposal, user):
         return False
     if duty == Duty.OFFICER:
         took_part = proposal.cycle and independence_gaps(proposal.cycle, user)
@@ -147,5 +163,9 @@ def _no_officer_is_free() -> Clause:
 
 
 def _has_stand_in(duty: Duty) -> Clause:
-    standing = sa.select(Assignment.id).filter_by(proposal_id=Proposal.id, duty=duty, ended_at=None)
-    return standing.join(Assignment.user).where(User.active).correlate(Proposal).exists()
+    return _stand_ins(duty).where(is_active(Assignment.user_id)).exists()
+
+
+def _stand_ins(duty: Duty) -> sa.Select[int]:
+    named = sa.select(Assignment.id).filter_by(proposal_id=Proposal.id, duty=duty, ended_at=None)
+    return named.correlate(Proposal)

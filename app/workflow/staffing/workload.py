@@ -1,4 +1,4 @@
-"""Who holds a duty in a round, and what they still owe, over the proposals that the actor sees."""
+"""Who reviews each proposal, what they still owe, and whether there are enough of them."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,32 +9,32 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from app.models.accounts import User
-from app.models.proposals import Proposal, ProposalState, Revision
+from app.models.proposals import Proposal
 from app.models.review.cycles import Cycle, CycleState
 from app.models.review.merit import MeritReview
 from app.models.review.panel import Review, Verdict
-from app.models.rounds import Member
+from app.models.rounds import Member, Round
 from app.models.staffing import Assignment, Duty
-from app.services.database import db
+from app.services.database import db, whether
 from app.workflow.core.access import Clause, Identity, Right, visible_to
+from app.workflow.core.conflicts import has_conflict, is_active
+from app.workflow.gate.merit_reviews import IS_CURRENT
 from app.workflow.staffing.assignments import awaits_reviews
+
+FILED_AT = {Duty.MERIT_REVIEWER: MeritReview.filed_at, Duty.READER: Review.filed_at}
 
 
 class Holding(NamedTuple):
-    """An assignment that has not ended, in the current cycle if it is a reader's."""
+    """An assignment that goes on, or whose review still counts."""
 
     assignment_id: int
     number: int
     user_id: int
     name: str
     discipline: str
-    assigned_at: datetime
-    # Whether the proposal still awaits reviews.
-    is_open: bool
-    # When they filed on the revision that is to be judged.
     filed_at: datetime | None
-    # Their verdict was "outside my competence", so they fill no place in the quorum.
-    has_stood_back: bool
+    # Whether it has given a verdict or will give one, and so counts towards the quorum.
+    is_counted: bool
     is_owed: bool
 
 
@@ -48,24 +48,75 @@ class Load:
     owed: int = 0
 
 
+def reviewers(duty: Duty, *columns: Any) -> sa.Select[*tuple[Any, ...]]:
+    """From a proposal's assignments, each with any review that it filed of the current revision.
+
+    The enclosing query must have the proposal, its round and its current cycle.
+    """
+    query = sa.select(*columns).select_from(Assignment).correlate(Proposal, Round, Cycle)
+    query = query.where(Assignment.proposal_id == Proposal.id, Assignment.duty == duty)
+    return _with_reviews(query, duty)
+
+
+def _with_reviews(query: sa.Select[*tuple[Any, ...]], duty: Duty) -> sa.Select[*tuple[Any, ...]]:
+    if duty == Duty.MERIT_REVIEWER:
+        return query.outerjoin(
+            MeritReview, (MeritReview.assignment_id == Assignment.id) & IS_CURRENT
+        )
+    # While the team revises, every reader has the next revision still to read.
+    is_current = (Review.revision_id == Cycle.revision_id) & (Cycle.state != CycleState.REVISING)
+    query = query.outerjoin(Review, (Review.assignment_id == Assignment.id) & is_current)
+    return query.where(Assignment.cycle_number == Cycle.number)
+
+
+def is_awaited(duty: Duty) -> Clause:
+    """A conflict ends an assignment, and so needs no test here."""
+    return FILED_AT[duty].is_(None) & Assignment.ended_at.is_(None) & is_active(Assignment.user_id)
+
+
+def _has_judged(duty: Duty) -> Clause:
+    """A verdict stays when its author is taken off the proposal, or deactivated."""
+    has_filed = FILED_AT[duty].is_not(None) & ~has_conflict(Assignment.user_id)
+    if duty == Duty.MERIT_REVIEWER:
+        return has_filed
+    return has_filed & (Review.verdict != Verdict.OUTSIDE_COMPETENCE)
+
+
+def has_quorum(duty: Duty) -> Clause:
+    return _are_enough(duty, _has_judged(duty))
+
+
+def is_short(duty: Duty) -> Clause:
+    """Whether there would be no quorum even if all who are awaited gave a verdict."""
+    return ~_are_enough(duty, is_awaited(duty) | _has_judged(duty))
+
+
+def _are_enough(duty: Duty, counts: Clause) -> Clause:
+    enough = sa.func.count() >= Round.merit_reviews_needed
+    if duty == Duty.READER:
+        discipline = sa.func.nullif(sa.func.lower(Assignment.discipline), "")
+        enough = (sa.func.count() >= Cycle.quorum_readers) & (
+            sa.func.count(discipline.distinct()) >= Cycle.quorum_disciplines
+        )
+    return reviewers(duty, enough).where(counts).scalar_subquery()
+
+
 @lru_cache(maxsize=64)
 def holdings_in(identity: Identity, round_id: int, duty: Duty, right: Right) -> sa.Subquery:
-    """A table of `Holding`s, to read or to count."""
+    """A table of `Holding`s, over the proposals to which the person holds the right."""
+    is_owed = awaits_reviews(duty) & FILED_AT[duty].is_(None)
     query = (
         sa.select(Assignment.id.label("assignment_id"), Proposal.id.label("number"))
-        .add_columns(Assignment.user_id, User.name, Assignment.discipline)
-        .add_columns(Assignment.created_at.label("assigned_at"))
-        .add_columns(awaits_reviews(duty).label("is_open"))
-        .select_from(Assignment)
-        .join(Assignment.proposal)
+        .add_columns(Assignment.user_id, User.name, Assignment.discipline, FILED_AT[duty])
+        .add_columns(whether(is_awaited(duty) | _has_judged(duty)).label("is_counted"))
+        .add_columns(whether(is_owed).label("is_owed"))
+        .join_from(Assignment, Assignment.proposal)
         .join(Assignment.user)
-        .where(Proposal.round_id == round_id, visible_to(identity, right))
-        .where(Assignment.duty == duty, Assignment.ended_at.is_(None))
+        .outerjoin(Proposal.cycle)
+        .where(Proposal.round_id == round_id, visible_to(identity, right), Assignment.duty == duty)
+        .where(Assignment.ended_at.is_(None) | _has_judged(duty))
     )
-    with_reviews = _with_merit_reviews if duty == Duty.MERIT_REVIEWER else _with_panel_reviews
-    held = with_reviews(query).subquery()
-    is_owed = held.c.is_open & held.c.filed_at.is_(None)
-    return sa.select(held, is_owed.label("is_owed")).subquery()
+    return _with_reviews(query, duty).subquery()
 
 
 def read_holdings(holdings: sa.Subquery, *conditions: Clause) -> list[Holding]:
@@ -83,30 +134,3 @@ def loads_of(members: Iterable[Member], holdings: sa.Subquery) -> list[Load]:
         load = loads.setdefault(member.user_id, Load(member.user_id, member.user.name, ""))
         load.discipline = member.discipline
     return sorted(loads.values(), key=lambda load: (load.name, load.user_id))
-
-
-def _with_merit_reviews(query: sa.Select[*tuple[Any, ...]]) -> sa.Select[*tuple[Any, ...]]:
-    is_current = (Revision.number == Proposal.revision_number) | (
-        Proposal.state != ProposalState.SUBMITTED
-    )
-    filed_at = sa.case((is_current, MeritReview.filed_at))
-    return (
-        query.add_columns(filed_at.label("filed_at"), sa.false().label("has_stood_back"))
-        .outerjoin(MeritReview, MeritReview.assignment_id == Assignment.id)
-        .outerjoin(Revision, Revision.id == MeritReview.revision_id)
-    )
-
-
-def _with_panel_reviews(query: sa.Select[*tuple[Any, ...]]) -> sa.Select[*tuple[Any, ...]]:
-    # While the team revises, every reader has the next revision still to read.
-    filed_at = sa.case((Cycle.state != CycleState.REVISING, Review.filed_at))
-    of_revision = (Review.assignment_id == Assignment.id) & (
-        Review.revision_id == Cycle.revision_id
-    )
-    has_stood_back = Review.verdict.is_not_distinct_from(Verdict.OUTSIDE_COMPETENCE)
-    return (
-        query.add_columns(filed_at.label("filed_at"), has_stood_back.label("has_stood_back"))
-        .join(Proposal.cycle)
-        .outerjoin(Review, of_revision)
-        .where(Assignment.cycle_number == Cycle.number)
-    )

@@ -8,7 +8,7 @@ from app.errors import Refusal
 from app.models.rounds import Criterion, Question, Round
 from app.services.database import db
 from app.workflow.decisions.ranking import rank_round
-from app.workflow.rounds import editing
+from app.workflow.rounds import deadlines, editing
 from tests.support.client import text_of
 from tests.support.controls import send
 from tests.support.officers import rows_in
@@ -40,7 +40,7 @@ def server_in_auckland(monkeypatch):
 @pytest.mark.usefixtures("server_in_auckland")
 def test_a_deadline_is_one_instant_however_often_it_is_saved(desk, client_of, zone, typed, instant):
     officer, url = client_of(desk.officer), f"/rounds/{desk.round.id}/edit"
-    dates = dict.fromkeys(editing.DEADLINES, typed)
+    dates = dict.fromkeys(deadlines.DEADLINES, typed)
     for changes in ({"time_zone": zone, **dates}, {}, {}):
         assert send(officer, url, changes).status_code == 303
         assert desk.round.proposals_due_at == instant

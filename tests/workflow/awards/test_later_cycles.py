@@ -5,6 +5,7 @@ import pytest
 
 from app.demo.funder import add_person, in_days
 from app.errors import Forbidden, NotFound, Refusal
+from app.evidence.registry import KINDS
 from app.models.base import now
 from app.models.proposals import ProposalState
 from app.models.review.cycles import CycleState
@@ -17,8 +18,12 @@ from app.workflow.awards.clearance import clearance_of
 from app.workflow.awards.record import award_of
 from app.workflow.core.access import Right, authorize
 from app.workflow.review import withdrawals
+from app.workflow.review.panel.requirements import require_evidence
 from app.workflow.staffing.stand_ins import name_stand_in
+from tests.support.client import text_of
 from tests.support.letters import refuse
+from tests.support.officers import rows_in
+from tests.support.panel import change_details
 
 
 def ask_for(desk, proposal, amount):
@@ -44,17 +49,6 @@ def test_an_amendment_changes_the_award_and_sheds_no_condition(desk):
         55_000,
         [terms.text],
     )
-
-
-@pytest.mark.parametrize("end", ["refused", "withdrawn"])
-def test_an_amendment_that_fails_leaves_the_award_as_it_was(desk, end):
-    proposal = desk.proposal_at("awarded")
-    amend(desk, proposal, 55_000)
-    if end == "refused":
-        refuse(desk, proposal)
-    else:
-        withdrawals.withdraw(desk.pi, proposal.id, "")
-    assert (proposal.state, award_of(proposal).amount) == (ProposalState.AWARDED, 40_000)
 
 
 def test_an_appeal_has_another_chair_and_other_readers_and_comes_once(desk):
@@ -118,3 +112,55 @@ def test_a_silent_team_cannot_stall_a_reopening(desk):
         proposal.cycle.team_due_at = now() - timedelta(days=1)
     later_cycles.go_on_without_team(desk.chair, proposal.id)
     assert proposal.cycle.state == CycleState.IN_REVIEW
+
+
+@pytest.mark.parametrize("end", ["open", "refused", "withdrawn"])
+def test_an_award_stays_as_it_was_until_an_amendment_passes(desk, client_of, end):
+    proposal = desk.proposal_at("awarded", amount=48_500)
+    awarded = proposal.draft.writing
+    later_cycles.request_amendment(desk.pi, proposal.id, "We add a second town.")
+    change_details(desk, proposal, title="Two towns", amount=Decimal(120_000))
+    desk.send(proposal)
+    if end == "refused":
+        refuse(desk, proposal)
+    elif end == "withdrawn":
+        withdrawals.withdraw(desk.pi, proposal.id, "")
+    (row,) = rows_in(client_of(desk.finance).get("/proposals.csv"))
+    assert (row["Title"], Decimal(row["Amount"])) == ("Where the buses stop", 48_500)
+    for page in ("/proposals", f"/proposals/{proposal.id}", f"/rounds/{desk.round.id}/ranking"):
+        said = text_of(client_of(desk.officer).get(page))
+        assert "48,500" in said
+        assert "Two towns" not in said
+        assert "120,000" not in said or end == "open"
+    assert (proposal.draft.writing == awarded) == (end != "open")
+
+
+def test_the_page_and_the_notice_say_what_is_withdrawn(desk, client_of):
+    proposal = desk.proposal_at("awarded")
+    amend(desk, proposal, 55_000)
+    pi, url = client_of(desk.pi), f"/proposals/{proposal.id}/withdraw"
+    assert "Withdraw the amendment Your award stays as it is" in text_of(pi.get(url))
+    assert "The amendment is withdrawn." in text_of(pi.get(pi.submit(url).location))
+    assert "The amendment was withdrawn" in text_of(client_of(desk.chair).get("/notices"))
+    withdrawals.reinstate(desk.officer, proposal.id, "A misunderstanding.")
+    assert (proposal.amount, proposal.draft.writing.details.amount) == (40_000, 55_000)
+
+
+def test_only_an_appeal_that_reached_the_panel_uses_up_the_one_appeal(desk):
+    proposal = refuse(desk, desk.proposal_at("in_review"))
+    later_cycles.appeal(desk.pi, proposal.id, "Too hasty.")
+    withdrawals.withdraw(desk.pi, proposal.id, "")
+    later_cycles.appeal(desk.pi, proposal.id, "The panel misread the plan.")
+    desk.send(proposal)
+    withdrawals.withdraw(desk.pi, proposal.id, "")
+    with pytest.raises(Refusal, match="only once"):
+        later_cycles.appeal(desk.pi, proposal.id, "Again.")
+
+
+def test_evidence_that_the_chair_required_is_still_owed_on_appeal(desk, client_of):
+    proposal = desk.proposal_at("in_review")
+    require_evidence(desk.chair, proposal.id, "groups", "Who is missed?")
+    later_cycles.appeal(desk.pi, refuse(desk, proposal).id, "It was not needed.")
+    with pytest.raises(Refusal, match=f"{KINDS['groups'].title}: not supplied"):
+        desk.send(proposal)
+    assert "Who is missed?" in text_of(client_of(desk.pi).get(f"/proposals/{proposal.id}/feedback"))

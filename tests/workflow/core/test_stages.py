@@ -10,8 +10,7 @@ from app.models.proposals import Proposal, ProposalState
 from app.models.review.cycles import CycleState
 from app.services.database import db, transaction
 from app.workflow.core.access import identity_of
-from app.workflow.core.stages import Stage, stage_of
-from app.workflow.reporting.filters import stage_seen_by
+from app.workflow.core.stages import Stage, stage_of, stage_seen_by
 from app.workflow.rounds.deadlines import TEAM_IS_OVERDUE, is_overdue
 from tests.support.panel import access_of
 

@@ -9,12 +9,14 @@ from app.models.staffing import Duty
 from app.services.database import transaction
 from app.workflow.core.access import Right, authorize
 from app.workflow.core.history import history_of
-from app.workflow.decisions import surveys
+from app.workflow.decisions import lapses, surveys
+from app.workflow.decisions.deciding import decide_on_merit
 from app.workflow.inbox.tasks import tasks_of
 from app.workflow.proposals.themes import THEMES
 from app.workflow.reporting.insights import insights_for
 from app.workflow.review.merit import merit_reviews_for
 from app.workflow.staffing import assignments, conflicts
+from tests.support.officers import import_table, in_hours, pass_the_date, rows_in
 
 ON_THE_RISK = NewConcern(text="Who sits in that group?", subject="risk:risk1")
 ON_LABELS = NewConcern(text="Who labels?", theme="label_bias")
@@ -52,7 +54,7 @@ def test_each_proposal_waits_for_someone_whom_the_viewer_may_know_of(desk):
     assignments.assign(desk.officer, scoring.id, Duty.MERIT_REVIEWER, desk.reviewers[1].id)
     desk.review(reading, desk.panelists[0])
     assignments.assign(desk.chair, reading.id, Duty.READER, desk.panelists[1].id)
-    both = {4: "the team", 7: "an officer"}
+    both = {4: "the team", 7: "an officer, to decide"}
     on_merit = {2: "an officer, to assign reviewers", 3: "Rolf Eggers"}
     on_panel = {5: "Pavel Zelenka", 6: "the chair, to send feedback or recommend"}
     assert waits_seen_by(desk, desk.officer) == both | on_merit | {5: "the panel", 6: "the panel"}
@@ -135,3 +137,23 @@ def test_answers_count_only_in_groups_of_five_and_show_with_an_interval(desk):
     for proposal in proposals[:2]:
         conflicts.declare_conflict(desk.officer, proposal.id, "A friend.")
     assert seen_by(desk, desk.officer).answers == {}
+
+
+def test_an_unreleased_decision_on_merit_or_lapse_is_a_stage_for_staff_alone(desk, client_of):
+    selected, silent = desk.proposal_at("scored"), desk.proposal_at("preparing")
+    decide_on_merit(desk.officer, selected.id, select_it=True, reasons="")
+    pass_the_date(silent)
+    lapses.warn(desk.officer, silent.id, in_hours(1))
+    pass_the_date(silent)
+    lapses.lapse(desk.officer, silent.id)
+    for person, stages in {
+        desk.officer: ["Decided, not yet released"] * 2,
+        desk.pi: ["Preparing evidence", "In merit review"],
+    }.items():
+        assert [row["Stage"] for row in rows_in(client_of(person).get("/proposals.csv"))] == stages
+    assert set(waits_seen_by(desk, desk.officer).values()) == {"an officer, to release the outcome"}
+
+
+def test_an_import_is_no_merit_review_of_no_days(desk):
+    import_table(desk, "proposals", "ID,Title,Amount,PI email\nA1,Buses,100,pi@example.org\n")
+    assert seen_by(desk, desk.officer).turnaround == []

@@ -7,13 +7,17 @@ from sqlalchemy import select
 from app.errors import InputError, NotFound, Refusal
 from app.models.core import Event
 from app.services.database import db
+from app.workflow.accounts.institution import update_institution
 from app.workflow.core.access import Right, authorize
 from app.workflow.core.history import history_of
+from app.workflow.core.warnings import Unheeded
 from app.workflow.inbox.tasks import tasks_of
 from app.workflow.review import submission
 from app.workflow.rounds import deadlines, editing
 from app.workflow.staffing import conflicts
+from tests.support.client import text_of
 from tests.support.officers import in_hours, pass_the_date
+from tests.support.panel import change_details, make_reader
 
 
 def extend_all(desk, deadline, until, move_later=False):
@@ -92,18 +96,6 @@ def test_extending_for_all_reaches_a_proposal_that_the_officer_cannot_see(desk):
     assert proposal.cycle.team_due_at == until
 
 
-def test_editing_a_rounds_dates_moves_its_open_cycles_later_and_never_earlier(desk):
-    cycle = desk.proposal_at("preparing").cycle
-    evidence, reviews = desk.round.evidence_due_at, desk.round.reviews_due_at
-    settings = replace(
-        editing.RoundSettings.of(desk.round),
-        evidence_due_at=evidence - timedelta(days=1),
-        reviews_due_at=reviews + timedelta(days=1),
-    )
-    editing.update_round(desk.officer, desk.round.id, settings)
-    assert (cycle.team_due_at, cycle.readers_due_at) == (evidence, reviews + timedelta(days=1))
-
-
 def test_later_deadlines_keep_their_time_of_day_over_a_clock_change(desk):
     def at(month, day, hour=17):
         return datetime(2099, month, day, hour, tzinfo=UTC)
@@ -127,3 +119,58 @@ def test_a_returned_proposal_keeps_its_receipt(desk):
     submission.return_to_draft(desk.officer, proposal.id, "No budget.", in_hours(24))
     desk.submit(proposal)
     assert (proposal.state, proposal.submitted_at) == ("submitted", received)
+
+
+def move_dates(desk, days, *names):
+    settings = editing.RoundSettings.of(desk.round).shifted(names, timedelta(days=days))
+    editing.update_round(desk.officer, desk.round.id, settings)
+
+
+@pytest.mark.parametrize(
+    ("days", "words"),
+    [(-3, "Your deadline is earlier than it was"), (3, "Your deadline is extended")],
+)
+def test_teams_follow_their_rounds_date_and_are_told_unless_they_have_their_own(
+    desk, client_of, days, words
+):
+    follower, extended = desk.proposal_at("preparing"), desk.proposal_at("preparing", desk.stranger)
+    own = desk.round.evidence_due_at + timedelta(days=10)
+    deadlines.extend_deadline(desk.officer, extended.id, own, "Ill.")
+    told = text_of(client_of(desk.stranger).get("/notices"))
+    move_dates(desk, days, "evidence_due_at")
+    assert (follower.cycle.team_due_at, extended.cycle.team_due_at) == (
+        desk.round.evidence_due_at,
+        own,
+    )
+    assert words in text_of(client_of(desk.pi).get("/notices"))
+    assert text_of(client_of(desk.stranger).get("/notices")) == told
+
+
+def test_drafts_and_readers_are_told_of_an_earlier_date_too(desk, client_of):
+    read, draft = desk.proposal_at("in_review"), desk.draft(desk.stranger)
+    make_reader(desk, read, desk.panelists[0])
+    move_dates(desk, -2, "proposals_due_at", "reviews_due_at")
+    assert (draft.due_at, read.cycle.readers_due_at) == (
+        desk.round.proposals_due_at,
+        desk.round.reviews_due_at,
+    )
+    assert "earlier than it was" in text_of(client_of(desk.stranger).get("/notices"))
+    assert "date for your review has moved" in text_of(client_of(desk.panelists[0]).get("/notices"))
+    with pytest.raises(Unheeded, match="The new date for proposals has passed already"):
+        move_dates(desk, -20, "proposals_due_at")
+
+
+def test_a_team_that_missed_the_deadline_is_told_so_and_how_to_ask_for_time(desk, client_of):
+    update_institution(desk.officer, contact_email="office@example.org")
+    draft, submitted = desk.draft(desk.pi), desk.proposal_at("submitted")
+    change_details(desk, submitted, title="A late thought")
+    pass_the_date(draft)
+    pi = client_of(desk.pi)
+    for page in ("", "/send"):
+        said = text_of(pi.get(f"/proposals/{draft.id}{page}", follow_redirects=True))
+        assert "The deadline has passed, and this draft is not submitted" in said
+        assert "write to the review's office at office@example.org" in said
+        assert "Nothing is needed" not in said
+    said = text_of(pi.get(f"/proposals/{submitted.id}"))
+    assert "they can no longer be submitted" in said
+    assert "Submit again" not in said

@@ -12,17 +12,10 @@ from app.models.proposals import Proposal, Revision, reference_of
 from app.models.rounds import Round
 from app.services.database import db
 from app.workflow.core.access import Right
-from app.workflow.core.stages import Stage
+from app.workflow.core.stages import Stage, stage_seen_by
 from app.workflow.decisions.ranking import Ranking
 from app.workflow.reporting.exports.sheet import Sheet, stamp
-from app.workflow.reporting.filters import (
-    Filters,
-    Shape,
-    if_held,
-    ordering,
-    select_filtered,
-    stage_seen_by,
-)
+from app.workflow.reporting.filters import Filters, Shape, if_held, ordering, select_filtered
 
 _LABELS = {stage.value: stage.label for stage in Stage}
 _HEADER = [

@@ -40,7 +40,7 @@ def insights_for(actor: User, round_id: int, page: int = 1) -> Insights:
     workload = {duty: loads_of(members_for(round_, duty), held) for duty, held in holdings.items()}
     return Insights(
         round_,
-        pipeline_of(actor, round_, seen, tuple(holdings.values()), page),
+        pipeline_of(actor, round_, seen, page),
         {
             duty: loads
             for duty, loads in workload.items()

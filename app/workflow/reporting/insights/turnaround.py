@@ -41,7 +41,9 @@ def turnaround_in(seen: Clause) -> list[Turnaround]:
     moments = (each.scalar_subquery() for each in (on_merit, sendings, feedback, by_panel))
     # Before either of these, no span has ended.
     moved = Proposal.id.in_(sa.select(Decision.proposal_id)) | Proposal.cycle_number.is_not(None)
-    rows = db.session.execute(sa.select(Proposal.submitted_at, *moments).where(seen, moved))
+    # What was imported had its merit review elsewhere.
+    submitted_here = sa.case((Proposal.external_id.is_(None), Proposal.submitted_at))
+    rows = db.session.execute(sa.select(submitted_here, *moments).where(seen, moved))
     spans: dict[str, list[float]] = {}
     for submitted, merit_outcome, sent, first_feedback, outcome in rows:
         ends: dict[str, tuple[datetime | None, datetime | None]] = {

@@ -121,7 +121,7 @@ def _vacancy(
 ) -> Vacancy:
     cycle = access.proposal.cycle if duty == Duty.READER else None
     least = cycle.quorum_readers if cycle else access.proposal.round.merit_reviews_needed
-    counted = [each for each in kept if not each.has_stood_back]
+    counted = [each for each in kept if each.is_counted]
     held = {each.discipline.casefold() for each in counted} - {""}
     needed = max(cycle.quorum_disciplines - len(held), 0) if cycle else 0
     replacements = 0 if wishes.dropout_id is None else 1

@@ -1,0 +1,87 @@
+"""People who leave, or are taken off a proposal, are counted as they are."""
+
+import pytest
+
+from app.models.staffing import Duty
+from app.workflow.accounts.people import deactivate
+from app.workflow.inbox.tasks import tasks_of
+from app.workflow.staffing import assignments, conflicts
+from app.workflow.staffing.stand_ins import name_stand_in
+from tests.support.client import agreement_to, hidden_fields, text_of
+
+NONE_SHORT = "No proposal is short"
+
+
+def labels_of(person):
+    return {task.label for task in tasks_of(person)[0]}
+
+
+def staffed(desk, duty):
+    """A proposal with one review filed and one awaited, its two reviewers, and who assigns."""
+    if duty == Duty.READER:
+        proposal, people, assigner = (
+            desk.proposal_at("in_review"),
+            desk.panelists[1::-1],
+            desk.chair,
+        )
+        desk.review(proposal, people[0])
+    else:
+        proposal, people, assigner = desk.proposal_at("submitted"), desk.reviewers, desk.officer
+        desk.score(proposal, people[0])
+    assignments.assign(assigner, proposal.id, duty, people[1].id)
+    return proposal, people[0], people[1], assigner
+
+
+@pytest.mark.parametrize(
+    ("duty", "task"),
+    [(Duty.MERIT_REVIEWER, "Assign merit reviewers"), (Duty.READER, "Assign readers")],
+)
+def test_a_filed_review_keeps_its_place_and_a_deactivated_reviewer_does_not(
+    desk, client_of, duty, task
+):
+    proposal, filed, awaited, assigner = staffed(desk, duty)
+
+    def short_on_each_page():
+        client = client_of(assigner)
+        plan = text_of(client.get(f"/rounds/{desk.round.id}/matching/{duty}"))
+        insights = text_of(client.get(f"/rounds/{desk.round.id}/insights"))
+        return [task in labels_of(assigner), NONE_SHORT not in plan, ", to assign" in insights]
+
+    assignments.end_assignment(assigner, proposal.id, duty, filed.id)
+    deactivate(desk.admin, filed.id)
+    assert short_on_each_page() == [False] * 3
+    deactivate(desk.admin, awaited.id)
+    assert short_on_each_page() == [True] * 3
+
+
+def test_an_officer_must_replace_a_deactivated_chair_stand_in_or_pi(desk):
+    proposal, task = desk.proposal_at("in_review"), "Name a stand-in for the chair"
+    deactivate(desk.admin, desk.chair.id)
+    assert task in labels_of(desk.officer)
+    name_stand_in(desk.officer, proposal.id, Duty.CHAIR, desk.panelists[0].id)
+    assert task not in labels_of(desk.officer)
+    for person in (desk.panelists[0], desk.pi):
+        deactivate(desk.admin, person.id)
+    assert labels_of(desk.officer) == {task, "Replace the deactivated PI"}
+
+
+def test_the_admin_is_told_when_no_officer_can_act(desk, client_of):
+    proposal = desk.proposal_at("submitted")
+    deactivate(desk.admin, desk.second_officer.id)
+    conflicts.declare_conflict(desk.officer, proposal.id, "A former student.")
+    home = text_of(client_of(desk.admin).get("/"))
+    assert f"No officer can act on {proposal.reference}. Name a stand-in" in home
+    assert proposal.title not in home
+
+
+def test_inviting_a_guest_who_competes_in_the_round_asks_first(desk, client_of):
+    proposal, rival = desk.proposal_at("in_review"), desk.proposal_at("preparing", desk.stranger)
+    chair, url = client_of(desk.chair), f"/proposals/{proposal.id}/guest"
+    form = hidden_fields(chair.get(url).text) | {"email": desk.stranger.email, "discipline": "Law"}
+    asked = chair.post(url, data=form)
+    assert f"Sam Okoro is on the team of {rival.reference}, which competes" in text_of(asked)
+    assert assignments.assignments_of(proposal, Duty.READER) == []
+    assert chair.post(url, data=form | agreement_to(asked.text)).status_code == 303
+    assert [each.user for each in assignments.assignments_of(proposal, Duty.READER)] == [
+        desk.stranger
+    ]
