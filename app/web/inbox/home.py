@@ -3,6 +3,7 @@
 from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from app.models.accounts import Office
 from app.web.core.forms import act, confirm
 from app.web.core.guard import actor
 from app.workflow.accounts.institution import set_up_progress
@@ -12,14 +13,25 @@ from app.workflow.staffing import stand_ins, teams
 
 blueprint = Blueprint("home", __name__)
 
+# Where someone with nothing to do is pointed, by the first of these offices that they hold.
+_ELSEWHERE = {
+    Office.AUDITOR: ("See where the usual rules gave way", "auditing.index"),
+    Office.OFFICER: ("See the rounds", "rounds.index"),
+    Office.FINANCE: ("See the payments", "awards.index"),
+    Office.ADMIN: ("Manage people", "people.index"),
+}
+
 
 @blueprint.get("/")
 def index() -> str:
     tasks, total = tasks_of(actor())
+    links = (link for office, link in _ELSEWHERE.items() if office in actor().offices)
     return render_template(
         "inbox/home.html",
         tasks=tasks,
         total=total,
+        elsewhere=next(links, ("See your proposals", "listing.index")),
+        can_add_round=actor().is_officer,
         invitations=teams.invitations_for(actor()),
         rounds=open_rounds(),
         needs=stand_ins.needs_of_admin(actor()),

@@ -38,6 +38,8 @@ def index() -> str:
         rounds=rounds,
         query_with=query_with,
         steps=STEP_WORDS,
+        can_decide=user.is_officer,
+        sees_scores=user.is_officer or user.is_auditor,
         sees_verdicts=holds_anywhere(user, Right.SEE_GATE),
     )
 

@@ -15,7 +15,8 @@ from app.workflow.rounds import editing
 
 @blueprint.get("")
 def index() -> str:
-    return render_template("rounds/index.html", rounds=editing.list_rounds(actor()))
+    rounds = editing.list_rounds(actor())
+    return render_template("rounds/index.html", rounds=rounds, can_create=actor().is_officer)
 
 
 @blueprint.route("/new", methods=BOTH)

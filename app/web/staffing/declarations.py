@@ -6,7 +6,6 @@ from wtforms import BooleanField
 
 from app.errors import InputError, NotFound
 from app.models.content import MAX_LINE_LENGTH
-from app.models.rounds import Round, Seat
 from app.models.staffing import Preference
 from app.services.database import is_writing
 from app.services.templating import counted
@@ -55,16 +54,6 @@ class SheetForm(PageForm):
         if any(len(each) > MAX_LINE_LENGTH for each in conflicts.values()):
             raise InputError(f"A reason can have at most {MAX_LINE_LENGTH} characters.")
         return preferences, conflicts
-
-
-@blueprint.app_template_global()
-def has_seat() -> bool:
-    return members.has_seat(actor())
-
-
-@blueprint.app_template_global()
-def seats_in(round_: Round) -> set[Seat]:
-    return members.seats_in(actor(), round_)
 
 
 @blueprint.get("/reviewing")
