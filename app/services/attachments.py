@@ -1,30 +1,38 @@
 """Checking that an attached PDF will open for its readers."""
 
-import os
+from io import BytesIO
 from typing import IO
 
 from app.errors import InputError
+from app.services.processes import Limits, Stopped, run_for_page
 
 # Viewers look this far for the header, and about as far back for the closing mark.
 _HEAD_BYTES, _TAIL_BYTES = 1024, 4096
+_LIMITS = Limits(seconds=10, megabytes=500, advice="Export or print the document as a new PDF.")
 
 
 def check_pdf(name: str, stream: IO[bytes]) -> None:
-    """One that only forbids copying or printing opens with no password, and so is accepted."""
-    from pypdf import PdfReader
-
+    """A PDF that only forbids copying or printing opens with no password, and so is accepted."""
     stream.seek(0)
-    if b"%PDF-" not in stream.read(_HEAD_BYTES):
+    content = stream.read()
+    if b"%PDF-" not in content[:_HEAD_BYTES]:
         raise InputError(f"{name} is not a PDF. Export or print the document as a PDF.")
-    stream.seek(max(stream.seek(0, os.SEEK_END) - _TAIL_BYTES, 0))
-    if b"%%EOF" not in stream.read():
+    if b"%%EOF" not in content[-_TAIL_BYTES:]:
         raise InputError(f"{name} is cut short: its end is missing. Export or download it again.")
     try:
-        reader = PdfReader(stream)
+        run_for_page(f"{__name__}:_open_first_page", name, content, limits=_LIMITS)
+    except Stopped as error:
+        raise InputError(f"{name} could not be checked. {error}") from error
+
+
+def _open_first_page(name: str, content: bytes) -> None:
+    """This runs in a child process, since a crafted file can keep pypdf busy for long."""
+    from pypdf import PdfReader
+
+    try:
+        reader = PdfReader(BytesIO(content))
         is_locked = reader.is_encrypted and not reader.decrypt("")
         page = None if is_locked else next(iter(reader.pages), None)
-    except OSError:
-        raise
     # On a damaged file, pypdf raises errors of many built-in types besides its own.
     except Exception as error:
         raise InputError(f"{name} is damaged, and does not open. Export it again.") from error

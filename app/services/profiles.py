@@ -1,35 +1,27 @@
-"""Profiles of stored tables. Each is made in a process of its own, so the server stays small."""
+"""Profiles of stored tables. Each is made in a child process, so the server stays small."""
 
-import logging
-import subprocess
-import sys
 from dataclasses import replace
-from threading import Lock, Semaphore
+from threading import Lock
 
+from app.services.application import current_settings
+from app.services.processes import Limits, Stopped, run_for_page
 from app.tables.profile import Profile, ProfileOrder
-
-logger = logging.getLogger(__name__)
 
 _SECONDS = 120
 _KEPT = 64
-_readers = Semaphore(2)
 _lock = Lock()
 _kept: dict[ProfileOrder, Profile] = {}
 
 
 def profile_for(order: ProfileOrder) -> Profile:
-    """Stored files never change, so a profile is kept. Call this outside any transaction."""
+    """Stored files never change, so profiles are cached. Call this outside any transaction."""
     _forget_removed_files()
     if kept := _kept.get(order):
         return kept
     try:
         profile = _in_process(order)
-    except (subprocess.TimeoutExpired, subprocess.CalledProcessError) as error:
-        logger.error("A table could not be previewed: %s %s", error, error.stderr)
-        return Profile(
-            error=f"{order.source.name} needs more time or memory than this server has free. "
-            "Try again, or remove the columns that are not needed."
-        )
+    except Stopped as error:
+        return Profile(error=f"{order.source.name} could not be read. {error}")
     # The next order will name the sheet and header row that this one found.
     found = replace(order.source, sheet=profile.sheet, header_row=profile.header_row)
     with _lock:
@@ -47,12 +39,7 @@ def _forget_removed_files() -> None:
 
 
 def _in_process(order: ProfileOrder) -> Profile:
-    with _readers:
-        finished = subprocess.run(
-            [sys.executable, "-P", "-m", "app.tables.profiling"],
-            input=order.model_dump_json().encode(),
-            capture_output=True,
-            timeout=_SECONDS,
-            check=True,
-        )
-    return Profile.model_validate_json(finished.stdout)
+    advice = "Remove the columns that are not needed, or use a sample."
+    limits = Limits(_SECONDS, current_settings().computation_megabytes, advice)
+    profile: Profile = run_for_page("app.tables.profiling:profile", order, limits=limits)
+    return profile

@@ -1,7 +1,6 @@
-"""Making a table's profile. A server runs this as a process, which answers one order."""
+"""Making a table's profile. A server runs this in a child process."""
 
 import re
-import sys
 from contextlib import suppress
 from dataclasses import replace
 
@@ -123,8 +122,3 @@ def _likeliest_layout(columns: list[ColumnProfile], rows: int) -> Layout:
     return (
         Layout.ITEM_COLUMNS if rows_are_people or len(labels) > rows else Layout.ANNOTATOR_COLUMNS
     )
-
-
-if __name__ == "__main__":
-    received = ProfileOrder.model_validate_json(sys.stdin.buffer.read())
-    sys.stdout.buffer.write(profile(received).model_dump_json().encode())

@@ -1,11 +1,9 @@
 """What a page needs at once, but that would bring polars or torch into the web process."""
 
-import sys
 from typing import Any
 
 from pydantic import BaseModel
 
-from app.errors import InputError
 from app.evidence.jury import JURY
 from app.evidence.jury.roster import Roster
 from app.tables.source import TableSource
@@ -22,26 +20,17 @@ class Query(BaseModel):
 class Answer(BaseModel):
     roster: Roster | None = None
     vector: list[float] = []
-    error: str = ""
 
 
 def carry_out(query: Query) -> Answer:
-    try:
-        if query.text is not None:
-            from app.evidence.pretrained import load_encoder
+    if query.text is not None:
+        from app.evidence.pretrained import load_encoder
 
-            vectors = load_encoder(query.options["encoder"]).encode([query.text])
-            return Answer(vector=vectors[0].tolist())
+        vectors = load_encoder(query.options["encoder"]).encode([query.text])
+        return Answer(vector=vectors[0].tolist())
 
-        from app.evidence.jury.labelled import read_labelled
-        from app.evidence.run import Run
+    from app.evidence.jury.labelled import read_labelled
+    from app.evidence.run import Run
 
-        run = Run(query.sources, query.options, roles=JURY.roles(query.options))
-        return Answer(roster=read_labelled(run).roster)
-    except InputError as error:
-        return Answer(error=str(error))
-
-
-if __name__ == "__main__":
-    answer = carry_out(Query.model_validate_json(sys.stdin.buffer.read()))
-    sys.stdout.buffer.write(answer.model_dump_json().encode())
+    run = Run(query.sources, query.options, roles=JURY.roles(query.options))
+    return Answer(roster=read_labelled(run).roster)
