@@ -1,7 +1,7 @@
 """Tables for spreadsheets, in which text stays text."""
 
+import csv
 import io
-from codecs import BOM_UTF8
 from collections.abc import Iterable, Sequence
 from datetime import date
 from decimal import Decimal
@@ -15,25 +15,16 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 def write_csv(header: Sequence[str], rows: Rows, *, for_excel: bool = True) -> bytes:
     """Excel needs a byte-order mark to read accents. Leave it out for a pipe."""
-    lines = (",".join(map(_as_field, row)) or '""' for row in chain([header], rows))
-    mark = BOM_UTF8 if for_excel else b""
-    return b"".join([mark, *(f"{line}\r\n".encode() for line in lines)])
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_not_a_formula, row) for row in chain([header], rows))
+    return text.getvalue().encode("utf-8-sig" if for_excel else "utf-8")
 
 
-def _as_field(cell: object) -> str:
-    """What the csv module writes, which takes several times as long over long texts."""
-    if isinstance(cell, str):
-        text = _defused(cell) if cell.startswith(_FORMULA_STARTS) else cell
-    else:
-        text = "" if cell is None else str(cell)
-    if "," in text or '"' in text or "\n" in text or "\r" in text:
-        return '"' + text.replace('"', '""') + '"'
-    return text
-
-
-def _defused(text: str) -> str:
-    is_negative_number = text[0] == "-" and text[1:].replace(".", "", 1).isdecimal()
-    return text if is_negative_number else "'" + text
+def _not_a_formula(cell: object) -> object:
+    if not (isinstance(cell, str) and cell.startswith(_FORMULA_STARTS)):
+        return cell
+    is_negative_number = cell[0] == "-" and cell[1:].replace(".", "", 1).isdecimal()
+    return cell if is_negative_number else "'" + cell
 
 
 def write_xlsx(header: Sequence[str], rows: Rows, sheet: str = "Table") -> bytes:

@@ -1,4 +1,3 @@
-import csv
 import io
 import subprocess
 import sys
@@ -35,10 +34,3 @@ def test_xlsx_holds_text_as_text(read):
 def test_writing_needs_no_polars():
     check = "import sys, app.tables.writing; sys.exit('polars' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
-
-
-def test_the_bytes_are_those_of_the_csv_module():
-    rows = [[None], [""], ['say "hi"', "a,b", "a\nb", "a\rb", " é ", 1.5, -3, True, None, (1, 2)]]
-    expected = io.StringIO()
-    csv.writer(expected).writerows([["name"], *rows])
-    assert write_csv(["name"], rows, for_excel=False).decode() == expected.getvalue()
