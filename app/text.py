@@ -1,7 +1,9 @@
-"""Cleaning text as it comes in, whether it was typed, pasted or read from a file."""
+"""Decoding and cleaning text as it comes in, whether it was typed, pasted or uploaded."""
 
 import re
+from typing import NamedTuple
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 # Joiners and the marks U+200E and U+200F stay, since Persian, Hindi and Hebrew are spelt with them.
 _UNPRINTABLE = re.compile(
     r"\x1b\[[0-9;]{0,20}m|"  # A terminal's change of colour, whole
@@ -11,6 +13,31 @@ _UNPRINTABLE = re.compile(
     "\ud800-\udfff\ufdd0-\ufdef\ufeff\ufff9-\ufffc\ufffe\uffff"  # What stands for no character
     "]"
 )
+
+
+class Decoded(NamedTuple):
+    text: str
+    # Says which encoding was read, if it is not Unicode.
+    notes: list[str]
+
+
+def decode(name: str, data: bytes) -> Decoded | None:
+    """The text of a file, or None if it holds none."""
+    from charset_normalizer import from_bytes
+
+    # With a sample of no bytes the library goes only by which encoding is valid. Judging by a
+    # sample, it reads some short UTF-8 files as Windows-1252, and refuses others.
+    match = from_bytes(
+        data,
+        steps=1,
+        chunk_size=0,
+        preemptive_behaviour=False,
+        cp_isolation=_ENCODINGS,
+    ).best()
+    if match is None or "\0" in str(match):
+        return None
+    note = f"{name} was read as Windows-1252. If its letters look wrong, save it as UTF-8."
+    return Decoded(str(match), [note] if match.encoding == "cp1252" else [])
 
 
 def printable(text: str) -> str:

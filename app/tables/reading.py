@@ -10,13 +10,13 @@ from app.tables.formats.delimited import read_delimited, too_many_cells
 from app.tables.formats.grid import Grid
 from app.tables.formats.parquet import read_parquet
 from app.tables.formats.records import looks_like_json, read_records
-from app.tables.formats.text import read_as_utf8
 from app.tables.header import SEARCHED_ROWS, find_header
 from app.tables.limits import check_shape, check_size
 from app.tables.source import Layout, Roles, TableSource
 from app.tables.spelling import counted, listed
 from app.tables.table import Table
 from app.tables.wide import melt
+from app.text import decode
 
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file",
@@ -62,7 +62,8 @@ def read_as_laid_out(
         table.notes.append(
             f"{source.name} has {len(grid.sheets)} sheets, and only “{grid.sheet}” was read."
         )
-    return replace(table, sheet=grid.sheet, sheets=grid.sheets, nested=grid.nested)
+    notes = [*grid.notes, *table.notes]
+    return replace(table, notes=notes, sheet=grid.sheet, sheets=grid.sheets, nested=grid.nested)
 
 
 def _read_grid(source: TableSource) -> Grid:
@@ -81,12 +82,20 @@ def _read_grid(source: TableSource) -> Grid:
     for signature, what in _OTHER_FORMATS.items():
         if opening.startswith(signature):
             raise InputError(f"{name} is {what}. Save the table as CSV or XLSX.")
-    data = read_as_utf8(name, path)
+    data, notes = _as_utf8(source)
     if not data or data.isspace():
         raise InputError(f"{name} is empty.")
-    if looks_like_json(data):
-        return read_records(name, data)
-    return read_delimited(name, data)
+    read = read_records if looks_like_json(data) else read_delimited
+    return replace(read(name, data), notes=notes)
+
+
+def _as_utf8(source: TableSource) -> tuple[bytes, list[str]]:
+    if (decoded := decode(source.name, source.path.read_bytes())) is None:
+        raise InputError(
+            f"{source.name} is not a table in CSV, TSV, XLSX, Parquet or JSON. "
+            "If it is text, save it as UTF-8."
+        )
+    return decoded.text.encode(), decoded.notes
 
 
 def _filled_rows(cells: pl.DataFrame, *, trim: bool) -> pl.DataFrame:

@@ -82,6 +82,15 @@ def test_every_way_of_saving_gives_the_same_table(read, form):
     assert table.cells.rows() == ROWS
 
 
+@pytest.mark.parametrize("cell", ["½", "é", "°C", "€5 ±½", "ÀÉÎ", "charset=cp1252 §"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_short_file_keeps_its_letters_and_says_if_it_is_not_unicode(read, cell, encoding):
+    table = read(f"a\n{cell}".encode(encoding))
+    assert table.cells.rows() == [(cell,)]
+    note = "labels was read as Windows-1252. If its letters look wrong, save it as UTF-8."
+    assert table.notes == ([note] if encoding == "cp1252" else [])
+
+
 def test_rows_are_numbered_as_a_spreadsheet_shows_them(read):
     table = read('Title\n\nitem,text\nq1,"two\nlines"\n\nq2,x\n')
     assert (table.header_row, table.row_numbers.to_list()) == (3, [4, 6])

@@ -45,6 +45,12 @@ def test_the_kind_can_be_given_where_the_file_does_not_tell(esr, printed, tmp_pa
     assert printed(path, "--kind", "datasheet")["answers"]["licence"] == "MIT"
 
 
+def test_it_says_when_a_card_is_not_unicode(esr, printed, tmp_path):
+    (path := tmp_path / "card.md").write_text("# Datasheet\n## Licence\n© Zoë", encoding="cp1252")
+    assert printed(path)["answers"]["licence"] == "© Zoë"
+    assert "Note: card.md was read as Windows-1252." in esr("card", path).stderr
+
+
 def test_a_model_card_cannot_be_croissant(esr):
     refused = esr("card", FILES / "model_card.md", "--to", "croissant")
     assert (refused.exit_code, "describes data sets" in refused.stderr) == (2, True)

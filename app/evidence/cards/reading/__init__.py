@@ -23,8 +23,7 @@ from app.evidence.cards.reading.toolkit import (
     read_cyclonedx,
     read_toolkit,
 )
-from app.tables.formats.text import decoded
-from app.text import printable
+from app.text import Decoded, decode, printable
 
 MAX_CARD_BYTES = 5 * 1000 * 1000
 # As many as a team could look through. Any after these are kept together.
@@ -53,9 +52,11 @@ _FRONT_MATTER_KEYS = {
 def read_card(data: bytes, name: str, kind: str | None = None) -> Reading:
     """`kind` settles what a Markdown file is. Any other format must agree with it."""
     try:
-        reading = _read(_decode(data), name, kind)
+        text, notes = _decode(name, data)
+        reading = _read(text, name, kind)
     except InputError as error:
         raise InputError(f"{name} cannot be read. {error}", field="file") from None
+    reading.notes += notes
     if rest := reading.passages[MAX_PASSAGES:]:
         text = "\n\n".join(passage.with_heading for passage in rest if not passage.is_excerpt)
         reading.passages[MAX_PASSAGES:] = [Passage(_THE_REST, text)]
@@ -63,16 +64,16 @@ def read_card(data: bytes, name: str, kind: str | None = None) -> Reading:
     return reading
 
 
-def _decode(data: bytes) -> str:
+def _decode(name: str, data: bytes) -> Decoded:
     if len(data) > MAX_CARD_BYTES:
         raise InputError(f"It is over the limit of {MAX_CARD_BYTES // 1_000_000} MB.")
     if data.startswith((b"%PDF-", b"PK\x03\x04", b"{\\rtf")):
         raise InputError("It is a PDF or an office document. Save its text as Markdown.")
-    if (text := decoded(data)) is None:
+    if (decoded := decode(name, data)) is None:
         raise InputError("It is not a text file. Choose Markdown or JSON.")
-    if not (text := printable(text)).strip():
+    if not (text := printable(decoded.text)).strip():
         raise InputError("It is empty.")
-    return re.sub(r"\r\n?", "\n", text)
+    return Decoded(re.sub(r"\r\n?", "\n", text), decoded.notes)
 
 
 def _read(text: str, name: str, kind: str | None) -> Reading:
