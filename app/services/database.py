@@ -4,22 +4,17 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import wraps
-from inspect import iscoroutinefunction
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 import sqlalchemy as sa
-from flask import Flask
-from flask_sqlalchemy_lite import SQLAlchemy
+from flask import Flask, current_app, g
 from sqlalchemy.orm import Session
 
 from app.errors import InputError
 
 P = ParamSpec("P")
 T = TypeVar("T")
-
-# What is loaded stays usable after a commit. The next transaction refreshes it.
-db = SQLAlchemy(session_options={"expire_on_commit": False})
 
 # What is raised while the database is away, or too busy. Trying again later may succeed.
 OUTAGES = (sa.exc.OperationalError, sa.exc.TimeoutError)
@@ -48,21 +43,40 @@ _POSTGRESQL_WRITE_LOCK = """
 """
 
 
+class Database:
+    """The current app's engine, and a session that lasts for one request, job or command."""
+
+    @property
+    def engine(self) -> sa.Engine:
+        engine: sa.Engine = current_app.extensions["engine"]
+        return engine
+
+    @property
+    def session(self) -> Session:
+        if "db_session" not in g:
+            # What is loaded stays usable after a commit. The next transaction refreshes it.
+            g.db_session = Session(self.engine, expire_on_commit=False)
+        session: Session = g.db_session
+        return session
+
+
+db = Database()
+
+
 def init_app(app: Flask, address: str) -> None:
     url = _parse(address)
     on_sqlite = url.get_backend_name() == "sqlite"
-    options = {"url": url, "pool_size": 10, "hide_parameters": True}
-    app.config["SQLALCHEMY_ENGINES"] = {
-        "default": options if on_sqlite else options | _POSTGRESQL_OPTIONS
-    }
-    db.init_app(app)
-    # Nothing here is async, and closing async sessions starts an event loop on every request.
-    app.teardown_appcontext_funcs = [
-        close for close in app.teardown_appcontext_funcs if not iscoroutinefunction(close)
-    ]
+    options = {} if on_sqlite else _POSTGRESQL_OPTIONS
+    engine = sa.create_engine(url, pool_size=10, hide_parameters=True, **options)
     if on_sqlite:
-        with app.app_context():
-            sa.event.listen(db.engine, "connect", _prepare_sqlite)
+        sa.event.listen(engine, "connect", _prepare_sqlite)
+    app.extensions["engine"] = engine
+    app.teardown_appcontext(_close_session)
+
+
+def _close_session(_error: BaseException | None) -> None:
+    if session := g.pop("db_session", None):
+        session.close()
 
 
 def _parse(address: str) -> sa.URL:
