@@ -11,6 +11,7 @@ import pytest
 
 from app.jobs.running import run_waiting_jobs
 from app.models.proposals import Purpose
+from app.services import attachments
 from app.services.logs import DiscreetFormatter
 from app.services.processes import Limits, Stopped, run
 from app.workflow.evidence.artifacts import add_artifact
@@ -91,3 +92,12 @@ def test_the_memory_limit_holds_for_a_preview_and_for_a_computation(desk, client
     stopped = "It was stopped at this server's limit of 5 MB of memory. Remove the columns"
     assert stopped in text_of(client.get(page))
     assert f"labels.csv could not be read. {stopped}" in text_of(client.get(f"{page}/setup"))
+
+
+def test_a_pdf_that_keeps_its_reader_busy_is_refused(desk, client_of, monkeypatch):
+    monkeypatch.setattr(attachments, "_LIMITS", replace(attachments._LIMITS, seconds=1))
+    objects = b"".join(b"%d 0 obj 1 endobj\n" % number for number in range(1, 1_000_000))
+    crafted = b"%PDF-1.7\n" + objects + b"trailer<</Root 1 0 R>>\nstartxref\n5\n%%EOF\n"
+    url = f"/proposals/{desk.proposal_at('draft').id}/details"
+    refused = client_of(desk.pi).submit(url, {"document": (BytesIO(crafted), "plan.pdf")})
+    assert "plan.pdf could not be checked. It was stopped at" in text_of(refused)
