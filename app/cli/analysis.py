@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _M_ARENA_MAX = -8
 
 READABLE_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+PDF_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 def command_for(kind: Computed, name: str) -> click.Command:
@@ -41,11 +42,7 @@ def parameters_of(kind: Computed) -> list[click.Parameter]:
         *parameters,
         click.Option(["--seed"], type=click.IntRange(min=0), default=0, show_default=True),
         click.Option(["--json", "as_json"], is_flag=True, help="Print the result as JSON."),
-        click.Option(
-            ["--pdf"],
-            type=click.Path(dir_okay=False, path_type=Path),
-            help="Write it as a PDF too.",
-        ),
+        click.Option(["--pdf"], type=PDF_FILE, help="Write it as a PDF too."),
     ]
 
 

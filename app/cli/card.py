@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from app.cli.analysis import READABLE_FILE, write_pdf
+from app.cli.analysis import PDF_FILE, READABLE_FILE, write_pdf
 from app.evidence.cards import CARDS, MODEL_CARD
 from app.evidence.cards.card import Card
 from app.evidence.cards.exports import EXPORTS, export
@@ -33,9 +33,7 @@ _KINDS = {key.replace("_", "-"): key for key in CARDS}
     help="Print the card in this format.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print what was found as JSON.")
-@click.option(
-    "--pdf", type=click.Path(dir_okay=False, path_type=Path), help="Write it as a PDF too."
-)
+@click.option("--pdf", type=PDF_FILE, help="Write it as a PDF too.")
 def card(file: Path, kind: str | None, to: str | None, as_json: bool, pdf: Path | None) -> None:
     """Read a model card or datasheet, say what it leaves unanswered, or convert it."""
     with file.open("rb") as stream:
@@ -82,7 +80,7 @@ def _described(reading: Reading, found: Card) -> dict[str, Any]:
         "about_people": found.is_about_people,
         "missing": empty_sections if found.kind == MODEL_CARD.key else unanswered,
         "unanswered": unanswered,
-        # With the file's headings and prompts, so that every word of it is somewhere in here.
+        # This includes the file's headings and prompts, so that no word of the file is lost.
         "unmapped": "\n\n".join(filter(None, [*leftovers, *unfinished, *reading.scaffolding])),
         "metadata": found.metadata,
         "notes": reading.notes,
@@ -94,7 +92,7 @@ def _text(found: Card, question: Question) -> str:
 
 
 def _section_text(found: Card, section: Section) -> str:
-    # One passage may answer two questions, and whether a model bears on people is no factor.
+    # Answers of yes or no are left out, and a passage that answers two questions is given once.
     texts = [_text(found, each) for each in section.questions if not each.yes_or_no]
     if found.rows and any(each.key == RESULTS for each in section.questions):
         texts.append(as_table(found.rows))

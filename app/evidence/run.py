@@ -24,7 +24,7 @@ class Run:
     roles: Roles = field(default_factory=Roles)
 
     def table(self, name: str, *, trim: bool = True) -> Table:
-        """An input in long form, whichever layout it came in. Spaces matter to a tokenizer."""
+        """An input in long form. Without `trim`, cells keep their spaces, as a tokenizer needs."""
         return read_table(self.sources[name], self.roles, trim=trim)
 
     def column(self, option: str, table: Table) -> str | None:

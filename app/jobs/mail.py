@@ -1,6 +1,6 @@
 """Send one mail."""
 
-from app.jobs.running import Hopeless
+from app.jobs.running import PermanentFailure
 from app.services.smtp import Undeliverable
 from app.workflow.inbox.mailing import send_mail
 
@@ -13,4 +13,4 @@ def run(mail_id: int) -> None:
     try:
         send_mail(mail_id)
     except Undeliverable as refusal:
-        raise Hopeless(str(refusal)) from refusal
+        raise PermanentFailure(str(refusal)) from refusal

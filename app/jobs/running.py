@@ -19,7 +19,7 @@ RETRY_SECONDS = (1.0, 5.0)
 MOST_CRASHES = 4
 
 
-class Hopeless(Refusal):
+class PermanentFailure(Refusal):
     """Raised by a job that another attempt would not help."""
 
 
@@ -48,7 +48,7 @@ def run_waiting_jobs() -> None:
 
 @operation
 def repeat_lost_attempt(job_id: int, attempt: int) -> None:
-    """For an attempt that broke before it could record how it went."""
+    """Queue the job again, if this attempt broke before it could record its outcome."""
     if job := _waiting(job_id, attempt):
         queue.queue_attempt(job)
 
@@ -60,6 +60,7 @@ def _begin(job_id: int, attempt: int | None, worker_id: str | None) -> Job | Non
     if job.worker_id in (None, worker_id):
         job.worker_id = worker_id
         return job
+    # Another worker began this attempt, and died during it.
     job.crashes += 1
     if job.crashes < MOST_CRASHES:
         queue.queue_attempt(job)
@@ -86,7 +87,7 @@ def _record_failure(job_id: int, attempt: int, failure: Exception) -> None:
         else f"It failed with {type(failure).__name__}. The server's log has the details."
     )
     pauses = _declared_by(job, "RETRY_SECONDS") or RETRY_SECONDS
-    if job.failures > len(pauses) or isinstance(failure, Hopeless):
+    if job.failures > len(pauses) or isinstance(failure, PermanentFailure):
         _give_up(job, job.error)
     else:
         queue.queue_attempt(job, pauses[job.failures - 1])

@@ -16,13 +16,13 @@ from app.services.database import db, operation
 logger = logging.getLogger(__name__)
 
 BEAT_SECONDS = 3.0
-# Silence is counted in the watcher's own beats. So clocks need not agree, and nobody is taken
-# for dead merely because the database was away.
+# A worker is dead once it has missed this many of the watcher's own heartbeats. So clocks need
+# not agree, and nobody is taken for dead merely because the database was down.
 _SILENT_BEATS = 5
 
 
 class Watch:
-    """One worker's place among the others."""
+    """One worker's heartbeat, and its check on the heartbeats of the others."""
 
     def __init__(self) -> None:
         self.worker_id = secrets.token_hex(8)
@@ -36,20 +36,20 @@ class Watch:
         self.report()
         # Read before the workers are, so that one who has only just joined is not missed.
         running = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False)
-        living = self._count_the_living()
+        living = self._living_workers()
         orphans = [each.workflow_id for each in running if each.executor_id not in living]
-        # Were all to take over, a job could be resumed while it is running again.
+        # Only the worker with the lowest id takes over, so that no job is resumed twice.
         if orphans and min(living, default=None) == self.worker_id:
             logger.warning("Resuming the jobs of a worker that has stopped: %s.", len(orphans))
             DBOS.resume_workflows(orphans)
 
     @operation
     def leave(self) -> None:
-        """Let the others take over at once, and not count it as a crash."""
+        """On a clean stop, let other workers take over the jobs at once, and count no crash."""
         db.session.execute(update(Job).filter_by(worker_id=self.worker_id).values(worker_id=None))
         _remove(self.worker_id)
 
-    def _count_the_living(self) -> set[str]:
+    def _living_workers(self) -> set[str]:
         sightings = db.session.execute(select(Worker.id, Worker.seen_at)).tuples()
         self._silences = Counter({each: self._silences[each] + 1 for each in sightings})
         living = set()

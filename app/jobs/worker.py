@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 _CONCURRENCY = {Lane.QUICK: 2, Lane.MAIL: 1, Lane.COMPUTATIONS: 1, Lane.QUARANTINE: 1}
 _POLLING_SECONDS = 0.25
 
-# A step waits for a database that is away, for as long as that takes.
+# While the database is down, a step is retried without end.
 _step = DBOS.step(
     retries_allowed=True,
     should_retry=lambda error: isinstance(error, OUTAGES),

@@ -22,7 +22,7 @@ DATABASE = "esr.sqlite3"
 _MANIFEST = "esr-backup.json"
 _FORMAT = 1
 _MEMBER = re.compile(rf"{re.escape(DATABASE)}|keys/[\w-]+|files/[0-9a-f]{{2}}/[0-9a-f]{{64}}")
-# Which of these is raised depends on the byte that was hit.
+# A damaged archive raises any of these, depending on where the damage is.
 _DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, OSError)
 
 
@@ -76,7 +76,7 @@ def _damage_refused(path: Path) -> Iterator[None]:
     try:
         yield
     except _DAMAGE as error:
-        # A damaged offset is an invalid argument. Any other error of the system is the disk's.
+        # A damaged offset gives EINVAL. Any other system error is a fault of the disk.
         if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
             raise
         raise InputError(

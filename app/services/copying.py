@@ -60,7 +60,7 @@ def _copy_table(table: sa.Table, reader: sa.Connection, writer: sa.Connection) -
 
 
 def _stored_type(column: sa.Column[Any]) -> sa.types.TypeEngine[Any] | None:
-    """Documents travel as text: one that was parsed and written anew might lose its digest."""
+    """JSON is copied as text, since parsing and writing it again could change its digest."""
     if isinstance(column.type, sa.JSON):
         return None
     return column.type.impl_instance if isinstance(column.type, sa.TypeDecorator) else column.type

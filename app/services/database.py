@@ -16,7 +16,7 @@ from app.errors import InputError
 P = ParamSpec("P")
 T = TypeVar("T")
 
-# What is raised while the database is away, or too busy. Trying again later may succeed.
+# These are raised while the database is down or too busy. Trying again later may succeed.
 OUTAGES = (sa.exc.OperationalError, sa.exc.TimeoutError)
 
 _SQLITE_PRAGMAS = (
@@ -109,10 +109,9 @@ def reason_for(outage: Exception) -> str:
 
 
 def take_write_lock(connection: sa.Connection, patience: str = "30s") -> None:
-    """Writers take turns, on every host, so what a rule has just checked stays true.
+    """Take the one lock that all writers share, so that what a rule has checked stays true.
 
-    A write takes milliseconds, and one lock leaves no order of locks to get wrong. Readers never
-    wait for it.
+    A write takes milliseconds, and a single lock cannot deadlock. Readers never wait for it.
     """
     if is_sqlite():
         connection.exec_driver_sql("BEGIN IMMEDIATE")

@@ -40,7 +40,7 @@ def stored_paths() -> list[Path]:
 
 
 def unfinished_paths() -> list[Path]:
-    """What is being stored now, or was when a process was killed."""
+    """Files that are being written now, or that a killed process left half written."""
     return list(_folder().glob(f"{_UNFINISHED}*"))
 
 
@@ -69,7 +69,7 @@ def store(stream: IO[bytes]) -> StoredFile:
 
 
 def mark_unsettled(digest: str) -> None:
-    """Note that perhaps no row names this file, so that a sweep will look."""
+    """Mark a file that may have no row naming it, so that the next sweep checks it."""
     _unsettled_folder().mkdir(exist_ok=True)
     (_unsettled_folder() / digest).touch()
 
@@ -106,9 +106,10 @@ def unlock(_error: BaseException | None = None) -> None:
 
 @contextmanager
 def exclusive_lock() -> Iterator[bool]:
-    """Whether nobody else holds the files. If so, nobody can start to until the block ends.
+    """Try to take the lock that removing files needs, and yield whether that succeeded.
 
-    Call this outside any transaction, with what you stored already named: it ends your own hold.
+    It releases the caller's own shared lock, so first commit the rows that name what was stored.
+    Call it outside any transaction.
     """
     unlock()
     with _open_lock() as lock:

@@ -12,7 +12,7 @@ _PRINTED_SIZE = (660, 220)
 
 
 def printable_logo(upload: IO[bytes]) -> bytes:
-    """Drawn again on white as a JPEG, which a PDF takes as it is. Nothing else of it is kept."""
+    """Redraw it on white as a JPEG, which a PDF embeds as it is. Only the pixels are kept."""
     from PIL import Image, ImageOps
 
     content = upload.read(MAX_LOGO_BYTES + 1)

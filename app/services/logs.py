@@ -25,7 +25,7 @@ _FRAME = re.compile(r'^  File "[^"\n]+", line \d+, in \S+$|^[\w.]+Error(?=:|$)',
 
 
 def start(level: str) -> None:
-    """Log to standard error. Libraries are heard only from warnings up."""
+    """Log to standard error. From libraries, only warnings and errors are logged."""
     handler = logging.StreamHandler()
     handler.setFormatter(DiscreetFormatter())
     handler.addFilter(_WithoutRepeats())
@@ -60,7 +60,7 @@ class DiscreetFormatter(logging.Formatter):
 
 
 class _WithoutRepeats(logging.Filter):
-    """In an outage a library complains several times a second. Each line is heard once a minute."""
+    """Log each line of a library once a minute: in an outage it repeats several times a second."""
 
     def __init__(self) -> None:
         super().__init__()

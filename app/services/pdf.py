@@ -17,7 +17,7 @@ from app.text import printable
 
 # The fonts are shared between renders, and Pango is not safe across threads.
 _rendering = Lock()
-# Short enough to move whole to the next line.
+# A word with a dash or slash in it that is short enough to move whole to the next line.
 _COMPOUND = re.compile(r"(?<!\S)(?=\S{1,30}(?!\S))(\S*\w[-–/]\w\S*)")
 
 
@@ -56,7 +56,7 @@ def data_url(content: bytes, media_type: str) -> str:
 
 
 def qr_code(text: str) -> str:
-    """As the address of an image."""
+    """A QR code, as the data URL of an image."""
     import segno
 
     # Any mask scans, and trying all eight for the best takes a tenth of a letter's time.

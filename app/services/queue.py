@@ -55,7 +55,7 @@ def _start_afresh(job: Job) -> None:
 
 
 def queue_attempt(job: Job, delay_seconds: float = 0) -> None:
-    """Have a worker run the job once more. Until the delay is over, it is only a row."""
+    """Have a worker run the job once more. While it is delayed, it occupies no worker."""
     job.attempt += 1
     job.worker_id, job.due_at = None, now() + timedelta(seconds=delay_seconds)
     db.session.flush()
@@ -70,7 +70,7 @@ def queue_attempt(job: Job, delay_seconds: float = 0) -> None:
 
 
 def requeue_waiting() -> None:
-    """For a database that was given our rows, but not those of DBOS."""
+    """Queue every waiting job again after a restore or a move, which copy no tables of DBOS."""
     for job in db.session.scalars(select(Job).filter_by(state=JobState.WAITING)).all():
         queue_attempt(job, (job.due_at - now()).total_seconds())
 

@@ -1,6 +1,6 @@
-"""Short-lived values that every process and host can read, given the secret that locks each.
+"""Short-lived encrypted values, which any process or host that knows their secret can read.
 
-They are files, so keeping one takes no turn among the database's writers, and none is backed up.
+They are files, so writing one needs no database lock, and none is backed up.
 """
 
 import fcntl
@@ -30,7 +30,7 @@ class Slot:
         self._path = _folder() / digest_of(name)[:32]
 
     def lock(self) -> IO[bytes]:
-        """Wait for whoever holds it. It is held until the file is closed, or the process ends."""
+        """Wait for the slot's lock, which is held until the returned file is closed."""
         _folder().mkdir(exist_ok=True)
         file = self._path.open("ab")
         fcntl.flock(file, fcntl.LOCK_EX)

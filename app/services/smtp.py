@@ -31,7 +31,7 @@ def check_connection(settings: Settings) -> None:
 
 
 def send(settings: Settings, address: str, subject: str, body: str) -> None:
-    # The standard library decodes such a word, and what it holds could be another header.
+    # The standard library decodes “=?…?=”, which could be used to inject another header.
     if "=?" in address:
         raise Undeliverable("The address holds “=?”, and so cannot stand in a mail's header.")
     address = validate_email(address, check_deliverability=False).ascii_email or address
@@ -68,7 +68,7 @@ def _connection(settings: Settings) -> Iterator[smtplib.SMTP]:
         try:
             _sign_in(server, settings)
             yield server
-            # The mail is taken by now, and must not be sent again for want of a goodbye.
+            # The server has accepted the mail, so a failed QUIT must not cause a retry.
             with suppress(OSError):
                 server.quit()
         finally:

@@ -93,7 +93,7 @@ def _as_utf8(source: TableSource) -> tuple[bytes, list[str]]:
     if (decoded := decode(source.name, source.path.read_bytes())) is None:
         raise InputError(
             f"{source.name} is not a table in CSV, TSV, XLSX, Parquet or JSON. "
-            "If it is text, save it as UTF-8."
+            "If it is text, save it as UTF-8, with no null characters."
         )
     return decoded.text.encode(), decoded.notes
 
@@ -134,7 +134,7 @@ def _under_header(
 
 
 def _within(name: str, rows: pl.DataFrame, grid: Grid, width: int) -> pl.DataFrame:
-    """In text, a cell beyond the last column means that its row has slipped."""
+    """In delimited text, refuse a row that has a filled cell beyond the last column."""
     beyond = rows.columns[width:-1]
     if grid.usual_width is None or not beyond:
         return rows

@@ -8,8 +8,6 @@ from app.errors import InputError
 from app.tables.numbers import read_numbers
 from app.tables.spelling import counted, label_key, listed, name_key, shortened
 
-__all__ = ["Table", "label_key"]
-
 _ROWS_NAMED = 5
 
 

@@ -13,7 +13,7 @@ from app.tables.table import Table
 from app.tables.usual_names import describes_a_row, likeness
 
 _COMPARED_LABELS = 1_000
-# A label that is in fewer columns than this, beside the most widespread, says little of a column.
+# A label counts as shared if it is in this share of the columns that the most widespread one is in.
 _LEAST_SPREAD = 0.2
 
 
@@ -58,7 +58,7 @@ def key_column(table: Table, role: str) -> str:
 
 
 def label_columns(table: Table, candidates: list[str]) -> list[str]:
-    """Those that hold labels, as against times, texts and other facts about the row."""
+    """The candidates that hold labels, and not times, texts or other facts about the row."""
     named = [
         name for name in candidates if table.headings.get(name, name) and not describes_a_row(name)
     ]
@@ -106,7 +106,7 @@ def _stacked(table: Table, melted: list[str]) -> pl.DataFrame:
 
 
 def _notes(table: Table, others: list[str], melted: list[str], label_count: int) -> list[str]:
-    """They give places, since a heading may be an annotator's name and others read the notes."""
+    """Columns are named by position, since readers see the notes and a heading may be a name."""
     notes = []
     left_out = set(others) - set(melted)
     places = [str(place) for place, name in enumerate(table.cells.columns, 1) if name in left_out]

@@ -1,6 +1,6 @@
 """Jobs that recur. Each is a module here with a cron line in `SCHEDULE`, in UTC, and `run()`.
 
-One worker runs it, however many there are. A time that passes while none is up is not made good,
+One worker runs it, however many there are. A run that is missed while none is up is skipped,
 so each job works out from the data what is due.
 """
 

@@ -1,4 +1,4 @@
-"""Clear the queue of attempts that are over. The job's own row keeps how it went."""
+"""Delete finished attempts from DBOS's tables. The job's own row keeps the outcome."""
 
 from app.jobs.running import repeat_lost_attempt
 from app.services import queue

@@ -21,7 +21,7 @@ _COUNTED_BYTES = 1 << 20
 def read_delimited(name: str, data: bytes) -> Grid:
     if b"\n" not in data[: 4 * _SAMPLE_BYTES].rstrip():
         data = data.replace(b"\r", b"\n")
-    # Python's csv module ends lines so on Windows, unless it is told otherwise.
+    # On Windows, Python's csv module writes this line ending unless it is told otherwise.
     data = data.replace(b"\r\r\n", b"\n")
     separator = max(_SEPARATORS, key=lambda each: _fit(_sample_widths(data, each)))
     widths = _sample_widths(data, separator)
@@ -121,7 +121,7 @@ def _with_regular_quotes(name: str, data: bytes, separator: bytes) -> bytes:
 
 
 def _refuse_overflow(name: str, data: bytes, separator: bytes, width: int) -> None:
-    """Further cells are harmless only where they are empty."""
+    """Refuse the first row that has a filled cell beyond the last column."""
     mark = re.escape(separator)
     cell = rb"(?:%b\r?|[^%b\n]*+)" % (_QUOTED, mark)
     blanks = rb'(?:%b|""(?!")|[ \r])*+' % mark

@@ -7,7 +7,7 @@ import polars as pl
 
 @dataclass(frozen=True)
 class Grid:
-    # Text, in the rows that the user's editor shows. The frame's own column names mean nothing.
+    # All cells are text, in the rows that the user's editor shows. The column names are arbitrary.
     cells: pl.DataFrame
     # The column names, in formats that keep them apart from the rows.
     names: list[str] | None = None

@@ -29,7 +29,7 @@ _DECODER = json.JSONDecoder(
 
 
 def looks_like_json(data: bytes) -> bool:
-    """Also under a comment, so that the error is about that line and not about columns."""
+    """Leading comments are skipped, so that such a file gets an error about JSON, not CSV."""
     remarks = _REMARKS.match(data)
     return bool(_OPENING.match(data, remarks.end() if remarks else 0))
 

@@ -5,7 +5,7 @@ import signal
 import time
 
 from app.errors import Refusal
-from app.jobs.running import Hopeless
+from app.jobs.running import PermanentFailure
 from app.services.application import current_settings
 
 RETRY_SECONDS = (1, 3600)
@@ -23,7 +23,7 @@ def run(number):
         case ["refuse", *_]:
             raise Refusal("The mail server does not answer.")
         case ["despair", *_]:
-            raise Hopeless("There is no such address.")
+            raise PermanentFailure("There is no such address.")
         case ["crash", *_]:
             time.sleep(0.5)
             os.kill(os.getpid(), signal.SIGKILL)
