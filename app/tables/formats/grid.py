@@ -7,7 +7,7 @@ import polars as pl
 
 @dataclass(frozen=True)
 class Grid:
-    # Text, in the rows that the user's editor shows. The frame's own column names mean nothing.
+    # All cells are text, in the rows that the user's editor shows. The column names are arbitrary.
     cells: pl.DataFrame
     # The column names, in formats that keep them apart from the rows.
     names: list[str] | None = None
@@ -15,5 +15,6 @@ class Grid:
     nested: list[str] = field(default_factory=list)
     # In delimited text, how many cells most rows have. A stray separator makes more.
     usual_width: int | None = None
+    notes: list[str] = field(default_factory=list)
     sheet: str | None = None
     sheets: list[str] = field(default_factory=list)
