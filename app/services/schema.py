@@ -34,7 +34,8 @@ def alembic_for(app: Flask) -> Alembic:
         "render_as_batch": True,
         "render_item": _render_stored_type,
     }
-    return Alembic(app, metadatas=Base.metadata, run_mkdir=False, command_name="")
+    engine = app.extensions["engine"]
+    return Alembic(app, metadatas=Base.metadata, engines=engine, run_mkdir=False, command_name="")
 
 
 def migrate(app: Flask) -> None:

@@ -5,7 +5,7 @@ from pydantic import ValidationError
 from app.errors import InputError
 from app.evidence.metrics.result import FEWEST_REPEATS, MetricReport, Noise
 from app.evidence.metrics.wording import worded
-from app.tables.formats.text import decoded
+from app.text import decode
 
 MAX_CLAIM_BYTES = 1_000_000
 _MOST_NOTES = 60
@@ -17,13 +17,14 @@ def read_claim(printed: bytes) -> MetricReport:
     """The team's figures, under a headline and a reading that are ours."""
     if len(printed) > MAX_CLAIM_BYTES:
         raise _refusal(f"it is larger than {MAX_CLAIM_BYTES // 1_000_000} MB, which is the limit")
+    text, notes = decode("The team's file", printed) or ("", [])
     try:
-        report = MetricReport.model_validate_json(decoded(printed) or "", strict=True)
+        report = MetricReport.model_validate_json(text, strict=True)
     except ValidationError as error:
         raise _refusal(_first_problem(error)) from None
     if problem := _contradiction(report):
         raise _refusal(problem)
-    report.notes = [f"From the team's file: {note}" for note in report.notes]
+    report.notes = [f"From the team's file: {note}" for note in report.notes] + notes
     return worded(report)
 
 
