@@ -13,7 +13,7 @@ from app.web.core.forms import BOTH, EditForm, PageForm, act, confirm, submit
 from app.web.core.guard import actor
 from app.web.core.invitations import announce
 from app.workflow.accounts import authenticators, invitations, people
-from app.workflow.accounts.offices import set_offices
+from app.workflow.accounts.offices import can_manage_accounts, set_offices
 from app.workflow.staffing.handover import handover_from
 
 blueprint = Blueprint("people", __name__, url_prefix="/people")
@@ -63,6 +63,7 @@ def index() -> ResponseReturnValue:
         groups=people.GROUPS,
         page=page,
         has_more=has_more,
+        can_manage=can_manage_accounts(actor()),
     )
 
 
@@ -93,6 +94,8 @@ def person(user_id: int) -> ResponseReturnValue:
         "accounts/people/person.html",
         form=form,
         user=user,
+        can_manage=can_manage_accounts(actor()),
+        can_invite_again=invitations.can_invite_again(actor(), user),
         handover=handover_from(actor(), user) if actor().is_officer else None,
     )
 

@@ -15,7 +15,7 @@ from app.services.database import db, operation
 from app.services.digests import digest_of
 from app.text import clean_line
 from app.workflow.accounts.domains import is_at_allowed_domain
-from app.workflow.accounts.offices import set_offices
+from app.workflow.accounts.offices import can_manage_accounts, set_offices
 from app.workflow.accounts.people import (
     can_anyone_sign_in,
     find_user,
@@ -67,6 +67,10 @@ def invite(
     return invite_again(actor, user.id)
 
 
+def can_invite_again(actor: User, user: User) -> bool:
+    return not user.offices or can_manage_accounts(actor)
+
+
 @operation
 def invite_again(actor: User | None, user_id: int) -> Invited:
     link = issue_password_link(actor, user_id)
@@ -88,7 +92,7 @@ def issue_password_link(actor: User | None, user_id: int) -> str | None:
         raise Refusal(f"The account of {user.email} is deactivated.")
     if actor and user.password:
         raise Refusal(f"{user.name} has already chosen a password.")
-    if actor and user.offices and not actor.is_admin:
+    if actor and not can_invite_again(actor, user):
         raise Forbidden("Only an admin can invite a member of staff again.")
     withdraw_links(user)
     if actor and is_mail_on():

@@ -1,10 +1,11 @@
 """Giving and taking the roles of the institution."""
 
-from sqlalchemy import delete, select
+from sqlalchemy import select
 
 from app.errors import Forbidden, Refusal
-from app.models.accounts import Invitation, Office, User
+from app.models.accounts import Office, User
 from app.services.database import db, operation
+from app.workflow.accounts.sessions import withdraw_links
 from app.workflow.core.access import identity_of
 from app.workflow.core.history import record_event
 from app.workflow.core.tags import Tag
@@ -20,7 +21,7 @@ def set_offices(actor: User | None, user_id: int, offices: frozenset[Office]) ->
         keep_an_admin_besides(user)
     if not user.password:
         # Whoever saw the earlier link must not gain the new roles through it.
-        db.session.execute(delete(Invitation).where(Invitation.user_id == user.id))
+        withdraw_links(user)
     granted, roles = sorted(offices - user.offices), sorted(offices)
     user.offices = offices
     if granted and actor and actor.id == user.id:
@@ -32,8 +33,12 @@ def set_offices(actor: User | None, user_id: int, offices: frozenset[Office]) ->
     record_event(actor, None, tag, summary, user_id=user.id, roles=roles, granted=granted)
 
 
+def can_manage_accounts(actor: User) -> bool:
+    return Office.ADMIN in identity_of(actor).offices
+
+
 def account_to_manage(actor: User | None, user_id: int, action: str) -> User:
-    if actor and Office.ADMIN not in identity_of(actor).offices:
+    if actor and not can_manage_accounts(actor):
         raise Forbidden(f"Only an admin can {action}.")
     return db.session.get_one(User, user_id)
 
