@@ -6,7 +6,6 @@ in ten is with the panel, and one in twenty has `RARE_WORD` in its abstract.
 
 import os
 import random
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import Context
@@ -88,13 +87,6 @@ def grow_to(funder: Funder, proposals: int) -> None:
         if not is_sqlite():
             # PostgreSQL does this by itself, but not within seconds.
             db.session.execute(sa.text("ANALYZE"))
-
-
-def client_of(app: Flask, user: User) -> FlaskClient:
-    client = app.test_client()
-    with client.session_transaction() as session:
-        session.update(_user_id=user.session_key, _fresh=True, fs_paa=time.time())
-    return client
 
 
 def request_milliseconds(client: FlaskClient, url: str, repeats: int = 30, **options) -> float:

@@ -1,12 +1,11 @@
 import os
 import shutil
-import time
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from flask_security import hash_password
 from hypothesis import settings as hypothesis_settings
 from jinja2 import FileSystemBytecodeCache
 
@@ -14,7 +13,9 @@ from app.cli import main
 from app.services.database import db, transaction
 from app.services.schema import migrate
 from app.web import create_app
+from app.workflow.accounts.passwords import hash_password
 from config import Settings
+from tests.support.accounts import signed_in_client
 from tests.support.client import Client
 from tests.support.desk import PASSWORD, build_desk
 from tests.support.mail import mail_server  # noqa: F401
@@ -120,12 +121,4 @@ def desk(app, blank_installation):
 @pytest.fixture
 def client_of(app):
     """A test client that is signed in as someone, or with None as nobody."""
-
-    def signed_in(user):
-        client = app.test_client()
-        if user:
-            with client.session_transaction() as session:
-                session.update(_user_id=user.session_key, _fresh=True, fs_paa=time.time())
-        return client
-
-    return signed_in
+    return partial(signed_in_client, app)

@@ -5,7 +5,6 @@ import secrets
 import shutil
 
 import click
-from flask_security import hash_password
 
 from app.cli.server import address_of, listen, port_option, prepare, run_server
 from app.cli.settings import load_settings
@@ -13,6 +12,7 @@ from app.demo.building import FEWEST_PROPOSALS, USUAL_PROPOSALS, build_demo
 from app.demo.cast import ACCOUNTS
 from app.demo.sign_in import offer_roles
 from app.errors import InputError
+from app.workflow.accounts.passwords import hash_password
 from config import DEFAULT_DEMO_DIR, Settings
 
 _HOST = "127.0.0.1"

@@ -2,11 +2,11 @@
 
 from flask import Blueprint, Flask, redirect, url_for
 from flask.typing import ResponseReturnValue
-from flask_security import login_user
 
 from app.demo.cast import ACCOUNTS
 from app.errors import NotFound
 from app.web.core.guard import public
+from app.web.core.sign_in import begin_session
 from app.workflow.accounts.people import find_user
 
 blueprint = Blueprint("demo", __name__)
@@ -23,6 +23,7 @@ def offer_roles(app: Flask) -> None:
 @public
 def enter(login: str) -> ResponseReturnValue:
     user = find_user(f"{login}@example.org")
-    if user is None or not login_user(user):
+    if user is None:
         raise NotFound
+    begin_session(user)
     return redirect(url_for("home.index"))

@@ -5,11 +5,10 @@ from enum import StrEnum, auto
 from uuid import uuid4
 
 from sqlalchemy import CheckConstraint, Double, ForeignKey, UniqueConstraint
-from sqlalchemy.orm import Mapped, mapped_column, relationship, synonym, validates
+from sqlalchemy.orm import Mapped, mapped_column, relationship, validates
 
 from app.models.base import Base, Created, Id, UserId, now
 from app.models.folding import folded
-from app.models.user_mixin import UserMixin
 
 # In place of a hash, for someone who has joined but has no password here.
 NO_PASSWORD = "none"
@@ -24,7 +23,7 @@ class Office(StrEnum):
     AUDITOR = auto()
 
 
-class User(Base, UserMixin):
+class User(Base):
     __tablename__ = "users"
     __table_args__ = (UniqueConstraint("oidc_issuer", "oidc_subject"),)
 
@@ -44,7 +43,6 @@ class User(Base, UserMixin):
     session_key: Mapped[str] = mapped_column(
         "fs_uniquifier", unique=True, default=lambda: uuid4().hex
     )
-    fs_uniquifier = synonym("session_key")
     # Who they are to the provider of single sign-on. Unlike an address, this is never reused.
     oidc_issuer: Mapped[str | None]
     oidc_subject: Mapped[str | None]
@@ -62,6 +60,16 @@ class User(Base, UserMixin):
     def _fold_name(self, _key: str, name: str) -> str:
         self.folded_name = folded(name)
         return name
+
+    # Flask-Login asks for these. Its mixin has no types, and would hide every mistake from mypy.
+    def get_id(self) -> str:
+        return self.session_key
+
+    @property
+    def is_active(self) -> bool:
+        return self.active
+
+    is_authenticated = is_active
 
     @property
     def uses_single_sign_on(self) -> bool:

@@ -23,8 +23,9 @@ from app.cli import main
 from app.demo.funder import in_days
 from app.services.database import db, transaction
 from app.web import create_app
+from app.workflow.accounts.sessions import Proof
 from config import Settings
-from tests.support.accounts import make_hashing_cheap
+from tests.support.accounts import make_hashing_cheap, signed_in_client
 from tests.support.browser import DESKTOP, Visitor, arrive
 from tests.support.client import Client
 from tests.support.desk import build_desk
@@ -142,13 +143,10 @@ def _clients(app, desk):
     people = {name: getattr(desk, name) for name in named}
     people |= {"reviewer": desk.reviewers[0], "reader": desk.panelists[0]}
     people |= {"recused": desk.panelists[1], "halfway in": desk.guarded, "nobody": None}
-    clients = {person: app.test_client() for person in people}
-    for person, user in people.items():
-        with clients[person].session_transaction() as session:
-            if user:
-                session.update(_user_id=user.session_key, _fresh=True, fs_paa=time.time())
-                session["proof"] = "code" if person == "guarded" else None
-    return clients
+    return {
+        person: signed_in_client(app, user, Proof.CODE if person == "guarded" else None)
+        for person, user in people.items()
+    }
 
 
 class Outcome(NamedTuple):

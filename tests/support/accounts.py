@@ -1,17 +1,19 @@
+import hmac
 import re
 import time
 from base64 import b32decode
+from contextvars import Context
 from datetime import timedelta
 from urllib.parse import urlsplit
 
-from cryptography.hazmat.primitives.hashes import SHA1
-from cryptography.hazmat.primitives.twofactor.totp import TOTP
-from flask_security import hash_password
+from flask import session
 from sqlalchemy import select, update
 
 from app.models.accounts import Scope, User
 from app.models.core import Event
 from app.services.database import db, transaction
+from app.web.core.sign_in import begin_session
+from app.workflow.accounts.passwords import hash_password
 from app.workflow.accounts.tokens import create_token
 from tests.support.desk import PASSWORD
 
@@ -20,11 +22,26 @@ NEW_PASSWORD = "another long password"
 
 def make_hashing_cheap(app):
     """The same algorithm at its least cost, for tests that sign in dozens of times."""
-    cheap = {"argon2__memory_cost": 8, "argon2__rounds": 1, "argon2__parallelism": 1}
-    app.extensions["security"].pwd_context.update(**cheap)
+    app.config["ARGON2_COST"] = {"memory_cost": 8, "time_cost": 1, "parallelism": 1}
     password_hash = hash_password(PASSWORD)
     with transaction():
         db.session.execute(update(User).values(password=password_hash))
+
+
+def signed_in_client(app, user, proof=None):
+    """A client with the session that the app gives someone, or with None a client of nobody's."""
+
+    def new_session():
+        with app.test_request_context():
+            begin_session(user, proof)
+            return dict(session)
+
+    client = app.test_client()
+    if user:
+        with client.session_transaction() as cookie:
+            # In the caller's app context, Flask-Login would go on taking the user as signed in.
+            cookie.update(Context().run(new_session))
+    return client
 
 
 def sign_in(client, email, password=PASSWORD, url="/login"):
@@ -60,15 +77,17 @@ def last_event():
 
 
 class Phone:
-    """An authenticator app, on another library than the one that checks its codes."""
+    """An authenticator app, written from RFC 6238 and not on the library that checks its codes."""
 
     def __init__(self, set_up_page):
         key = re.search(r"secret=(\w+)", set_up_page)[1]
-        self._totp, self._began = TOTP(b32decode(key), 6, SHA1(), 30), time.time()
+        self._key, self._step = b32decode(key), int(time.time()) // 30
         self.recovery_codes = []
 
     def code(self, steps_later=0):
-        return self._totp.generate(self._began + 30 * steps_later).decode()
+        digest = hmac.digest(self._key, (self._step + steps_later).to_bytes(8), "sha1")
+        start = digest[-1] % 16
+        return f"{int.from_bytes(digest[start : start + 4]) % 2**31 % 10**6:06}"
 
 
 def set_up_phone(client, password=PASSWORD):

@@ -2,16 +2,16 @@
 
 from flask import Blueprint, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
-from flask_security import hash_password, login_user
-from wtforms import PasswordField, ValidationError
 
 from app.errors import Refusal
+from app.web.accounts.sign_in.forms import new_password_field, repeated_password_field
 from app.web.core.failures import fail
 from app.web.core.fields import LineField, TextField, needed
 from app.web.core.forms import BOTH, EditForm, PageForm, submit
 from app.web.core.guard import actor, public
-from app.web.core.sign_in import MIN_PASSWORD_LENGTH, check_password
+from app.web.core.sign_in import begin_session
 from app.workflow.accounts import invitations, people
+from app.workflow.accounts.passwords import hash_password
 from app.workflow.core.outbox import is_mail_on
 
 blueprint = Blueprint("account", __name__)
@@ -20,25 +20,8 @@ blueprint = Blueprint("account", __name__)
 class WelcomeForm(PageForm):
     email = LineField("Email address", [needed()], render_kw={"type": "email"})
     name = LineField("Your name", [needed()], render_kw={"autocomplete": "name"})
-    password = PasswordField(
-        "Password",
-        [needed()],
-        description=f"At least {MIN_PASSWORD_LENGTH} characters. A few words make a good one.",
-        render_kw={"autocomplete": "new-password"},
-    )
-    password_again = PasswordField(
-        "The password again",
-        render_kw={"autocomplete": "new-password"},
-    )
-
-    def validate_password(self, field: PasswordField) -> None:
-        problems, field.data = check_password(field.data)
-        if problems:
-            raise ValidationError(" ".join(problems))
-
-    def validate_password_again(self, field: PasswordField) -> None:
-        if field.raw_data != self.password.raw_data:
-            raise ValidationError("The two passwords differ.")
+    password = new_password_field("Password")
+    password_again = repeated_password_field("The password again", "password")
 
 
 class ProfileForm(EditForm):
@@ -77,7 +60,7 @@ def welcome(token: str) -> ResponseReturnValue:
                 return redirect(url_for(".welcome", token=token), code=303)
             form.blame(refusal)
         else:
-            login_user(user)
+            begin_session(user)
             return redirect(url_for("home.index"))
     page = render_template("accounts/welcome.html", form=form, invitation=invitation)
     return page, 422 if form.errors else 200

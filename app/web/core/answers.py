@@ -84,7 +84,7 @@ def _keep_answer(response: Response) -> Response:
             slot, before = g.first_post
             changed = {name: each for name, each in session.items() if before.get(name) != each}
             gone = [name for name in before if name not in session]
-            users = [each.get("_user_id") for each in (before, session)]
+            users = [each.get("session_key") for each in (before, session)]
             _write(slot, response, users=users, set=changed, unset=gone)
     except OSError:
         current_app.logger.exception("An answer could not be kept.")
@@ -110,13 +110,13 @@ def _is_page_in_browser(response: Response) -> bool:
 
 
 def _moved_to_address(page: Response) -> Response:
-    is_anonymous = "_user_id" not in session
+    is_anonymous = "session_key" not in session
     if page.status_code == 413 or (is_anonymous and len(page.data) > _ANONYMOUS_BYTES):
         return page
     name = (
         token_hex(12) if not is_anonymous else f"{token_hex(2)[:_ANONYMOUS_DIGITS]}-{token_hex(8)}"
     )
-    _write(_page_slot(name), page, users=[session.get("_user_id")], is_done="is_done" in g)
+    _write(_page_slot(name), page, users=[session.get("session_key")], is_done="is_done" in g)
     address = page_address()
     page.location = f"{address}{'&' if '?' in address else '?'}{_PAGE}={name}"
     page.status_code, page.data = 303, b""
@@ -144,7 +144,7 @@ def _write(slot: Slot, response: Response, **more: Any) -> None:
 
 def _read(slot: Slot) -> dict[str, Any] | None:
     kept = _serializer.loads(text.decode()) if (text := slot.read()) else None
-    return kept if kept and session.get("_user_id") in kept["users"] else None
+    return kept if kept and session.get("session_key") in kept["users"] else None
 
 
 def _response_of(kept: dict[str, Any]) -> Response:

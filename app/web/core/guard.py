@@ -12,6 +12,7 @@ from werkzeug.routing import IntegerConverter
 from app import api
 from app.models.accounts import User
 from app.services.application import current_settings
+from app.services.database import db
 from app.tables.source import MAX_TABLE_BYTES
 from app.web.core.failures import keep_writing
 
@@ -63,8 +64,8 @@ def is_api() -> bool:
 
 
 def actor() -> User:
-    user: User = current_user._get_current_object()
-    return user
+    """The row itself, where `current_user` is a proxy for it."""
+    return db.session.get_one(User, current_user.id)
 
 
 def _require_account() -> ResponseReturnValue | None:

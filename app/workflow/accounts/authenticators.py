@@ -1,18 +1,14 @@
 """The second step of signing in: a code from an authenticator app (TOTP), or a recovery code."""
 
 import secrets
-from dataclasses import dataclass
 
-from passlib.exc import TokenError
-from passlib.totp import TOTP
 from sqlalchemy import select
 
 from app.errors import Forbidden, InputError, Refusal
 from app.models.accounts import Office, SignInPolicy, User
-from app.services.application import current_settings
 from app.services.database import db, operation
 from app.services.digests import digest_of
-from app.services.keys import read_key
+from app.workflow.accounts import totp
 from app.workflow.accounts.attempts import attempt, forget_failures
 from app.workflow.accounts.offices import account_to_manage
 from app.workflow.accounts.passwords import confirm_password
@@ -27,28 +23,10 @@ _RECOVERY_ALPHABET = "abcdefghjkmnpqrstuvwxyz23456789"
 _WRONG_CODE = "That code is wrong, or has been used. Wait for the next one, and try again."
 
 
-@dataclass(frozen=True)
-class Enrolment:
-    """A secret in the two forms that authenticator apps take."""
-
-    uri: str
-    key: str
-
-
-def new_secret() -> str:
-    """Encrypted, as it is wherever it is kept."""
-    return str(_totp().new().to_json())
-
-
-def enrolment_of(user: User, secret: str) -> Enrolment:
-    totp = _totp().from_json(secret)
-    return Enrolment(totp.to_uri(user.email), totp.pretty_key(sep=" "))
-
-
 def set_up(actor: User, password: str, secret: str, code: str) -> list[str]:
     """Returns the recovery codes, which can never be shown again."""
     confirm_password(actor, password)
-    if (counter := _counter_of(_totp().from_json(secret), code, after=None)) is None:
+    if (counter := totp.step_of(totp.decrypt(secret), code, after=None)) is None:
         raise InputError(_WRONG_CODE, field="code")
     return _store_secret(actor, secret, counter)
 
@@ -59,21 +37,22 @@ def _store_secret(actor: User, secret: str, counter: int) -> list[str]:
         raise Refusal("You have an authenticator already.")
     actor.totp_secret, actor.totp_counter = secret, counter
     record_event(actor, None, Tag.ACCOUNT_AUTHENTICATOR_ADDED, "Set up an authenticator")
-    return _deal_recovery_codes(actor)
+    return _new_recovery_codes(actor)
 
 
 def check_code(actor: User, code: str) -> bool:
     """Use up a code of either kind. Returns whether it was a recovery code."""
     digest = _recovery_digest(code)
     is_recovery = digest in actor.recovery_digests
-    totp = _totp().from_json(actor.totp_secret)
+    assert actor.totp_secret
+    key = totp.decrypt(actor.totp_secret)
 
     def use_up() -> bool:
         if digest in actor.recovery_digests:
             actor.recovery_digests = [each for each in actor.recovery_digests if each != digest]
             record_event(actor, None, Tag.ACCOUNT_RECOVERY_CODE_USED, "Used a recovery code")
             return True
-        if (counter := _counter_of(totp, code, after=actor.totp_counter)) is None:
+        if (counter := totp.step_of(key, code, after=actor.totp_counter)) is None:
             return False
         actor.totp_counter = counter
         return True
@@ -92,7 +71,7 @@ def renew_recovery_codes(actor: User, password: str) -> list[str]:
 def _renew_recovery_codes(actor: User) -> list[str]:
     _require_authenticator(actor)
     record_event(actor, None, Tag.ACCOUNT_RECOVERY_CODES_RENEWED, "Made new recovery codes")
-    return _deal_recovery_codes(actor)
+    return _new_recovery_codes(actor)
 
 
 def remove(actor: User, password: str) -> None:
@@ -146,20 +125,7 @@ def _require_authenticator(user: User) -> None:
         raise Refusal(f"{user.name} has no authenticator.")
 
 
-def _totp() -> type[TOTP]:
-    key = read_key(current_settings(), "authenticator")
-    factory: type[TOTP] = TOTP.using(secrets={"1": key}, issuer="ESR Desk")
-    return factory
-
-
-def _counter_of(totp: TOTP, code: str, *, after: int | None) -> int | None:
-    try:
-        return int(totp.match(code, last_counter=after).counter)
-    except TokenError:
-        return None
-
-
-def _deal_recovery_codes(user: User) -> list[str]:
+def _new_recovery_codes(user: User) -> list[str]:
     codes = [
         "-".join("".join(secrets.choice(_RECOVERY_ALPHABET) for _ in range(4)) for _ in range(4))
         for _ in range(RECOVERY_CODES)

@@ -1,26 +1,43 @@
 """Checking and changing passwords. Hashing is slow, and is never done under the write lock."""
 
+import hmac
+import unicodedata
+from base64 import b64encode
 from collections.abc import Mapping
 
+from argon2 import PasswordHasher
+from argon2.exceptions import InvalidHashError, VerifyMismatchError
 from flask import current_app
-from flask_security import hash_password, verify_password
 from sqlalchemy import select
 
 from app.errors import InputError, Refusal
 from app.models.accounts import NO_PASSWORD, User
+from app.services.application import current_settings
 from app.services.database import db, operation
+from app.services.keys import read_key
 from app.workflow.accounts.attempts import attempt, refuse_if_spent
 from app.workflow.accounts.people import normal_email
 from app.workflow.accounts.sessions import end_sessions, withdraw_links
 from app.workflow.core.history import record_event
 from app.workflow.core.tags import Tag
 
+MIN_LENGTH, MAX_LENGTH = 10, 128
+
+
+def normal_password(password: str) -> str:
+    """Keyboards differ in how they encode the same accented letter."""
+    return unicodedata.normalize("NFKD", password)
+
+
+def hash_password(password: str) -> str:
+    return _hasher().hash(_keyed(password))
+
 
 def authenticate(address: str, password: str, known_browser: Mapping[str, str]) -> User:
     """The answer, the limit and the time taken are the same whether or not there is an account.
 
-    `known_browser` has a name for this browser under the uniquifier of each account that it has
-    been used for. Its tries are counted apart, so a stranger's guesses cannot shut its owner out.
+    `known_browser` has a name for this browser under the session key of each account that it was
+    used for. Its tries are counted apart, so a stranger's guesses cannot shut its owner out.
     """
     email = normal_email(address)
     user = db.session.scalar(select(User).filter_by(email=email))
@@ -39,14 +56,14 @@ def confirm_password(actor: User, password: str) -> None:
 
 
 def change_password(actor: User, current: str, new: str) -> None:
-    uniquifier = actor.session_key
+    session_key = actor.session_key
     confirm_password(actor, current)
-    _store_password(actor, uniquifier, hash_password(new))
+    _store_password(actor, session_key, hash_password(new))
 
 
 @operation
-def _store_password(actor: User, uniquifier: str, password_hash: str) -> None:
-    if actor.session_key != uniquifier:
+def _store_password(actor: User, session_key: str, password_hash: str) -> None:
+    if actor.session_key != session_key:
         raise Refusal("Your session has ended. Sign in again.")
     actor.password = password_hash
     end_sessions(actor)
@@ -56,11 +73,28 @@ def _store_password(actor: User, uniquifier: str, password_hash: str) -> None:
 
 def _is_password(user: User | None, password: str, target: str) -> bool:
     refuse_if_spent(target)
-    password = current_app.extensions["security"].password_util.normalize(password)
     stored = user.password if user and user.active and not user.uses_single_sign_on else None
     if user is None or stored is None or stored == NO_PASSWORD:
         hash_password(password)
         return attempt(target, lambda: False)
-    matches = verify_password(password, stored)
+    matches = _matches(password, stored)
     # The password may have been replaced while it was being hashed.
     return attempt(target, lambda: matches and user.password == stored)
+
+
+def _matches(password: str, password_hash: str) -> bool:
+    try:
+        return _hasher().verify(password_hash, _keyed(password))
+    except (VerifyMismatchError, InvalidHashError):
+        return False
+
+
+def _keyed(password: str) -> bytes:
+    """Without the key, a stolen database is no use for guessing. Stored hashes fix this form."""
+    key = read_key(current_settings(), "password")
+    return b64encode(hmac.digest(key.encode(), normal_password(password).encode(), "sha512"))
+
+
+def _hasher() -> PasswordHasher:
+    """Only tests lower the cost."""
+    return PasswordHasher(**current_app.config.get("ARGON2_COST", {}))

@@ -16,7 +16,7 @@ SESSION_LIFE = timedelta(hours=12)
 
 STAFF_NEED_AUTHENTICATOR = exists().where(SignInPolicy.staff_need_authenticator)
 _HOLDER = select(User, STAFF_NEED_AUTHENTICATOR).where(
-    User.session_key == bindparam("uniquifier"),
+    User.session_key == bindparam("session_key"),
     User.active,
     ~exists().where(SignOut.user_id == User.id, SignOut.began_at == bindparam("began_at")),
 )
@@ -41,11 +41,11 @@ class SessionState:
     owes: Step | None = None
 
 
-def session_state(uniquifier: str, began_at: float, proof: str | None) -> SessionState | None:
+def session_state(session_key: str, began_at: float, proof: str | None) -> SessionState | None:
     """The second step is owed by the session, so no way of starting one can get around it."""
     if began_at < _oldest_live_beginning():
         return None
-    row = db.session.execute(_HOLDER, {"uniquifier": uniquifier, "began_at": began_at}).first()
+    row = db.session.execute(_HOLDER, {"session_key": session_key, "began_at": began_at}).first()
     if row is None:
         return None
     user, staff_need_authenticator = row

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
@@ -117,8 +119,17 @@ def test_a_session_lasts_twelve_hours(desk, client_of):
     client = client_of(desk.pi)
     for hours, landing in ((11.9, "/"), (12.1, "/login")):
         with client.session_transaction() as session:
-            session["fs_paa"] = time.time() - hours * 3600
+            session["began_at"] = time.time() - hours * 3600
         assert landing_of(client) == landing
+
+
+def test_a_session_of_the_first_release_asks_to_sign_in_again(desk, client_of):
+    client = client_of(None)
+    with client.session_transaction() as session:
+        session.update(_user_id=desk.pi.session_key, _fresh=True, fs_paa=time.time(), proof=None)
+    assert landing_of(client) == "/login"
+    sign_in(client, "pi@example.org")
+    assert landing_of(client) == "/"
 
 
 def test_signing_out_is_a_post_and_ends_that_session_alone(desk, client_of):
@@ -141,6 +152,7 @@ def test_changing_a_password_ends_other_sessions_and_links(desk, client_of):
     client, elsewhere = client_of(desk.pi), client_of(desk.pi)
     link = invitations.issue_password_link(None, desk.pi.id)
     assert "at least 10" in text_of(change_password(client, new="short", again="short"))
+    assert "at most 128" in text_of(change_password(client, new="x" * 129, again="x" * 129))
     assert "differ" in text_of(change_password(client, again="something else"))
 
     assert change_password(client).location == "/account"
@@ -149,6 +161,26 @@ def test_changing_a_password_ends_other_sessions_and_links(desk, client_of):
     assert client_of(None).get(link).status_code == 404
     assert sign_in(client_of(None), "pi@example.org").status_code == 422
     assert sign_in(client_of(None), "pi@example.org", NEW_PASSWORD).location == "/"
+
+
+def test_a_password_is_the_same_however_its_accents_are_encoded(desk, client_of):
+    composed, decomposed = "caf\u00e9 au lait", "cafe\u0301 au lait"
+    change_password(client_of(desk.pi), new=composed, again=composed)
+    for typed, status in ((composed, 302), (decomposed, 302), ("cafe au lait", 422)):
+        assert sign_in(client_of(None), "pi@example.org", typed).status_code == status
+
+
+def test_an_unknown_account_takes_as_much_work_as_a_known_one(app, desk, client_of):
+    del app.config["ARGON2_COST"]
+    change_password(client_of(desk.pi))
+
+    def seconds(email):
+        began = time.process_time()
+        guess(client_of(None), email, 1)
+        return time.process_time() - began
+
+    known, unknown = (min(seconds(f"{who}@example.org") for _ in range(2)) for who in ("pi", "no"))
+    assert 0.4 < unknown / known < 2.5
 
 
 def test_an_open_session_is_no_place_to_guess_its_password(desk, client_of):
@@ -161,3 +193,12 @@ def test_without_a_provider_there_is_no_single_sign_on(client_of):
     client = client_of(None)
     assert "/login/oidc" not in client.get("/login").text
     assert {client.get(url).status_code for url in ("/login/oidc", "/login/oidc/callback")} == {404}
+
+
+def test_authlib_is_not_loaded_until_someone_uses_it(tmp_path):
+    script = (
+        "import sys, app.cli, app.web, config;"
+        f"app.web.create_app(config.Settings(data_dir={str(tmp_path)!r}));"
+        "print('authlib' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"

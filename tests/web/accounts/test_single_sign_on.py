@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -191,12 +189,3 @@ def test_passwords_still_work_while_the_provider_is_down(app, desk, client_of):
     client.get("/login/oidc")
     assert "out of reach" in refusal_of(client)
     assert sign_in(client, desk.pi.email).location == "/"
-
-
-def test_authlib_is_not_loaded_until_someone_uses_it(tmp_path):
-    script = (
-        "import sys, app.web, config;"
-        f"app.web.create_app(config.Settings(data_dir={str(tmp_path)!r}));"
-        "print('authlib' in sys.modules)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"

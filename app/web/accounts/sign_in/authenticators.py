@@ -9,18 +9,18 @@ from app.web.accounts.sign_in.forms import CodeForm, PasswordForm, SetUpForm
 from app.web.accounts.sign_in.routes import blueprint, check, destination, onward
 from app.web.core.forms import BOTH
 from app.web.core.guard import actor, public
-from app.web.core.sign_in import begin_session, current_standing
-from app.workflow.accounts import authenticators
+from app.web.core.sign_in import begin_session, current_session
+from app.workflow.accounts import authenticators, totp
 from app.workflow.accounts.sessions import Proof, Step
 
 
 @blueprint.route("/login/code", methods=BOTH)
 @public
 def enter_code() -> ResponseReturnValue:
-    standing, form = current_standing(), CodeForm()
-    if standing is None or standing.owes != Step.ENTER_CODE:
+    state, form = current_session(), CodeForm()
+    if state is None or state.owes != Step.ENTER_CODE:
         return onward()
-    user = standing.user
+    user = state.user
 
     def action() -> ResponseReturnValue:
         if authenticators.check_code(user, form.code.data):
@@ -35,14 +35,14 @@ def enter_code() -> ResponseReturnValue:
 @public
 def set_up_authenticator() -> ResponseReturnValue:
     """Also for staff who cannot finish signing in until they have one."""
-    standing, form = current_standing(), SetUpForm()
-    if standing is None or standing.user.totp_secret or standing.user.uses_single_sign_on:
+    state, form = current_session(), SetUpForm()
+    if state is None or state.user.totp_secret or state.user.uses_single_sign_on:
         return onward()
-    user = standing.user
+    user = state.user
     # Kept in the session, so that what was scanned still holds after a reload.
     if "offered_secret" not in session:
-        session["offered_secret"] = authenticators.new_secret()
-    enrolment = authenticators.enrolment_of(user, session["offered_secret"])
+        session["offered_secret"] = totp.new_secret()
+    enrolment = totp.enrolment_of(user.email, session["offered_secret"])
 
     def action() -> ResponseReturnValue:
         secret = session["offered_secret"]
@@ -56,7 +56,7 @@ def set_up_authenticator() -> ResponseReturnValue:
         "accounts/sign_in/set_up.html",
         enrolment=enrolment,
         qr_code=qr_code(enrolment.uri),
-        is_owed=bool(standing.owes),
+        is_owed=bool(state.owes),
     )
 
 

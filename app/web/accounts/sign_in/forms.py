@@ -1,14 +1,29 @@
 """The forms that ask for a password or a code."""
 
 from wtforms import PasswordField, ValidationError
+from wtforms.validators import EqualTo
 
 from app.web.core.fields import LineField, needed
 from app.web.core.forms import PageForm
-from app.web.core.sign_in import MIN_PASSWORD_LENGTH, check_password
+from app.workflow.accounts.passwords import MAX_LENGTH, MIN_LENGTH, normal_password
 
 _CURRENT = {"autocomplete": "current-password"}
 _NEW = {"autocomplete": "new-password"}
 _CODE = {"autocomplete": "one-time-code", "autocapitalize": "none", "spellcheck": "false"}
+
+
+def new_password_field(label: str) -> PasswordField:
+    advice = f"At least {MIN_LENGTH} characters. A few words make a good one."
+    return PasswordField(label, [needed(), _check_length], description=advice, render_kw=_NEW)
+
+
+def repeated_password_field(label: str, first: str) -> PasswordField:
+    return PasswordField(label, [EqualTo(first, "The two passwords differ.")], render_kw=_NEW)
+
+
+def _check_length(_form: PageForm, field: PasswordField) -> None:
+    if not MIN_LENGTH <= len(normal_password(field.data)) <= MAX_LENGTH:
+        raise ValidationError(f"Use at least {MIN_LENGTH} characters, and at most {MAX_LENGTH}.")
 
 
 class SignInForm(PageForm):
@@ -24,22 +39,8 @@ class PasswordForm(PageForm):
 
 class NewPasswordForm(PageForm):
     password = PasswordField("Current password", [needed()], render_kw=_CURRENT)
-    new_password = PasswordField(
-        "New password",
-        [needed()],
-        description=f"At least {MIN_PASSWORD_LENGTH} characters. A few words make a good one.",
-        render_kw=_NEW,
-    )
-    new_password_confirm = PasswordField("The new password again", render_kw=_NEW)
-
-    def validate_new_password(self, field: PasswordField) -> None:
-        problems, field.data = check_password(field.data)
-        if problems:
-            raise ValidationError(" ".join(problems))
-
-    def validate_new_password_confirm(self, field: PasswordField) -> None:
-        if field.raw_data != self.new_password.raw_data:
-            raise ValidationError("The two passwords differ.")
+    new_password = new_password_field("New password")
+    new_password_confirm = repeated_password_field("The new password again", "new_password")
 
 
 class CodeForm(PageForm):

@@ -8,14 +8,14 @@ from app.web.accounts.sign_in.forms import NewPasswordForm, SignInForm
 from app.web.accounts.sign_in.routes import blueprint, check, onward
 from app.web.core.forms import BOTH
 from app.web.core.guard import actor, public
-from app.web.core.sign_in import begin_session, current_standing, session_began_at
+from app.web.core.sign_in import begin_session, current_session
 from app.workflow.accounts import passwords, sessions
 
 
 @blueprint.route("/login", methods=BOTH)
 @public
 def login() -> ResponseReturnValue:
-    if request.method == "GET" and current_standing():
+    if request.method == "GET" and current_session():
         return onward()
     form = SignInForm()
 
@@ -31,8 +31,8 @@ def login() -> ResponseReturnValue:
 @blueprint.post("/logout")
 @public
 def logout() -> ResponseReturnValue:
-    if standing := current_standing():
-        sessions.sign_out(standing.user, session_began_at())
+    if state := current_session():
+        sessions.sign_out(state.user, session["began_at"])
     session.clear()
     return redirect(url_for(".login"))
 

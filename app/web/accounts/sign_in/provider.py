@@ -1,15 +1,15 @@
-"""Talking to the OpenID provider, by Authlib: the code flow, with state, nonce and PKCE."""
+"""Talking to the OpenID provider, by Authlib: the code flow, with state, nonce and PKCE.
+
+Authlib and requests are slow to import, so they are loaded at the first use and not at the start.
+"""
 
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from authlib.common.errors import AuthlibBaseError
-from authlib.integrations.flask_client import OAuth
 from flask import current_app
 from flask.typing import ResponseReturnValue
-from requests import RequestException
 
 from app.errors import Refusal
 from app.models.content import MAX_LINE_LENGTH
@@ -29,6 +29,8 @@ def send_to_provider(return_address: str) -> ResponseReturnValue:
 
 
 def receive_claims() -> Claims:
+    from authlib.common.errors import AuthlibBaseError
+
     with _explaining_failures():
         token = _client().authorize_access_token()
         if not (identity := token.get("userinfo")):
@@ -47,6 +49,8 @@ def receive_claims() -> Claims:
 
 
 def _client() -> Any:
+    from authlib.integrations.flask_client import OAuth
+
     if "oidc" not in current_app.extensions:
         settings = current_settings()
         assert settings.oidc_client_secret
@@ -67,6 +71,9 @@ def _client() -> Any:
 
 @contextmanager
 def _explaining_failures() -> Iterator[None]:
+    from authlib.common.errors import AuthlibBaseError
+    from requests import RequestException
+
     name = current_settings().oidc_name
     try:
         yield

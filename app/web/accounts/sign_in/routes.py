@@ -14,7 +14,7 @@ from app.web.core.address import local_path
 from app.web.core.answers import mark_done
 from app.web.core.failures import fail
 from app.web.core.forms import PageForm
-from app.web.core.sign_in import current_standing
+from app.web.core.sign_in import current_session
 from app.workflow.accounts.attempts import TooManyAttempts
 from app.workflow.accounts.sessions import Step
 
@@ -28,7 +28,7 @@ _PAGES = {
 
 @blueprint.errorhandler(CSRFError)
 def _out_of_date(_error: CSRFError) -> ResponseReturnValue:
-    if request.endpoint == "security.logout" and current_standing() is None:
+    if request.endpoint == "security.logout" and current_session() is None:
         return redirect(url_for(".login"))
     message = (
         "That page was out of date, or your browser keeps no cookies for this site. "
@@ -43,11 +43,11 @@ def destination() -> str | None:
 
 def onward() -> ResponseReturnValue:
     """To the next step of signing in, or else to where the person was going."""
-    standing = current_standing()
-    if standing is None:
+    state = current_session()
+    if state is None:
         return redirect(url_for("security.login", next=destination()))
-    if standing.owes:
-        return redirect(url_for(_PAGES[standing.owes], next=destination()))
+    if state.owes:
+        return redirect(url_for(_PAGES[state.owes], next=destination()))
     return redirect(destination() or url_for("home.index"))
 
 

@@ -5,6 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from app.errors import Forbidden, NotFound, Refusal
 from app.services.application import current_settings
+from app.web.accounts.sign_in.provider import receive_claims, send_to_provider
 from app.web.accounts.sign_in.routes import blueprint, destination
 from app.web.core.guard import public
 from app.web.core.sign_in import begin_session
@@ -16,8 +17,6 @@ from app.workflow.accounts.single_sign_on import admit
 @public
 def start_single_sign_on() -> ResponseReturnValue:
     _require_provider()
-    from app.web.accounts.sign_in.provider import send_to_provider
-
     session["destination"] = destination()
     try:
         return send_to_provider(current_settings().link(url_for(".finish_single_sign_on")))
@@ -29,8 +28,6 @@ def start_single_sign_on() -> ResponseReturnValue:
 @public
 def finish_single_sign_on() -> ResponseReturnValue:
     _require_provider()
-    from app.web.accounts.sign_in.provider import receive_claims
-
     try:
         admitted = admit(receive_claims())
     except (Refusal, Forbidden) as refusal:
@@ -45,7 +42,6 @@ def finish_single_sign_on() -> ResponseReturnValue:
 
 
 def _require_provider() -> None:
-    """Authlib is slow to import, and is loaded only past this point."""
     if not current_settings().oidc_issuer:
         raise NotFound
 

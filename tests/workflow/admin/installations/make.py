@@ -9,13 +9,13 @@ Its keys guard nothing but these fictional people, whose password is "fictional"
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from flask_security import hash_password
 from sqlalchemy import text
 
 from app.demo.building import USUAL_PROPOSALS, build_demo
 from app.services.database import db
 from app.services.schema import migrate
 from app.web import create_app
+from app.workflow.accounts.passwords import hash_password
 from app.workflow.admin.backups import back_up
 from config import Settings
 
