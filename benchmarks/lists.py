@@ -14,7 +14,8 @@ from app.models.staffing import Assignment
 from app.services.database import db, transaction
 from app.workflow.accounts.people import find_user
 from benchmarks.measuring import Figure, scaled
-from benchmarks.population import RARE_WORD, client_of, grow_to, installation, request_milliseconds
+from benchmarks.population import RARE_WORD, grow_to, installation, request_milliseconds
+from tests.support.accounts import signed_in_client
 
 # Each with who asks, its address, and its target and peer on the reference machine.
 PAGED = {
@@ -44,7 +45,7 @@ def run() -> Iterator[Figure]:
         small = {name: _paged(app, name) for name in PAGED}
         for name, (*_, target, peer) in PAGED.items():
             yield Figure(f"{name}, 2,000", small[name], "ms", scaled(target), scaled(peer))
-        officer = client_of(app, funder.officer)
+        officer = signed_in_client(app, funder.officer)
         for name, (url, target, peer) in EXPORTS.items():
             yield Figure(
                 name, request_milliseconds(officer, url), "ms", scaled(target), scaled(peer)
@@ -59,13 +60,13 @@ def run() -> Iterator[Figure]:
 
 def _paged(app: Flask, name: str) -> float:
     login, url, *_ = PAGED[name]
-    return request_milliseconds(client_of(app, find_user(f"{login}@example.org")), url)
+    return request_milliseconds(signed_in_client(app, find_user(f"{login}@example.org")), url)
 
 
 def _assignment(app: Flask, funder: Funder) -> Iterator[Figure]:
     """From the request for the preview to the commit of its 6,000 assignments and their history."""
     round_id = _unassigned_round(funder)
-    officer = client_of(app, funder.officer)
+    officer = signed_in_client(app, funder.officer)
     url = f"/rounds/{round_id}/matching/merit_reviewer?each=3"
     Context().run(officer.get, url)
     started = time.process_time()
@@ -94,6 +95,6 @@ def _unassigned_round(funder: Funder) -> int:
 
 
 def _without_a_peer(app: Flask, funder: Funder, size: str) -> Iterator[Figure]:
-    officer = client_of(app, funder.officer)
+    officer = signed_in_client(app, funder.officer)
     for name, url in WITHOUT_A_PEER.items():
         yield Figure(f"{name}, {size}", request_milliseconds(officer, url, repeats=10), "ms")

@@ -14,7 +14,8 @@ from app.services.database import db
 from app.services.resources import STATIC
 from app.workflow.staffing.assignments import assignments_of
 from benchmarks.measuring import Figure, cpu_seconds, scaled
-from benchmarks.population import client_of, grow_to, installation, request_milliseconds
+from benchmarks.population import grow_to, installation, request_milliseconds
+from tests.support.accounts import signed_in_client
 from tests.support.client import hidden_fields
 
 IN_MERIT_REVIEW, WITH_THE_PANEL = 5, 10
@@ -24,7 +25,7 @@ def run() -> Iterator[Figure]:
     with installation() as (app, funder):
         grow_to(funder, 2000)
         yield from _pages(app, funder, "2,000", allowance=1)
-        yield _assets(client_of(app, funder.officer))
+        yield _assets(signed_in_client(app, funder.officer))
         grow_to(funder, 20_000)
         yield from _pages(app, funder, "20,000", allowance=2)
 
@@ -34,13 +35,15 @@ def _pages(app: Flask, funder: Funder, size: str, allowance: int) -> Iterator[Fi
         baseline = scaled(peer) if allowance == 1 else None
         return Figure(f"{name}, {size}", milliseconds, "ms", scaled(target) * allowance, baseline)
 
-    officer = client_of(app, funder.officer)
+    officer = signed_in_client(app, funder.officer)
     readers = assignments_of(db.session.get_one(Proposal, WITH_THE_PANEL), Duty.READER)
     for role, user in (("officer", funder.officer), ("reviewer", funder.reviewers[0])):
-        yield figure(f"Home, {role}", request_milliseconds(client_of(app, user), "/"), 18, 37)
+        yield figure(
+            f"Home, {role}", request_milliseconds(signed_in_client(app, user), "/"), 18, 37
+        )
     one = request_milliseconds(officer, f"/proposals/{IN_MERIT_REVIEW}")
     yield figure("One proposal with three reviews", one, 6.5, 13)
-    yield figure("Save a review", _saving(client_of(app, readers[0].user)), 5, 10)
+    yield figure("Save a review", _saving(signed_in_client(app, readers[0].user)), 5, 10)
 
 
 def _saving(client: FlaskClient) -> float:

@@ -11,13 +11,13 @@ from tempfile import TemporaryDirectory
 
 import psutil
 import sqlalchemy as sa
-from flask_security import hash_password
 
 from app.models.proposals import Proposal
 from app.services.application import current_settings
 from app.services.database import db, transaction
 from app.services.schema import migrate
 from app.web import create_app
+from app.workflow.accounts.passwords import hash_password
 from benchmarks.visiting import Receipt
 from config import Settings
 from tests.support.desk import PASSWORD, Desk, build_desk

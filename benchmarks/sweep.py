@@ -22,7 +22,8 @@ from app.services.database import db
 from app.workflow.accounts.people import find_user
 from app.workflow.accounts.tokens import create_token
 from benchmarks.measuring import Figure
-from benchmarks.population import client_of, demo_round, grow_to, installation, request_milliseconds
+from benchmarks.population import demo_round, grow_to, installation, request_milliseconds
+from tests.support.accounts import signed_in_client
 from tests.support.routes import addresses_of, rules_of
 
 MOST_MILLISECONDS = 50
@@ -74,7 +75,7 @@ def _worst(visits: list[Visit], size: int) -> Iterator[Figure]:
 def _visits_of(app: Flask, login: str) -> Iterator[Visit]:
     """For each route, the address at which this person gets the longest answer."""
     user = find_user(f"{login}@example.org")
-    client = client_of(app, user)
+    client = signed_in_client(app, user)
     token = create_token(user, "Sweep", list(Scope), timedelta(days=1))
     client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {token}"
 

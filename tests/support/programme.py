@@ -24,7 +24,7 @@ from app.models.rounds import Seat
 from app.models.staffing import Duty
 from app.services.database import db, transaction
 from app.services.files import path_of
-from app.workflow.accounts import authenticators, invitations, people
+from app.workflow.accounts import authenticators, invitations, people, totp
 from app.workflow.awards import conditions, later_cycles, payments, reports
 from app.workflow.awards.record import award_of
 from app.workflow.decisions import lapses
@@ -168,8 +168,8 @@ def _unfinished_work(desk):
 
 def _with_authenticator(desk):
     desk.guarded = add_person("guarded", "Gus Ward", Office.AUDITOR, password_hash=desk.pi.password)
-    secret = authenticators.new_secret()
-    code = Phone(authenticators.enrolment_of(desk.guarded, secret).uri).code()
+    secret = totp.new_secret()
+    code = Phone(totp.enrolment_of(desk.guarded.email, secret).uri).code()
     return authenticators.set_up(desk.guarded, PASSWORD, secret, code)[0]
 
 

@@ -2,9 +2,9 @@
 
 import logging
 
-from flask import Flask, current_app, flash, g, jsonify, redirect, render_template, request
+from flask import Flask, flash, g, jsonify, redirect, render_template, request
 from flask.typing import ResponseReturnValue
-from flask_login import current_user
+from flask_login import AnonymousUserMixin, current_user
 from flask_wtf.csrf import CSRFError, generate_csrf
 from sqlalchemy.exc import SQLAlchemyError
 from werkzeug.exceptions import HTTPException, InternalServerError, RequestEntityTooLarge
@@ -104,14 +104,14 @@ def _outage(error: Exception) -> ResponseReturnValue:
         raise error
     logger.error("%s %s", outage.message, error)
     db.session.close()
-    # The page's frame must not ask the database who is signed in.
-    g._login_user = current_app.extensions["security"].login_manager.anonymous_user()
     if is_autosave():
         advice = "Your text is kept in this browser, and will be saved when that is mended."
     else:
         advice = "Try again in a few minutes, and tell the admin if it lasts."
     title = "Not saved yet" if request.method == "POST" else "Not available just now"
-    return fail(503, title, f"{outage.message} {advice}", can_resend=True)
+    # The page's frame must not ask the database who is signed in.
+    nobody = AnonymousUserMixin()
+    return fail(503, title, f"{outage.message} {advice}", can_resend=True, current_user=nobody)
 
 
 def _other(error: HTTPException) -> ResponseReturnValue:

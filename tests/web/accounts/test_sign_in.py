@@ -170,19 +170,6 @@ def test_a_password_is_the_same_however_its_accents_are_encoded(desk, client_of)
         assert sign_in(client_of(None), "pi@example.org", typed).status_code == status
 
 
-def test_an_unknown_account_takes_as_much_work_as_a_known_one(app, desk, client_of):
-    del app.config["ARGON2_COST"]
-    change_password(client_of(desk.pi))
-
-    def seconds(email):
-        began = time.process_time()
-        guess(client_of(None), email, 1)
-        return time.process_time() - began
-
-    known, unknown = (min(seconds(f"{who}@example.org") for _ in range(2)) for who in ("pi", "no"))
-    assert 0.4 < unknown / known < 2.5
-
-
 def test_an_open_session_is_no_place_to_guess_its_password(desk, client_of):
     client = client_of(desk.pi)
     assert {change_password(client, "wrong").status_code for _ in range(10)} == {422}

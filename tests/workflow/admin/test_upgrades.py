@@ -20,11 +20,13 @@ from app.models.core import Job, JobState
 from app.models.inbox import Notice
 from app.services.archives import DATABASE
 from app.services.database import db
+from app.workflow.accounts.people import find_user
 from app.workflow.accounts.sessions import Proof
 from config import Settings
 from tests.support.accounts import Phone, landing_of, sign_in, signed_in_client
 from tests.support.client import ApiClient, pdf_text
 from tests.support.installations import opened
+from tests.support.officers import rows_in
 from tests.support.server import eventually, running
 
 FOLDER = Path(__file__).parent / "installations"
@@ -63,7 +65,9 @@ def test_it_migrates_and_verifies_with_every_row_there_and_readable(archive, res
         for name in sorted(names & set(Base.metadata.tables)):
             (count,) = before.execute(f'SELECT count(*) FROM "{name}"').fetchone()
             rows = db.session.execute(sa.select(Base.metadata.tables[name])).all()
-            assert len(rows) == count, name
+            # Mending an award adds to its history.
+            mended = 2 if archive == RELEASE and name in ("chain_links", "events") else 0
+            assert len(rows) == count + mended, name
 
 
 @on(RELEASE)
@@ -165,3 +169,17 @@ def test_everyone_signs_in_and_their_pages_open(restored):
             seen |= new
             waiting.extend(sorted(new))
     assert {"proposals.overview", "evidence.show", "jury.what_if"} <= endpoints
+
+
+@on(RELEASE)
+def test_an_award_sheds_the_title_and_amount_of_a_failed_amendment(restored):
+    def client_of(login):
+        return signed_in_client(restored, find_user(f"{login}@example.org"))
+
+    rows = rows_in(client_of("finance").get("/proposals.csv?stage=awarded"))
+    assert [(row["Title"], row["Amount"]) for row in rows] == [
+        ("Libraries by tram", "48500.00"),
+        ("Clinics by bus", "48500.00"),
+    ]
+    for number in (1, 2):
+        assert "two towns" not in client_of("pi").get(f"/proposals/{number}/details").text
