@@ -13,7 +13,7 @@ import click
 from app.cli.settings import existing_settings, open_installation
 from app.services.digests import digest_of_file
 from app.services.templating import counted, day
-from app.workflow.decisions.letters.checking import letter_with_code, letter_with_digest
+from app.workflow.awards.letter_checks import letter_with_code, letter_with_digest
 from app.workflow.reporting.verification import proposal_faults, verify_everything
 
 # What was found, and the sentence that sums it up.
@@ -26,15 +26,19 @@ Answer = tuple[dict[str, Any], str]
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def verify(letter: Path | None, as_json: bool) -> None:
-    """Check all history, files and digests, or one LETTER. Exits 1 on a mismatch."""
+    """Check all history, files and digests, or one LETTER.
+
+    Exits 1 on a mismatch, or if the letter no longer stands as it was written.
+    """
     existing_settings()
     with open_installation().app_context():
         found, summary = _check_letter(letter) if letter else _check_everything()
+    is_ok = not found["faults"] and found.get("stands", True)
     if as_json:
-        click.echo(json.dumps({"ok": not found["faults"], **found, "notes": [summary]}))
+        click.echo(json.dumps({"ok": is_ok, **found, "notes": [summary]}))
     else:
         click.echo("\n".join([*found["faults"], summary]))
-    sys.exit(1 if found["faults"] else 0)
+    sys.exit(0 if is_ok else 1)
 
 
 def _check_everything() -> Answer:
@@ -51,18 +55,18 @@ def _check_letter(path: Path) -> Answer:
         fault = f"{path.name} was changed, or is not a letter that was released here."
         if original:
             fault = f"{path.name} is a changed copy of the letter of {original.reference}."
-        unknown = dict.fromkeys(("reference", "date", "outcome", "stands"))
+        unknown = dict.fromkeys(("reference", "date", "outcome", "stands", "status"))
         return unknown | {"faults": [fault]}, "Do not rely on it."
     found = {
         "reference": letter.reference,
         "date": letter.dated_on.isoformat(),
         "outcome": letter.outcome,
         "stands": letter.stands,
+        "status": letter.status.name.lower(),
         "faults": proposal_faults(letter.number),
     }
-    standing = "It still stands." if letter.stands else "It no longer stands."
     facts = f"{letter.reference}, {day(letter.dated_on)}, {letter.outcome}"
-    return found, f"{path.name} is genuine: {facts}. {standing}"
+    return found, f"{path.name} is genuine: {facts}. {letter.status.sentence}"
 
 
 def _code_in(path: Path) -> str:

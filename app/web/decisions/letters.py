@@ -8,10 +8,10 @@ from app.services.templating import words
 from app.web.core.forms import BOTH, ReasonForm, act, ask
 from app.web.core.guard import actor
 from app.web.core.rendering import render_proposal, send_pdf
+from app.workflow.awards.letter_checks import status_of
 from app.workflow.core.access import Right, authorize
 from app.workflow.decisions import letters
 from app.workflow.decisions.deciding import decisions_for
-from app.workflow.decisions.letters.checking import still_stands
 from app.workflow.decisions.letters.reading import awaits_letter, letters_for
 from app.workflow.decisions.letters.wording import heading_of
 
@@ -23,12 +23,14 @@ blueprint.add_app_template_global(heading_of)
 def index(number: int) -> str:
     access = authorize(actor(), number, Right.SEE_LETTERS)
     decisions = decisions_for(access) if access.can(Right.SEE_PENDING_DECISION) else []
+    known = letters_for(access)
     return render_proposal(
         access,
         "decisions/letters/index.html",
-        letters=letters_for(access),
+        letters=known,
+        statuses={each.id: status_of(each) for each in known if each.was_released},
         failures=[letters.letter_failure(each) for each in decisions if awaits_letter(each)],
-        still_stands=still_stands,
+        can_correct=access.can(Right.DECIDE),
     )
 
 

@@ -8,7 +8,7 @@ from flask_wtf.file import FileField, FileRequired
 
 from app.web.core.forms import BOTH, PageForm
 from app.web.core.guard import public
-from app.workflow.decisions.letters.checking import letter_with_code
+from app.workflow.awards.letter_checks import letter_with_code
 from app.workflow.decisions.letters.codes import tidy_code
 
 blueprint = Blueprint("verify", __name__, url_prefix="/verify")

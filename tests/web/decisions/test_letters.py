@@ -1,3 +1,4 @@
+import json
 from io import BytesIO
 
 from itsdangerous import URLSafeSerializer
@@ -5,9 +6,10 @@ from itsdangerous import URLSafeSerializer
 from app.jobs.running import run_waiting_jobs
 from app.models.proposals import Purpose
 from app.workflow.accounts.institution import get_institution
+from app.workflow.awards import later_cycles
 from app.workflow.proposals.uploads import upload_file
 from tests.support.client import hidden_fields, text_of
-from tests.support.letters import last_letter, logo_png, pdf_of
+from tests.support.letters import last_letter, logo_png, pdf_of, refuse, with_conditions
 
 
 def test_anyone_can_check_a_code_and_a_copy_and_learns_nothing_more(desk, client_of):
@@ -15,7 +17,7 @@ def test_anyone_can_check_a_code_and_a_copy_and_learns_nothing_more(desk, client
     letter = last_letter(proposal)
     url = visitor.get("/verify", query_string={"code": letter.code.lower()}).location
     page = text_of(visitor.get(url))
-    assert ("it still stands" in page, "Reference ESR-0001 Date" in page) == (True, True)
+    assert ("It still stands" in page, "Reference ESR-0001 Date" in page) == (True, True)
     assert [each for each in (proposal.title, "Duarte", "40,000") if each in page] == []
 
     def compare(copy):
@@ -23,6 +25,33 @@ def test_anyone_can_check_a_code_and_a_copy_and_learns_nothing_more(desk, client
 
     assert "Your copy is the letter" in compare(pdf_of(letter))
     assert "Your copy is not the letter" in compare(pdf_of(letter) + b"\n")
+
+
+def test_the_checks_say_what_still_binds_after_an_amendment_and_a_revocation(
+    desk, client_of, esr, settings, monkeypatch, tmp_path
+):
+    monkeypatch.setenv("ESR_DATA_DIR", str(settings.data_dir))
+    monkeypatch.setenv("ESR_DATABASE_URL", settings.database_url or "")
+    proposal, copy = with_conditions(desk, "Seat two residents."), tmp_path / "letter.pdf"
+    first = last_letter(proposal)
+    copy.write_bytes(pdf_of(first))
+
+    def check(sentence):
+        page = text_of(client_of(None).get(f"/verify/{first.code}"))
+        assert (sentence in page, "residents" in page) == (True, False)
+        result = esr("verify", copy, "--json")
+        found = json.loads(result.stdout)
+        return result.exit_code, found["ok"], found["stands"], found["status"]
+
+    later_cycles.request_amendment(desk.pi, proposal.id, "We add a town.")
+    assert check("It still stands.") == (0, True, True, "stands")
+    desk.send(proposal)
+    desk.advance(proposal, "in_review", "awarded")
+    assert check("Its conditions still bind") == (1, False, False, "conditions_bind")
+    assert "Its conditions still bind" in client_of(desk.pi).get("/proposals/1/letters").text
+    later_cycles.reopen(desk.officer, proposal.id, "The data leaked.")
+    refuse(desk, proposal)
+    assert check("The go was revoked.") == (1, False, False, "revoked")
 
 
 def test_an_unreleased_letter_is_answered_for_as_one_that_does_not_exist(desk, client_of):

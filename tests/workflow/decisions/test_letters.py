@@ -18,8 +18,8 @@ from app.services.database import db, transaction
 from app.services.signing import load_signer
 from app.services.templating import day
 from app.workflow.awards import later_cycles
+from app.workflow.awards.letter_checks import letter_with_code
 from app.workflow.decisions import deciding, letters
-from app.workflow.decisions.letters.checking import letter_with_code, still_stands
 from app.workflow.decisions.letters.codes import new_code, tidy_code
 from app.workflow.decisions.letters.reading import letters_for
 from app.workflow.reporting.auditing.dossier import dossier_pdf
@@ -47,7 +47,16 @@ def missing_from(text, *expected):
     return [each for each in expected if each not in text]
 
 
-def test_a_go_with_conditions_says_all_that_a_letter_must(desk, settings):
+def still_stands(letter):
+    return letter_with_code(letter.code).stands
+
+
+def pictures_in(letter):
+    pages = PdfReader(BytesIO(pdf_of(letter))).pages
+    return len({image.name for page in pages for image in page.images})
+
+
+def test_a_go_with_conditions_says_all_that_a_letter_must(desk):
     name_the_institution(desk.officer)
     proposal = with_conditions(desk, "Seat two residents.")
     letter, text = last_letter(proposal), wording_of(proposal)
@@ -66,12 +75,24 @@ def test_a_go_with_conditions_says_all_that_a_letter_must(desk, settings):
         "Metric report: waived",
         "Professor Maren Holt Director of Research",
         proposal.revision.digest,
-        settings.link(f"/verify/{letter.code}"),
+        letter.code,
     )
     seals = db.session.query(Link.seal).filter_by(chain=proposal.id)
     assert sum(seal in text for (seal,) in seals) == 1
-    pages = PdfReader(BytesIO(pdf_of(letter))).pages
-    assert len({image.name for page in pages for image in page.images}) == 2
+    # With no public address there is the logo, and no link or QR code.
+    assert (pictures_in(letter), "127.0.0.1" in text) == (1, False)
+
+
+class TestWithAPublicAddress:
+    @pytest.fixture
+    def settings(self, settings):
+        return settings.model_copy(update={"base_url": "https://esr.example.org"})
+
+    def test_a_letter_has_a_link_and_its_qr_code(self, desk):
+        proposal = declined(desk)
+        letter = last_letter(proposal)
+        assert f"https://esr.example.org/verify/{letter.code}" in wording_of(proposal)
+        assert pictures_in(letter) == 1
 
 
 def test_no_reader_is_named_in_a_letters_text_or_metadata(desk):
@@ -115,12 +136,13 @@ def test_a_rounds_own_paragraph_goes_into_its_outcomes_letter_only(desk):
     assert missing_from(text, "Declined on merit", "Too broad.", *texts.values()) == [texts["go"]]
 
 
-def test_a_lapse_lists_what_is_missing_and_falls_when_it_is_undone(desk):
+def test_a_lapse_lists_what_is_missing_and_falls_when_it_is_undone(desk, client_of):
     proposal = let_lapse(desk, desk.proposal_at("preparing"))
     assert not missing_from(wording_of(proposal), "has lapsed", "Datasheet: not supplied.")
     assert still_stands(last_letter(proposal))
     withdrawals.reinstate(desk.officer, proposal.id, "The PI was ill.")
-    assert not still_stands(last_letter(proposal))
+    check = client_of(None).get(f"/verify/{last_letter(proposal).code}").text
+    assert "It no longer stands. The lapse was undone." in check
 
 
 def test_a_go_stands_until_a_later_cycle_changes_the_award(desk):

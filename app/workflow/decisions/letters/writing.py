@@ -27,7 +27,7 @@ from app.workflow.review.panel.anonymity import require_no_reader_named
 
 @dataclass(frozen=True)
 class _Occasion:
-    """All that can change while a letter is being rendered, and that its wording rests on."""
+    """What a letter's wording rests on, and can change while it is being rendered."""
 
     earlier: Letter | None
     # Only a letter that the team has had is mentioned by the one that replaces it.
@@ -71,7 +71,8 @@ def letter_context(
     decision: Decision, code: str, dated_on: date, replaced: Letter | None = None
 ) -> dict[str, Any]:
     settings, institution = current_settings(), get_institution()
-    link = settings.link(f"/verify/{code}")
+    # A letter is kept for good, so it never prints an address that works on one machine only.
+    link = None if settings.is_local else settings.link(f"/verify/{code}")
     return {
         "decision": decision,
         "wording": wording,
@@ -81,7 +82,7 @@ def letter_context(
         "replaced": replaced,
         "code": code,
         "link": link,
-        "qr_code": qr_code(link),
+        "qr_code": link and qr_code(link),
         "head": latest_link(decision.proposal_id),
         "is_demo": settings.is_demo,
     }

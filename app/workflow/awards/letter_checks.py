@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from enum import Enum
 
 from sqlalchemy import ColumnElement, exists, func, select
 
@@ -11,9 +12,28 @@ from app.models.proposals import reference_of
 from app.models.review.cycles import Cycle, CycleKind
 from app.models.review.panel import Outcome
 from app.services.database import db
+from app.workflow.awards.record import award_of
 from app.workflow.core.tags import Tag
 from app.workflow.decisions.letters.codes import tidy_code
 from app.workflow.decisions.letters.wording import heading_of, kind_of
+
+
+class LetterStatus(Enum):
+    """What became of a released letter. Anyone may read these, so they quote nothing of it."""
+
+    STANDS = "Stands", "It still stands."
+    CONDITIONS_BIND = (
+        "Its conditions still bind",
+        "Its conditions still bind, unless they have been met or judged afresh. "
+        "A later letter states the award as it now is.",
+    )
+    CORRECTED = "Superseded", "It no longer stands. A corrected letter has taken its place."
+    OVERTAKEN = "No longer stands", "It no longer stands. A later decision has taken its place."
+    REVOKED = "Revoked", "It no longer stands. The go was revoked."
+    REINSTATED = "Undone", "It no longer stands. The lapse was undone."
+
+    def __init__(self, label: str, sentence: str) -> None:
+        self.label, self.sentence = label, sentence
 
 
 @dataclass(frozen=True)
@@ -21,13 +41,16 @@ class Attestation:
     number: int
     dated_on: date
     outcome: str
-    stands: bool
-    code: str
+    status: LetterStatus
     digest: str
 
     @property
     def reference(self) -> str:
         return reference_of(self.number)
+
+    @property
+    def stands(self) -> bool:
+        return self.status == LetterStatus.STANDS
 
 
 def letter_with_code(code: str) -> Attestation | None:
@@ -48,20 +71,25 @@ def _attest(which: ColumnElement[bool]) -> Attestation | None:
         number=decision.proposal_id,
         dated_on=letter.dated_on,
         outcome=heading_of(decision),
-        stands=still_stands(letter),
-        code=letter.code,
+        status=status_of(letter),
         digest=letter.digest,
     )
 
 
-def still_stands(letter: Letter) -> bool:
+def status_of(letter: Letter) -> LetterStatus:
+    """For a letter that was released."""
     decision = letter.decision
-    if not letter.was_released or letter is not decision.letter:
-        return False
-    later = (each for each in decision.proposal.decisions if each.id > decision.id)
-    if any(each.is_released and _changes_award(each) for each in later):
-        return False
-    return decision.outcome != Outcome.LAPSED or not _was_reinstated(decision)
+    if decision.outcome == Outcome.LAPSED and _was_reinstated(decision):
+        return LetterStatus.REINSTATED
+    award = award_of(decision.proposal)
+    if decision.outcome.is_go and award.go is None:
+        return LetterStatus.REVOKED
+    if letter is not decision.letter:
+        return LetterStatus.CORRECTED
+    if not any(each.id > decision.id and _changes_award(each) for each in award.released):
+        return LetterStatus.STANDS
+    binds = any(each.condition.decision_id == decision.id for each in award.obligations)
+    return LetterStatus.CONDITIONS_BIND if binds else LetterStatus.OVERTAKEN
 
 
 def _changes_award(decision: Decision) -> bool:
