@@ -2,9 +2,8 @@
 
 from datetime import date
 from decimal import Decimal
-from typing import TYPE_CHECKING
 
-from sqlalchemy import ForeignKey
+from sqlalchemy import ForeignKey, exists
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from app.models.accounts import User
@@ -13,9 +12,6 @@ from app.models.content import EvidenceStatus, Value
 from app.models.proposals import Proposal, Revision
 from app.models.review.cycles import Cycle
 from app.models.review.panel import Outcome, Recommendation
-
-if TYPE_CHECKING:
-    pass
 
 
 class KindStatus(Value):
@@ -77,6 +73,11 @@ class Decision(Base):
     @property
     def letter(self) -> "Letter | None":
         return self.letters[-1] if self.letters else None
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether it has any letter that it needs. `IS_READY` says the same in a query."""
+        return not self.needs_letter or (self.letter is not None and not self.letter.supersession)
 
 
 class Disposition(Base):
@@ -140,6 +141,12 @@ class Supersession(Base):
     reason: Mapped[str]
     created_by_id: Mapped[UserId]
     created_at: Mapped[Created]
+
+
+IS_PENDING = ~exists().where(Disposition.decision_id == Decision.id).correlate(Decision)
+IS_READY = (Decision.outcome == Outcome.SELECTED) | exists().where(
+    Letter.decision_id == Decision.id, ~exists().where(Supersession.letter_id == Letter.id)
+).correlate(Decision)
 
 
 class SurveyAnswer(Base):

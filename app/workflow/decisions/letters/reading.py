@@ -31,9 +31,7 @@ def letter_for(access: Access, letter_id: int) -> Letter:
 
 
 def awaits_letter(decision: Decision) -> bool:
-    if not decision.needs_letter or (decision.disposition and not decision.is_released):
-        return False
-    return decision.letter is None or decision.letter.supersession is not None
+    return not decision.is_ready and (decision.disposition is None or decision.is_released)
 
 
 def letter_failure(decision: Decision) -> str | None:
