@@ -27,6 +27,11 @@ def pass_the_date(proposal):
             proposal.extended_until = proposal.extended_until and in_hours(-1)
 
 
+def set_budget(desk, budget):
+    with transaction():
+        desk.round.budget = budget
+
+
 def describe(user, **profile):
     with transaction():
         for part, text in profile.items():

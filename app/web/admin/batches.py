@@ -1,9 +1,10 @@
 """Acting on many proposals: choosing them, seeing what would happen, and confirming."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from urllib.parse import parse_qsl
 
-from flask import Blueprint, flash, render_template, request, url_for
+from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from wtforms.validators import Optional
 
@@ -16,8 +17,8 @@ from app.web.core.guard import actor
 from app.web.core.times import LocalTimeField
 from app.web.reporting.filters import filters_in
 from app.workflow.admin import batches
+from app.workflow.decisions.budget import budget_of
 from app.workflow.decisions.lapses import USUAL_NOTICE_DAYS
-from app.workflow.decisions.ranking import rank_round
 from app.workflow.reporting.listing import numbers_matching
 from app.workflow.rounds.deadlines import end_of_day
 
@@ -117,7 +118,6 @@ def confirm(step: str) -> ResponseReturnValue:
     def action() -> str:
         until = form.until.instant(round_.zone) if form.until.data else None
         batches.take_on_all(actor(), step, numbers, batches.Instruction(form.text.data, until))
-        flash(wording.done.format(counted(len(set(numbers)), "proposal")))
         if wording.needs_release and actor().is_officer:
             return url_for("rounds.release", round_id=round_.id)
         return url_for("listing.index", round=round_.id)
@@ -125,7 +125,9 @@ def confirm(step: str) -> ResponseReturnValue:
     def shown() -> Facts:
         return _facts_of(_candidates(step, offered))
 
-    return submit(form, action, shown=shown) or _preview(step, candidates, form, set(numbers))
+    done = wording.done.format(counted(len(set(numbers)), "proposal"))
+    response = submit(form, action, shown=shown, done=done)
+    return response or _preview(step, candidates, form, set(numbers))
 
 
 def _facts_of(candidates: list[batches.Candidate]) -> Facts:
@@ -152,7 +154,7 @@ def _preview(
     if step == "warn" and chosen is None:
         form.until.data = end_of_day(round_, USUAL_NOTICE_DAYS).astimezone(round_.zone)
     possible = [each.proposal for each in candidates if not each.obstacle]
-    numbers = {proposal.id for proposal in possible}
+    total = Decimal(sum(proposal.amount or 0 for proposal in possible))
     return render_template(
         "admin/batch.html",
         step=step,
@@ -160,7 +162,8 @@ def _preview(
         form=form,
         round=round_,
         possible=possible,
-        overrun=step == "select" and rank_round(actor(), round_).overrun_with(numbers),
+        total=total,
+        budget_warning=step == "select" and budget_of(actor(), round_).warning(total),
         blocked=[each for each in candidates if each.obstacle],
         chosen=chosen,
     )

@@ -2,11 +2,13 @@
 
 from flask import Blueprint, url_for
 from flask.typing import ResponseReturnValue
-from wtforms import BooleanField, RadioField
+from wtforms import RadioField
 from wtforms.fields import SelectChoice
 
+from app.models.base import now
+from app.models.review.cycles import CycleKind
 from app.models.review.panel import Outcome
-from app.services.templating import counted, words
+from app.services.templating import counted, money, words
 from app.web.core.conditions import ConditionForm, terms_from
 from app.web.core.facts import proposal_facts, recommendation_facts, voices_facts
 from app.web.core.fields import TextField, needed
@@ -14,8 +16,9 @@ from app.web.core.forms import BOTH, Facts, PageForm, Rows, act, confirm, submit
 from app.web.core.guard import actor
 from app.web.core.rendering import render_proposal
 from app.workflow.core import transitions
-from app.workflow.core.access import Right, authorize
-from app.workflow.decisions import budget, deciding, letters
+from app.workflow.core.access import Access, Right, authorize
+from app.workflow.decisions import deciding, letters, sign_in_links
+from app.workflow.decisions.budget import budget_of
 from app.workflow.review.checklists import checklist_for
 from app.workflow.review.panel.recommendations import advice_for
 
@@ -27,7 +30,6 @@ class DecisionForm(PageForm):
         "Your reasons", description="Needed for a no-go.", readers="the team, in the letter"
     )
     conditions = Rows(ConditionForm)
-    over_budget = BooleanField("Go ahead, even if it is past the round's budget")
     outcome = RadioField(
         "Decision",
         [needed("Choose a decision.")],
@@ -50,7 +52,6 @@ def index(number: int) -> ResponseReturnValue:
             approve=form.outcome.data == "go",
             reasons=form.reasons.data,
             added_conditions=terms_from(form.conditions),
-            over_budget=form.over_budget.data,
         )
         return url_for(".index", number=number)
 
@@ -62,14 +63,15 @@ def index(number: int) -> ResponseReturnValue:
             **proposal_facts(access),
             **recommendation_facts(access),
             **voices_facts(advice.reviews, advice.tallies, advice.dissents),
-            "Budget": budget.budget_warning(access) or "",
+            **_asked_for(access),
         }
 
     if response := submit(form, action, shown=shown):
         return response
-    can_decide = transitions.can_take(access, transitions.DECIDE)
+    cycle, can_decide = access.proposal.cycle, deciding.can_decide(access)
     known = deciding.decisions_for(access)
     pending = next((decision for decision in known if not decision.is_released), None)
+    own_links = can_decide and cycle and sign_in_links.links_shown(access, cycle, actor(), now())
     return render_proposal(
         access,
         "decisions/index.html",
@@ -79,10 +81,27 @@ def index(number: int) -> ResponseReturnValue:
         pending=pending,
         letter_failure=pending and letters.letter_failure(pending),
         released=[decision for decision in known if decision.is_released],
+        asked_for=_asked_for(access),
+        links_behind={each.id: sign_in_links.links_behind(access, each) for each in known},
+        own_links=own_links,
         can_decide=can_decide,
+        can_release=access.can(Right.DECIDE),
+        sees_letters=access.can(Right.SEE_LETTERS),
         can_send_back=transitions.can_take(access, transitions.SEND_BACK),
-        budget_warning=can_decide and budget.budget_warning(access),
+        budget=can_decide and budget_of(actor(), access.proposal.round),
     )
+
+
+def _asked_for(access: Access) -> Facts:
+    """What a go would award, beside any award that stands until then."""
+    proposal, cycle = access.proposal, access.proposal.cycle
+    if cycle is None or not cycle.is_open or cycle.revision is None:
+        return {}
+    title, currency = cycle.revision.content.details.title, proposal.round.currency
+    facts = {"Amount asked": money(cycle.amount, currency)}
+    if cycle.kind == CycleKind.AMENDMENT:
+        facts = {"The award now": money(proposal.amount, currency)} | facts
+    return facts if title == proposal.title else facts | {"New title": title}
 
 
 @blueprint.post("/<int:decision_id>/release")

@@ -1,6 +1,6 @@
 """A round's ranking by merit, and the release of its outcomes."""
 
-from flask import flash, render_template, url_for
+from flask import render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from app.services.templating import counted
@@ -31,6 +31,9 @@ def ranking(round_id: int) -> str:
         "decisions/ranking.html",
         round=round_,
         ranking=found,
+        split=found.split_by_budget(),
+        first_over=next(iter(found.past_the_line()), None),
+        can_act=actor().is_officer,
         shown=found.placings[(page - 1) * RANKING_PAGE_SIZE : page * RANKING_PAGE_SIZE],
         page=page,
         has_more=page * RANKING_PAGE_SIZE < total,
@@ -49,13 +52,12 @@ def release(round_id: int) -> ResponseReturnValue:
     form, chosen = PageForm(), set(numbers_posted("decision"))
 
     def action() -> str:
-        outcomes = releases.to_release(actor(), round_, chosen)
+        outcomes = releases.release_together(actor(), round_, chosen)
         confirm_release([(each.reference, each.title, each.pi, each.outcome) for each in outcomes])
-        releases.release_together(actor(), round_, chosen)
-        flash(f"Released {counted(len(chosen), 'outcome')}.")
         return url_for(".release", round_id=round_id)
 
-    return submit(form, action) or render_template(
+    done = f"Released {counted(len(chosen), 'outcome')}."
+    return submit(form, action, done=done) or render_template(
         "decisions/release.html",
         round=round_,
         form=form,

@@ -21,6 +21,7 @@ from app.web.core.rendering import render_proposal
 from app.workflow.core import transitions
 from app.workflow.core.access import Right, authorize
 from app.workflow.decisions import deciding
+from app.workflow.decisions.budget import budget_of
 from app.workflow.gate import merit_reviews
 from app.workflow.proposals.revisions import revision_for
 from app.workflow.review import merit
@@ -127,6 +128,7 @@ def index(number: int) -> ResponseReturnValue:
             if each.filed
         }
 
+    can_decide = transitions.can_take(access, transitions.SELECT)
     return submit(form, action, shown=shown) or render_proposal(
         access,
         "review/merit/index.html",
@@ -134,5 +136,6 @@ def index(number: int) -> ResponseReturnValue:
         roster=roster_for(access, Duty.MERIT_REVIEWER),
         reviews=merit.merit_reviews_for(access),
         gaps=merit_reviews.merit_gaps(access.proposal),
-        can_decide=transitions.can_take(access, transitions.SELECT),
+        can_decide=can_decide,
+        budget=can_decide and budget_of(actor(), access.proposal.round),
     )

@@ -15,6 +15,7 @@ from app.web.core.guard import actor
 from app.web.core.invitations import announce
 from app.web.rounds.routes import blueprint, round_url
 from app.workflow.core import access
+from app.workflow.decisions.budget import budget_of
 from app.workflow.rounds import members, newcomers
 
 
@@ -50,7 +51,13 @@ def show(round_id: int) -> ResponseReturnValue:
         announce(invited)
         return round_url(round_id)
 
-    return submit(form, action) or render_template("rounds/show.html", round=round_, form=form)
+    return submit(form, action) or render_template(
+        "rounds/show.html",
+        round=round_,
+        form=form,
+        budget=budget_of(actor(), round_),
+        can_change=actor().is_officer,
+    )
 
 
 @blueprint.post("/<int:round_id>/members/<int:member_id>/remove")

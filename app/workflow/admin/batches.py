@@ -13,6 +13,7 @@ from app.services.database import operation
 from app.workflow.core.access import Right, authorize, authorize_all
 from app.workflow.core.validation import naming
 from app.workflow.decisions import deciding, lapses
+from app.workflow.decisions.budget import checking_budget_once
 from app.workflow.gate import merit_reviews
 from app.workflow.review import submission
 from app.workflow.rounds import deadlines
@@ -129,9 +130,10 @@ def preview_batch(actor: User, step: str, numbers: Collection[int]) -> list[Cand
 @operation
 def take_on_all(actor: User, step: str, numbers: Collection[int], given: Instruction) -> None:
     _check_size(numbers)
-    for number in sorted(set(numbers)):
-        with naming(number):
-            STEPS[step].take(actor, number, given)
+    with checking_budget_once():
+        for number in sorted(set(numbers)):
+            with naming(number):
+                STEPS[step].take(actor, number, given)
 
 
 def _check_size(numbers: Collection[int]) -> None:

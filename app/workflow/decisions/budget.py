@@ -1,51 +1,117 @@
 """The money that a round has committed, and the warning for going past its budget."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 
-from sqlalchemy import exists, func, select
+import sqlalchemy as sa
 
-from app.models.decisions import Decision, Disposition
+from app.models.accounts import User
+from app.models.awards import LedgerEntry, Payment
+from app.models.decisions import IS_PENDING, Decision
 from app.models.proposals import Proposal, ProposalState
+from app.models.review.panel import Outcome
 from app.models.rounds import Round
-from app.services.database import db
+from app.services.database import db, pending
 from app.services.templating import money
 from app.workflow.core.access import Access, Right, visible
+from app.workflow.core.warnings import warn
+
+_PROMISED = (ProposalState.SELECTED, ProposalState.AWARDED, ProposalState.CLOSED)
+_UNSEEN = "You cannot see every proposal in this round"
 
 
-def committed_in(round_: Round, except_for: Proposal | None = None) -> Decimal:
-    """The total of the round's awards, counting any go that is not released yet."""
-    is_award = Proposal.state.in_((ProposalState.AWARDED, ProposalState.CLOSED))
-    latest_goes = (
-        select(func.max(Decision.id))
-        .join(Decision.proposal)
-        .outerjoin(Decision.disposition)
-        .where(Proposal.round_id == round_.id, Decision.amount.is_not(None))
-        .where(Disposition.released.is_(None) | (Disposition.released & is_award))
-        .where(Proposal.id != (except_for.id if except_for else 0))
-        .group_by(Decision.proposal_id)
+@dataclass(frozen=True)
+class Budget:
+    """A round's budget as one person may know it."""
+
+    round: Round
+    # What is committed to each proposal that they can see, by its number.
+    commitments: dict[int, Decimal]
+    # False if any proposal is hidden from them, whatever has become of it.
+    is_whole: bool
+
+    @cached_property
+    def committed(self) -> Decimal:
+        return sum(self.commitments.values(), Decimal(0))
+
+    @property
+    def left(self) -> Decimal:
+        return self.round.budget - self.committed
+
+    @property
+    def summary(self) -> str:
+        share = f"{self._money(self.committed)} of the budget of {self._money(self.round.budget)}"
+        if not self.is_whole:
+            return f"At least {share} is committed. {_UNSEEN}, so you cannot tell what is left."
+        if self.left < 0:
+            return f"{share} is committed, which is {self._money(-self.left)} too much."
+        return f"{share} is committed, which leaves {self._money(self.left)}."
+
+    def warning(self, more: Decimal = Decimal(0)) -> str | None:
+        """What to say of a step that commits money, with any that is not counted yet."""
+        if (excess := more - self.left) > 0:
+            amount = self._money(excess) if self.is_whole else f"at least {self._money(excess)}"
+            return f"With this, the round is {amount} past its budget."
+        if not self.is_whole:
+            return f"{_UNSEEN}, so this may take it past its budget. Ask an officer who can."
+        return None
+
+    def _money(self, amount: Decimal) -> str:
+        return money(amount, self.round.currency)
+
+
+def budget_of(actor: User, round_: Round) -> Budget:
+    """A proposal counts for the largest of what it is promised, is about to be, and was paid.
+
+    So an unreleased decision can commit money, but frees none.
+    """
+    in_round, is_seen = Proposal.round_id == round_.id, visible(actor, Right.SEE_PENDING_DECISION)
+    decided = sa.case((Decision.outcome == Outcome.SELECTED, Proposal.amount))
+    kinds = (
+        sa.select(Proposal.id, Proposal.amount).where(Proposal.state.in_(_PROMISED)),
+        sa.select(Proposal.id, sa.func.coalesce(Decision.amount, decided))
+        .join(Proposal.decisions)
+        .where(IS_PENDING),
+        sa.select(Proposal.id, sa.func.sum(LedgerEntry.amount))
+        .join_from(Proposal, Payment)
+        .join(Payment.entries)
+        .group_by(Proposal.id),
     )
-    total = select(func.sum(Decision.amount)).where(Decision.id.in_(latest_goes.correlate(None)))
-    return db.session.scalar(total) or Decimal(0)
-
-
-def budget_excess(proposal: Proposal) -> Decimal:
-    """How far a go for this proposal would take the round past its budget."""
-    total = committed_in(proposal.round, except_for=proposal) + (
-        proposal.cycle.amount if proposal.cycle else 0
+    amounts = sa.union_all(*(each.where(in_round, is_seen) for each in kinds)).subquery().c
+    rows = db.session.execute(
+        sa.select(amounts.id, sa.func.max(amounts.amount))
+        .where(amounts.amount > Decimal(0))
+        .group_by(amounts.id)
     )
-    return max(total - proposal.round.budget, Decimal(0))
+    commitments = {row[0]: row[1] for row in rows}
+    hidden = sa.exists().where(in_round, Proposal.submitted_at.is_not(None), ~is_seen)
+    return Budget(round_, commitments, is_whole=not db.session.scalar(sa.select(hidden)))
 
 
-def budget_warning(access: Access) -> str | None:
-    """Why a go would need confirming, in words that tell nothing of a proposal hidden from them."""
-    round_ = access.proposal.round
-    submitted = (Proposal.round_id == round_.id, Proposal.submitted_at.is_not(None))
-    hidden = ~visible(access.actor, Right.SEE_PENDING_DECISION)
-    if db.session.scalar(select(exists().where(*submitted, hidden))):
-        return (
-            "You cannot see every proposal in this round, so you cannot be told whether a go "
-            "takes it past its budget. Ask an officer who can."
-        )
-    if excess := budget_excess(access.proposal):
-        return f"A go takes the round {money(excess, round_.currency)} past its budget."
-    return None
+def grants_money(decision: Decision) -> bool:
+    """Whether an unreleased decision gives more than the award that stands, if there is one."""
+    proposal = decision.proposal
+    has_award = proposal.state in (ProposalState.AWARDED, ProposalState.CLOSED)
+    awarded = (proposal.amount or 0) if has_award else 0
+    return decision.outcome == Outcome.SELECTED or (decision.amount or 0) > awarded
+
+
+def check_budget(access: Access) -> None:
+    """For an operation, once it has committed money to a proposal."""
+    put_off = pending(db.session).get("budget_checks")
+    if put_off is not None:
+        put_off[access.proposal.round_id] = access
+    elif warning := budget_of(access.actor, access.proposal.round).warning():
+        warn(warning)
+
+
+@contextmanager
+def checking_budget_once() -> Iterator[None]:
+    """For an operation on many proposals: one check at its end, and so at most one warning."""
+    pending(db.session)["budget_checks"] = {}
+    yield
+    for access in pending(db.session).pop("budget_checks").values():
+        check_budget(access)

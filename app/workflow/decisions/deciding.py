@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from app.errors import InputError, Refusal
+from app.errors import Refusal
 from app.models.accounts import User
 from app.models.decisions import Condition, Decision, Disposition, Grounds
 from app.models.proposals import Proposal, ProposalState
@@ -18,12 +18,13 @@ from app.workflow.core.history import record
 from app.workflow.core.tags import Tag
 from app.workflow.core.transitions import halt
 from app.workflow.core.validation import require_reason
-from app.workflow.decisions.budget import budget_warning
+from app.workflow.decisions.budget import check_budget, grants_money
 from app.workflow.gate.merit_reviews import merit_gaps
-from app.workflow.gate.panel import disciplines_of
+from app.workflow.gate.panel import disciplines_of, independence_gaps
 from app.workflow.gate.rules import check_gate
 from app.workflow.proposals.drafts import reset_draft
 from app.workflow.proposals.revisions import awarded_revision, restate_proposal
+from app.workflow.review import withdrawals
 from app.workflow.review.cycles import open_cycle
 from app.workflow.review.panel.anonymity import require_no_reader_named
 from app.workflow.review.panel.recommendations import check_terms
@@ -52,6 +53,13 @@ def decide_on_merit(actor: User, number: int, *, select_it: bool, reasons: str) 
     return record_decision(access, Decision(outcome=outcome, reasons=reasons))
 
 
+def can_decide(access: Access) -> bool:
+    """Whether a recommendation waits, and this is an officer who took no part in its review."""
+    cycle = access.proposal.cycle
+    is_waiting = transitions.can_take(access, transitions.DECIDE)
+    return is_waiting and cycle is not None and not independence_gaps(cycle, access.actor)
+
+
 @operation
 def decide(
     actor: User,
@@ -60,7 +68,6 @@ def decide(
     approve: bool,
     reasons: str = "",
     added_conditions: Sequence[Terms] = (),
-    over_budget: bool = False,
 ) -> Decision:
     """The officer may add conditions or refuse, and can neither drop a condition nor overrule."""
     access = authorize(actor, number, Right.DECIDE)
@@ -76,7 +83,6 @@ def decide(
     require_no_reader_named(proposal, reasons, field="reasons")
     if approve:
         check_terms(cycle, added_conditions)
-        _check_budget(access, confirmed=over_budget)
     else:
         require_reason(reasons, field="reasons")
     decision = Decision(
@@ -115,12 +121,9 @@ def record_decision(access: Access, decision: Decision) -> Decision:
     record(access, Tag.DECISION_MADE, summary, decision_id=decision.id)
     if decision.needs_letter:
         queue.enqueue("letters", decision.id)
+    if grants_money(decision):
+        check_budget(access)
     return decision
-
-
-def _check_budget(access: Access, *, confirmed: bool) -> None:
-    if not confirmed and (warning := budget_warning(access)):
-        raise InputError(f"{warning} Confirm that you mean to go ahead.", field="over_budget")
 
 
 @operation
@@ -138,8 +141,10 @@ def take_back(actor: User, number: int, decision_id: int) -> None:
 def release(actor: User, number: int, decision_id: int) -> Decision:
     access = authorize(actor, number, Right.DECIDE)
     decision = _pending(access, decision_id)
-    if decision.needs_letter and (decision.letter is None or decision.letter.supersession):
+    if not decision.is_ready:
         raise Refusal("The letter is not ready yet.")
+    if grants_money(decision):
+        check_budget(access)
     _take_effect(access, decision)
     decision.disposition = Disposition(released=True, created_by_id=actor.id)
     if decision.outcome.is_go:
@@ -149,6 +154,16 @@ def release(actor: User, number: int, decision_id: int) -> Decision:
     summary = f"Released the outcome: {words(decision.outcome).lower()}"
     record(access, Tag.DECISION_RELEASED, summary, decision_id=decision_id)
     return decision
+
+
+@operation
+def reinstate(actor: User, number: int, reason: str) -> None:
+    """Undo a withdrawal or a lapse. The money that it freed may have gone to others since."""
+    access = authorize(actor, number, Right.DECIDE)
+    before = access.proposal.state
+    withdrawals.reinstate(actor, number, reason)
+    if before != access.proposal.state == ProposalState.SELECTED:
+        check_budget(access)
 
 
 def _take_effect(access: Access, decision: Decision) -> None:

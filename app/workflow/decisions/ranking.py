@@ -1,7 +1,6 @@
 """A round's proposals in order of merit, against its budget."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import lru_cache
 from itertools import groupby
@@ -10,7 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from app.models.accounts import User
-from app.models.decisions import Decision, Disposition
+from app.models.decisions import IS_PENDING, Decision
 from app.models.proposals import Proposal, ProposalState, reference_of
 from app.models.review.merit import MeritReview
 from app.models.review.panel import Outcome
@@ -18,6 +17,7 @@ from app.models.rounds import Round
 from app.models.staffing import Assignment
 from app.services.database import db
 from app.workflow.core.access import Identity, Right, identity_of, visible_to
+from app.workflow.decisions.budget import Budget, budget_of
 from app.workflow.gate.merit_reviews import IS_COUNTED
 
 # Reviewers whose weighted scores lie this far apart are said to disagree.
@@ -30,7 +30,6 @@ _STANDINGS = {
     ProposalState.SUBMITTED: "Undecided",
     ProposalState.DECLINED: "Declined",
 }
-_SELECTED = (ProposalState.SELECTED, ProposalState.AWARDED, ProposalState.CLOSED)
 
 
 @dataclass(slots=True)
@@ -50,7 +49,7 @@ class Placing:
     outdated: int
     # Equal means share a rank. With no score there is none.
     rank: int | None = None
-    # What it and all above it ask for. None where it is out of the running.
+    # What it and all above it have or ask for. None where it is out of the running.
     running_total: Decimal | None = None
 
     @property
@@ -60,10 +59,6 @@ class Placing:
     @property
     def is_undecided(self) -> bool:
         return self.state == ProposalState.SUBMITTED and self.pending is None
-
-    @property
-    def is_selected(self) -> bool:
-        return self.state in _SELECTED or self.pending == Outcome.SELECTED
 
     @property
     def is_disputed(self) -> bool:
@@ -76,70 +71,90 @@ class Placing:
         return _STANDINGS.get(self.state) or self.state.capitalize()
 
 
+@dataclass
+class Split:
+    """What the ranking suggests for the proposals that are undecided."""
+
+    fitting: list[Placing] = field(default_factory=list)
+    # They share a rank, and only some of them fit.
+    tied: list[Placing] = field(default_factory=list)
+    # They would fit, but for the money that is committed to proposals ranked lower.
+    displaced: list[Placing] = field(default_factory=list)
+    over: list[Placing] = field(default_factory=list)
+    # They lack reviews, so they cannot be decided. Any with a score keeps its place meanwhile.
+    unscored: list[Placing] = field(default_factory=list)
+    # Unreleased selections past the budget line, whose money the displaced could have.
+    to_take_back: list[Placing] = field(default_factory=list)
+
+
 @dataclass(frozen=True)
 class Ranking:
-    round: Round
+    budget: Budget
     placings: list[Placing]
 
     @property
-    def selected_total(self) -> Decimal:
-        amounts = (each.amount for each in self.placings if each.is_selected)
-        return sum(filter(None, amounts), Decimal(0))
+    def unranked_total(self) -> Decimal:
+        """What is committed without a score, as by an import. It comes off the budget first."""
+        return self._committed_to([each for each in self.placings if not each.rank])
 
-    def overrun_with(self, numbers: Collection[int]) -> Decimal:
-        """How far past the budget it would go to select these too."""
-        amounts = (each.amount or 0 for each in self.placings if each.number in numbers)
-        return max(self.selected_total + sum(amounts) - self.round.budget, Decimal(0))
+    def past_the_line(self) -> list[Placing]:
+        """Those for which the budget would not last, if it were spent in order of rank."""
+        room = self.budget.round.budget - self.unranked_total
+        ranked = (each for each in self.placings if each.rank)
+        return [each for each in ranked if each.running_total and each.running_total > room]
 
-    def budget_line(self) -> tuple[Placing | None, Decimal]:
-        """The first that does not fit, and what those selected below it have taken already."""
-        total = self.selected_total
-        # Once the selected alone are too many, the line shows which of them are.
-        below = total if total <= self.round.budget else Decimal(0)
-        for each in self.placings:
-            if below and each.is_selected:
-                below -= each.amount or 0
-            if each.running_total and each.running_total + below > self.round.budget:
-                return each, below
-        return None, Decimal(0)
-
-    def split_by_budget(self) -> tuple[list[Placing], list[Placing], list[Placing]]:
-        """Of those ready for a decision: who fits what is left, who ties for it, and the rest."""
-        needed = self.round.merit_reviews_needed
-        ready = [each for each in self.placings if each.is_undecided and each.rank]
-        left, fitted = self.round.budget - self.selected_total, 0
-        tied: list[Placing] = []
-        for _, group in groupby(ready, key=lambda each: each.rank):
+    def split_by_budget(self) -> Split:
+        needed, split = self.budget.round.merit_reviews_needed, Split()
+        # What is really left, and what would be if nothing ranked lower had been selected.
+        left, room = self.budget.left, self.budget.round.budget - self.unranked_total
+        for rank, group in groupby(self.placings, key=lambda each: each.rank):
             equals = list(group)
-            amounts = [each.amount or Decimal(0) for each in equals]
-            if sum(amounts) > left:
-                tied = equals if min(amounts) <= left else []
-                break
-            left -= sum(amounts)
-            fitted += len(equals)
-        within, beyond = ready[:fitted], ready[fitted + len(tied) :]
-        # One that still awaits a review holds its place, but cannot be decided.
-        return (
-            [each for each in within if each.reviews >= needed],
-            tied,
-            [each for each in beyond if each.reviews >= needed],
-        )
+            undecided = [each for each in equals if each.is_undecided]
+            split.unscored += [each for each in undecided if not rank or each.reviews < needed]
+            room -= self._committed_to(equals)
+            if not (rank and undecided):
+                continue
+            amounts = [each.amount or Decimal(0) for each in undecided]
+            ready = [each for each in undecided if each.reviews >= needed]
+            if sum(amounts) <= left:
+                split.fitting += ready
+            elif min(amounts) <= left:
+                split.tied += undecided
+            elif min(amounts) <= room:
+                split.displaced += ready
+            else:
+                split.over += ready
+            left, room = left - sum(amounts), room - sum(amounts)
+        if not self.budget.is_whole:
+            # What is hidden may have the money, so nothing can be said to fit.
+            split.fitting = []
+        if split.displaced:
+            split.to_take_back = [
+                each
+                for each in self.past_the_line()
+                if each.pending == Outcome.SELECTED and _merit(each) < _merit(split.displaced[0])
+            ]
+        return split
+
+    def _committed_to(self, placings: list[Placing]) -> Decimal:
+        return Decimal(sum(self.budget.commitments.get(each.number, 0) for each in placings))
 
 
 def rank_round(actor: User, round_: Round) -> Ranking:
-    """Ranks and totals are of what the actor may see, as if no other proposal existed."""
+    """Ranks and totals are of what the actor may see. The budget says whether that is all."""
     values = {"round_id": round_.id, "criteria": round_.policy.criteria}
     placings = [Placing(*row) for row in db.session.execute(_scores(identity_of(actor)), values)]
     placings.sort(key=lambda each: (-_merit(each), each.number))
-    total, above = Decimal(0), None
+    budget, total, above = budget_of(actor, round_), Decimal(0), None
     for position, placing in enumerate(placings, start=1):
         if placing.mean is not None:
             is_tied = above and _merit(above) == _merit(placing)
             placing.rank = above.rank if above and is_tied else position
-        if placing.is_selected or (placing.is_undecided and placing.rank):
-            total = placing.running_total = total + (placing.amount or 0)
+        is_running = placing.is_undecided and placing.rank
+        if amount := placing.amount if is_running else budget.commitments.get(placing.number):
+            total = placing.running_total = total + amount
         above = placing
-    return Ranking(round_, placings)
+    return Ranking(budget, placings)
 
 
 def _merit(placing: Placing) -> float:
@@ -166,8 +181,7 @@ def _scores(identity: Identity) -> sa.Select[*tuple[Any, ...]]:
     )
     pending = (
         sa.select(Decision.outcome)
-        .outerjoin(Decision.disposition)
-        .where(Decision.proposal_id == Proposal.id, Disposition.decision_id.is_(None))
+        .where(Decision.proposal_id == Proposal.id, IS_PENDING)
         .correlate(Proposal)
         .scalar_subquery()
     )

@@ -7,16 +7,15 @@ import sqlalchemy as sa
 
 from app.errors import InputError, Refusal
 from app.models.accounts import User
-from app.models.decisions import Decision, Disposition, Letter
+from app.models.decisions import IS_PENDING, IS_READY, Decision, Letter
 from app.models.proposals import Proposal, ProposalState, reference_of
 from app.models.review.panel import Outcome
 from app.models.rounds import Round
-from app.services.database import db, operation
+from app.services.database import db, operation, whether
 from app.workflow.core.access import Right, visible
 from app.workflow.core.validation import naming
+from app.workflow.decisions.budget import checking_budget_once
 from app.workflow.decisions.deciding import release
-
-_IS_PENDING = ~sa.exists().where(Disposition.decision_id == Decision.id)
 
 
 class Unreleased(NamedTuple):
@@ -26,24 +25,21 @@ class Unreleased(NamedTuple):
     pi: str
     outcome: Outcome
     letter_id: int | None
+    is_ready: bool
 
     @property
     def reference(self) -> str:
         return reference_of(self.number)
-
-    @property
-    def is_ready(self) -> bool:
-        return self.letter_id is not None or self.outcome == Outcome.SELECTED
 
 
 def unreleased_in(actor: User, round_: Round) -> list[Unreleased]:
     letter = sa.select(sa.func.max(Letter.id)).where(Letter.decision_id == Decision.id)
     rows = db.session.execute(
         sa.select(Decision.id, Proposal.id, Proposal.title, User.name, Decision.outcome)
-        .add_columns(letter.scalar_subquery())
+        .add_columns(letter.scalar_subquery(), whether(IS_READY))
         .join_from(Decision, Decision.proposal)
         .join(Proposal.pi)
-        .where(Proposal.round_id == round_.id, _IS_PENDING)
+        .where(Proposal.round_id == round_.id, IS_PENDING)
         .where(visible(actor, Right.SEE_PENDING_DECISION))
         .order_by(Proposal.id)
     )
@@ -52,7 +48,7 @@ def unreleased_in(actor: User, round_: Round) -> list[Unreleased]:
 
 def count_undecided(actor: User, round_: Round) -> int:
     """How many proposals in merit review a release now would leave waiting."""
-    decided = sa.exists().where(Decision.proposal_id == Proposal.id, _IS_PENDING)
+    decided = sa.exists().where(Decision.proposal_id == Proposal.id, IS_PENDING)
     return db.session.execute(
         sa.select(sa.func.count(Proposal.id))
         .where(Proposal.round_id == round_.id, Proposal.state == ProposalState.SUBMITTED, ~decided)
@@ -60,7 +56,7 @@ def count_undecided(actor: User, round_: Round) -> int:
     ).scalar_one()
 
 
-def to_release(actor: User, round_: Round, decision_ids: Collection[int]) -> list[Unreleased]:
+def _to_release(actor: User, round_: Round, decision_ids: Collection[int]) -> list[Unreleased]:
     wanted = set(decision_ids)
     if not wanted:
         raise InputError("Tick at least one outcome to release.")
@@ -74,8 +70,11 @@ def to_release(actor: User, round_: Round, decision_ids: Collection[int]) -> lis
 
 
 @operation
-def release_together(actor: User, round_: Round, decision_ids: Collection[int]) -> None:
+def release_together(actor: User, round_: Round, decision_ids: Collection[int]) -> list[Unreleased]:
     """Release the very decisions that the officer saw, at one instant, or none of them."""
-    for each in to_release(actor, round_, decision_ids):
-        with naming(each.number):
-            release(actor, each.number, each.decision_id)
+    chosen = _to_release(actor, round_, decision_ids)
+    with checking_budget_once():
+        for each in chosen:
+            with naming(each.number):
+                release(actor, each.number, each.decision_id)
+    return chosen

@@ -2,14 +2,12 @@ import pytest
 
 from app.errors import InputError, Refusal
 from app.jobs.running import run_waiting_jobs
-from app.services.database import transaction
 from app.workflow.admin import batches
 from app.workflow.admin.batches import Instruction
-from app.workflow.core.access import Right, authorize
-from app.workflow.decisions import budget, deciding, releases
+from app.workflow.decisions import deciding, releases
 from app.workflow.decisions.ranking import rank_round
 from app.workflow.staffing import conflicts
-from tests.support.client import text_of
+from tests.support.officers import import_table, set_budget
 
 
 def scored(desk, *scores):
@@ -17,11 +15,6 @@ def scored(desk, *scores):
     for reviewer, score in zip(desk.reviewers, scores, strict=False):
         desk.score(proposal, reviewer, score)
     return proposal
-
-
-def set_budget(desk, budget):
-    with transaction():
-        desk.round.budget = budget
 
 
 def table_for(desk, officer):
@@ -56,29 +49,19 @@ def test_the_budget_line_counts_what_is_selected_and_never_splits_a_tie(desk):
     deciding.decide_on_merit(desk.officer, 6, select_it=True, reasons="")
     set_budget(desk, 400)
     split = rank_round(desk.officer, desk.round).split_by_budget()
-    assert [[each.number for each in part] for part in split] == [[1], [3, 4], [5]]
+    parts = (split.fitting, split.unscored, split.tied, split.over)
+    assert [[each.number for each in part] for part in parts] == [[1], [2], [3, 4], [5]]
 
 
-@pytest.mark.parametrize(
-    ("budget", "line"), [(400, (None, 0)), (300, (2, 200)), (200, (1, 200)), (150, (2, 0))]
-)
-def test_the_line_is_drawn_above_the_first_that_would_be_declined(desk, budget, line):
-    for score in (5, 4, 3, 2):
+def test_the_line_follows_the_ranking_once_imports_have_had_their_share(desk):
+    for score in (5, 4, 3):
         scored(desk, score, score)
-    for number in (3, 4):
-        deciding.decide_on_merit(desk.officer, number, select_it=True, reasons="")
-    set_budget(desk, budget)
-    first_over, selected_below = rank_round(desk.officer, desk.round).budget_line()
-    assert (first_over and first_over.number, selected_below) == line
-
-
-def test_selecting_past_the_budget_says_by_how_much(desk, client_of):
-    scored(desk, 4, 4), scored(desk, 3, 3)
-    set_budget(desk, 170)
-    officer = client_of(desk.officer)
-    assert "the budget" not in officer.press("/proposals/many", step="select", number="1").text
-    both = officer.press("/proposals/many", step="select", number="1 2")
-    assert "GBP 30 more than the budget" in text_of(both)
+    deciding.decide_on_merit(desk.officer, 3, select_it=True, reasons="")
+    import_table(desk, "proposals", "ID,Title,Amount,PI email\na,Bees,50,pi@example.org\n")
+    for budget, past in ((350, []), (250, [3]), (249, [2, 3])):
+        set_budget(desk, budget)
+        ranking = rank_round(desk.officer, desk.round)
+        assert [each.number for each in ranking.past_the_line()] == past
 
 
 def test_a_conflicted_officers_ranking_is_as_if_the_proposal_did_not_exist(desk):
@@ -88,24 +71,9 @@ def test_a_conflicted_officers_ranking_is_as_if_the_proposal_did_not_exist(desk)
     conflicts.declare_conflict(desk.officer, friends.id, "A friend.")
     deciding.decide_on_merit(desk.second_officer, friends.id, select_it=True, reasons="")
     assert table_for(desk, desk.officer) == before
-    assert rank_round(desk.officer, desk.round).selected_total == 0
+    assert rank_round(desk.officer, desk.round).budget.committed == 0
     assert releases.unreleased_in(desk.officer, desk.round) == []
     assert batches.preview_batch(desk.officer, "select", [friends.id]) == []
-
-
-def test_the_budget_warning_tells_nothing_of_a_hidden_go(desk):
-    hidden, other = (desk.proposal_at("recommended", amount=100) for _ in range(2))
-    set_budget(desk, 150)
-    conflicts.declare_conflict(desk.second_officer, hidden.id, "A friend.")
-
-    def warning_for(officer):
-        return budget.budget_warning(authorize(officer, other.id, Right.DECIDE))
-
-    before = warning_for(desk.second_officer)
-    assert warning_for(desk.officer) is None
-    desk.decide(hidden)
-    assert warning_for(desk.second_officer) == before is not None
-    assert "50 past its budget" in warning_for(desk.officer)
 
 
 def test_a_batch_says_what_it_cannot_do_and_is_done_whole_or_not_at_all(desk):

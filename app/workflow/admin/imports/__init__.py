@@ -5,6 +5,7 @@ none. A row that is already in the round is recognised, so a file can be importe
 """
 
 import os
+from decimal import Decimal
 from typing import IO
 
 from app.errors import InputError
@@ -18,6 +19,7 @@ from app.workflow.admin.imports.reading import ImportFile, Rows, read_rows
 from app.workflow.core.access import get_round
 from app.workflow.core.history import record_event
 from app.workflow.core.tags import Tag
+from app.workflow.decisions.budget import budget_of, checking_budget_once
 
 MAX_IMPORT_BYTES = 20 * 1000 * 1000
 
@@ -39,11 +41,15 @@ def read_import(subject: str, file: ImportFile) -> Rows:
 
 def plan_import(actor: User, round_id: int, subject: str, rows: Rows) -> Plan:
     round_ = get_round(actor, round_id, to_change=True)
-    return Plan(list(SUBJECTS[subject].plan(actor, round_, rows.records)), rows.notes)
+    lines = list(SUBJECTS[subject].plan(actor, round_, rows.records))
+    warning = None
+    if any(line.cost > 0 for line in lines):
+        warning = budget_of(actor, round_).warning(sum((line.cost for line in lines), Decimal(0)))
+    return Plan(lines, rows.notes, warning)
 
 
 def run_import(actor: User, round_id: int, subject: str, rows: Rows) -> Plan:
-    with transaction():
+    with transaction(), checking_budget_once():
         plan = plan_import(actor, round_id, subject, rows)
         if faulty := plan.faulty:
             raise InputError(f"Nothing was imported. Row {faulty[0].row}: {faulty[0].detail}")

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal
 from enum import StrEnum, auto
 
 from sqlalchemy import select
@@ -33,12 +34,15 @@ class Line:
     effect: Effect
     detail: str = ""
     carry_out: Callable[[], object] | None = None
+    # How much more of the round's budget it would commit.
+    cost: Decimal = Decimal(0)
 
 
 @dataclass(frozen=True)
 class Plan:
     lines: list[Line]
     notes: list[str]
+    budget_warning: str | None
 
     @property
     def counts(self) -> Counter[Effect]:

@@ -88,19 +88,20 @@ class _Planner:
         pi = self.accounts.get(selection.pi_email)
         require_open_account(pi, selection.pi_name)
         if proposal:
-            return line(*self._correction(proposal, selection))
+            return self._correction(line, proposal, selection)
         if twin := self.by_work.get(work):
             known_as = f", imported as “{twin.external_id}”" if twin.external_id else ""
             raise InputError(f"{twin.reference}{known_as} already has this title and PI.")
         who = pi.name if pi else f"{selection.pi_name}, who gets a new account"
         detail = f"{money(selection.amount, self.round.currency)}. The PI is {who}."
-        return line(Effect.NEW, detail, partial(add_selected, self.actor, self.round, selection))
+        carry_out = partial(add_selected, self.actor, self.round, selection)
+        return line(Effect.NEW, detail, carry_out, selection.amount)
 
     def _correction(
-        self, proposal: Proposal, selection: Selection
-    ) -> tuple[Effect, str, Callable[[], object] | None]:
+        self, line: Callable[..., Line], proposal: Proposal, selection: Selection
+    ) -> Line:
         if not can_correct(proposal):
-            return Effect.LEFT_ALONE, f"{proposal.reference} is past preparing its evidence.", None
+            return line(Effect.LEFT_ALONE, f"{proposal.reference} is past preparing its evidence.")
         pi, currency = proposal.pi, self.round.currency
         is_same_pi = pi.email == selection.pi_email
         is_renamed = is_same_pi and is_only_invited(pi) and selection.pi_name not in ("", pi.name)
@@ -114,9 +115,10 @@ class _Planner:
         }
         changes = [change for change, applies in differences.items() if applies]
         if not changes:
-            return Effect.UNCHANGED, proposal.reference, None
+            return line(Effect.UNCHANGED, proposal.reference)
         carry_out = partial(correct_selected, self.actor, proposal.id, selection)
-        return Effect.CHANGED, f"{proposal.reference}: {'; '.join(changes)}.", carry_out
+        cost = selection.amount - (proposal.amount or 0)
+        return line(Effect.CHANGED, f"{proposal.reference}: {'; '.join(changes)}.", carry_out, cost)
 
 
 def _amount_in(record: Record, currency: str) -> Decimal:

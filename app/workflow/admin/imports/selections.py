@@ -18,6 +18,7 @@ from app.workflow.core.access import Right, authorize
 from app.workflow.core.history import record
 from app.workflow.core.tags import Tag
 from app.workflow.core.transitions import not_now, void_pending_decision
+from app.workflow.decisions.budget import check_budget
 from app.workflow.decisions.deciding import record_decision, release
 from app.workflow.proposals.drafts import write_part
 from app.workflow.proposals.revisions import make_revision
@@ -88,6 +89,8 @@ def correct_selected(actor: User, number: int, selection: Selection) -> None:
     revision = make_revision(actor, proposal, _content(proposal, details), as_selected=True)
     summary = f"Corrected it from the funder's table, as revision {revision.number}"
     record(access, Tag.PROPOSAL_IMPORT_CORRECTED, summary, revision_id=revision.id)
+    if selection.amount > (before.amount or 0):
+        check_budget(access)
 
 
 def _content(proposal: Proposal, details: Details) -> Content:

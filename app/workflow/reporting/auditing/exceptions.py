@@ -1,4 +1,4 @@
-"""Every place where the usual rule gave way: exceptions, extensions and late conflicts."""
+"""Every place where the usual rule gave way: exceptions, extensions, conflicts and links."""
 
 from collections.abc import Callable
 from datetime import date, datetime
@@ -19,9 +19,10 @@ from app.models.review.panel import Ruling
 from app.models.rounds import Round
 from app.models.staffing import Conflict
 from app.services.database import db
-from app.services.templating import day
+from app.services.templating import day, words
 from app.workflow.core.access import Right, require_office, visible
 from app.workflow.core.tags import Tag
+from app.workflow.decisions.sign_in_links import links_before_decisions
 from app.workflow.reporting.exports.sheet import Sheet, stamp
 
 PAGE_SIZE = 50
@@ -97,6 +98,11 @@ def _late_conflict(reason: str, finding: str | None) -> tuple[str, str]:
     return f"Had already judged it.{confirmed}", reason
 
 
+def _link_shown(outcome: str, name: str, part: str) -> tuple[str, str]:
+    shown = f"Had been shown the sign-in link of {name} ({part})."
+    return f"Decided: {words(outcome).lower()}", shown
+
+
 LISTS = {
     "waivers": AuditList(
         "Waivers",
@@ -127,6 +133,12 @@ LISTS = {
         "People whose conflict came to light after they had judged.",
         _found_late,
         _late_conflict,
+    ),
+    "links": AuditList(
+        "Sign-in links shown",
+        "Decisions by an officer who, with mail off, could have signed in as a reader or chair.",
+        links_before_decisions,
+        _link_shown,
     ),
 }
 
