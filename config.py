@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
 
 from pydantic import Field, FilePath, SecretStr, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
@@ -91,6 +92,11 @@ class Settings(BaseSettings):
     @property
     def demo_marker(self) -> Path:
         return self.data_dir / "this-is-a-demo"
+
+    @property
+    def is_local(self) -> bool:
+        """Whether links work on this machine only."""
+        return urlsplit(self.base_url).hostname in ("127.0.0.1", "::1", "localhost")
 
     def link(self, path: str) -> str:
         return self.base_url.rstrip("/") + path

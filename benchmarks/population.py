@@ -28,6 +28,7 @@ from app.services.database import db, is_sqlite, transaction
 from app.services.schema import migrate
 from app.web import create_app
 from app.workflow.accounts import people
+from app.workflow.core.warnings import despite_warnings
 from app.workflow.rounds import editing
 from benchmarks.measuring import cpu_seconds
 from config import Settings
@@ -123,7 +124,7 @@ def _filled(funder: Funder) -> Funder:
             funder.panelists.append(funder.seat(panelist, Seat.PANELIST, discipline))
         applicants = people("pi", ORIGINALS - _present())
     for position, pi in enumerate(applicants):
-        with transaction():
+        with despite_warnings():
             _add_proposal(funder, pi, position, chance)
     return funder
 

@@ -39,7 +39,7 @@ _BUDGET_PER_PROPOSAL = Decimal(52_000)
 
 def build_demo(password_hash: str, submitted: int) -> None:
     with transaction():
-        funder, people = assemble(password_hash, _BUDGET_PER_PROPOSAL * max(submitted, 10))
+        funder, people = assemble(password_hash, _BUDGET_PER_PROPOSAL * max(submitted, 15))
     laboratory = Laboratory(funder)
     stories.awarded(funder, laboratory, people["pi"], people["finance"])
     revised = stories.in_revision(funder, laboratory, people["pi"])

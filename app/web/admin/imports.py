@@ -7,7 +7,6 @@ from flask.typing import ResponseReturnValue
 
 from app.errors import InputError
 from app.services.templating import counted, words
-from app.web.core.confirming import confirm_warnings
 from app.web.core.failures import is_autosave
 from app.web.core.fields import LineField
 from app.web.core.forms import BOTH, Facts, PageForm, submit
@@ -66,7 +65,6 @@ def import_table(round_id: int, subject: str) -> ResponseReturnValue:
         if rows is None:
             raise InputError("Nothing was imported.")
         changes = imports.run_import(actor(), round_id, subject, rows).changes
-        confirm_warnings()
         flash(f"Imported {counted(changes, 'row')}.")
         return url_for(".invite", round_id=round_id)
 

@@ -10,8 +10,6 @@ from flask import Flask, Response
 from app.services.application import current_settings
 from config import Settings
 
-_LOOPBACK = ("127.0.0.1", "::1", "localhost")
-
 
 def init_app(app: Flask) -> None:
     address = urlsplit(app.config["SETTINGS"].base_url)
@@ -19,7 +17,7 @@ def init_app(app: Flask) -> None:
         # With this prefix, no other site of the university can plant a session here.
         app.config["SESSION_COOKIE_NAME"] = f"__Host-{app.config['SESSION_COOKIE_NAME']}"
     # A trial on one's own machine is opened under several names.
-    if address.scheme == "https" or address.hostname not in _LOOPBACK:
+    if address.scheme == "https" or not app.config["SETTINGS"].is_local:
         app.wsgi_app = _addressed_to(app.wsgi_app, address.scheme, address.netloc)  # type: ignore[method-assign,assignment]
     app.after_request(_redirect_to_own_address)
 

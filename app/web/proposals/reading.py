@@ -43,6 +43,8 @@ def overview(number: int) -> str:
         correction=access.on_team and cycle and waiting_correction(cycle),
         team=team_for(access),
         outcomes=deciding.outcomes_for(access),
+        sees_letters=access.can(Right.SEE_LETTERS),
+        can_correct_letter=access.can(Right.DECIDE),
         merit_reviews=merit_reviews_for(access),
         lapses_at=checklists.lapses_at(access),
         offers=offers_for(access),

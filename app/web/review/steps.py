@@ -12,6 +12,7 @@ from app.web.core.rendering import render_proposal
 from app.web.core.times import LocalTimeField
 from app.web.proposals.routes import blueprint, overview_url
 from app.workflow.core.access import Right, authorize
+from app.workflow.decisions import deciding
 from app.workflow.evidence.overview import evidence_overview
 from app.workflow.proposals.revisions import draft_content, revision_for
 from app.workflow.review import checklists, cycles, submission, withdrawals
@@ -94,7 +95,7 @@ def reinstate(number: int) -> ResponseReturnValue:
     form = ReasonForm()
 
     def action() -> str:
-        withdrawals.reinstate(actor(), number, form.reason.data)
+        deciding.reinstate(actor(), number, form.reason.data)
         return overview_url(number)
 
     return ask(

@@ -4,7 +4,7 @@ from enum import StrEnum, auto
 
 import sqlalchemy as sa
 
-from app.models.decisions import Decision, Disposition
+from app.models.decisions import IS_PENDING, Decision
 from app.models.proposals import Proposal
 from app.models.review.cycles import Cycle, CycleState
 from app.workflow.core.access import Access, Clause, Identity, Right, visible_to
@@ -69,5 +69,4 @@ def stage_seen_by(identity: Identity) -> sa.ColumnElement[str]:
 
 
 def is_decision_pending() -> Clause:
-    undisposed = Decision.id.not_in(sa.select(Disposition.decision_id).correlate(None))
-    return Proposal.id.in_(sa.select(Decision.proposal_id).where(undisposed).correlate(None))
+    return Proposal.id.in_(sa.select(Decision.proposal_id).where(IS_PENDING).correlate(None))

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from app.errors import InputError, NotFound, Refusal
 from app.models.accounts import Office, User
 from app.models.proposals import Proposal, ProposalState, reference_of
-from app.models.review.cycles import CYCLE_IS_OPEN, CycleKind
+from app.models.review.cycles import CYCLE_IS_OPEN, CycleKind, CycleState
 from app.models.rounds import Member, Seat
 from app.models.staffing import Assignment, Duty
 from app.services.database import db, operation
@@ -19,6 +19,8 @@ from app.workflow.core.conflicts import (
     is_active,
     is_eligible,
 )
+from app.workflow.core.tasks import cycle_is
+from app.workflow.gate.independence import nobody_can_decide
 from app.workflow.gate.panel import chair_id_of, independence_gaps
 from app.workflow.staffing.assignments import (
     add_assignment,
@@ -59,7 +61,8 @@ def lacks_chair() -> Clause:
 def needs_for(actor: User) -> list[Need]:
     """The stand-ins that are needed, and that this person is the one to name."""
     require_office(actor, Office.OFFICER, Office.ADMIN)
-    lacks_officer = _no_officer_is_free() & ~_has_stand_in(Duty.OFFICER)
+    undecidable = cycle_is(CycleState.RECOMMENDED) & nobody_can_decide()
+    lacks_officer = _no_officer_is_free() & ~_has_stand_in(Duty.OFFICER) | undecidable
     title = sa.case((visible(actor, Right.DECIDE), Proposal.title))
     rows = db.session.execute(
         sa.select(Proposal.id, title, lacks_officer, lacks_chair())

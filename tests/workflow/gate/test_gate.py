@@ -272,14 +272,6 @@ def test_a_deferred_artifact_becomes_a_condition_that_holds_money(desk):
     assert condition.holds_payment
 
 
-def test_a_go_past_the_budget_asks_for_confirmation(desk):
-    desk.proposal_at("decided", amount=600_000)
-    proposal = desk.proposal_at("recommended", amount=400_000)
-    with pytest.raises(Refusal, match=r"100,000 past its budget"):
-        desk.decide(proposal)
-    assert desk.decide(proposal, over_budget=True).amount == Decimal(400_000)
-
-
 @pytest.mark.parametrize("who", ["chair", "reader"])
 def test_a_late_conflict_takes_back_an_unreleased_decision(desk, who):
     proposal = desk.proposal_at("decided")

@@ -2,6 +2,7 @@ from datetime import timedelta
 
 import pytest
 
+from app.jobs.running import run_waiting_jobs
 from app.models.base import now
 from app.models.review.cycles import RiskLevel
 from app.models.review.discussions import ThreadAudience
@@ -107,6 +108,7 @@ def test_sending_to_the_panel_voids_a_lapse_not_yet_released(desk):
     with transaction():
         proposal.cycle.team_due_at, proposal.warned_at = now() - timedelta(days=1), now()
     lapses.lapse(desk.officer, proposal.id)
+    run_waiting_jobs()
     assert on_page(desk.officer, proposal) == ["Release the outcome"]
     desk.advance(proposal, "preparing", "in_review")
     assert (proposal.pending_decision, on_page(desk.officer, proposal)) == (None, [])

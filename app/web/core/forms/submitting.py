@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from copy import deepcopy
 
 from flask import Response, after_this_request, flash, g, jsonify, redirect, request, session
 from flask.typing import ResponseReturnValue
@@ -9,7 +10,7 @@ from flask.typing import ResponseReturnValue
 from app.errors import Forbidden, Refusal
 from app.services.database import transaction
 from app.web.core.answers import mark_done, own_address
-from app.web.core.confirming import ANSWER, CANCELLED, confirm_warnings
+from app.web.core.confirming import ANSWER, CANCELLED, Unconfirmed, confirm_warnings
 from app.web.core.facts import proposal_facts
 from app.web.core.failures import is_autosave
 from app.web.core.forms.base import PageForm
@@ -93,8 +94,15 @@ def act(
     def checked() -> Outcome:
         if shown:
             _require_unchanged(unsigned(request.form.get("shown", "")), shown())
-        outcome = action()
-        confirm_warnings()
+        before = deepcopy(dict(session))
+        try:
+            outcome = action()
+            confirm_warnings()
+        except Unconfirmed:
+            # The action is undone, and so is any message that says it was done.
+            session.clear()
+            session.update(before)
+            raise
         return outcome
 
     if request.form.get("token"):

@@ -17,7 +17,6 @@ from config import Settings
 
 _FULL_BELOW, _LOW_BELOW = 10**6, 10**9
 _TIME_TO_RENEW = timedelta(days=30)
-_LOOPBACK = ("127.0.0.1", "::1", "localhost")
 # By the language code under which fontconfig lists the fonts that have them.
 _SCRIPTS = {"cs": "Czech", "zh-cn": "Chinese", "ar": "Arabic", "hi": "Hindi", "th": "Thai"}
 
@@ -27,7 +26,7 @@ def check_settings(settings: Settings) -> Finding:
     given = {name for name in os.environ if name.startswith("ESR_")}
     address = urlsplit(settings.base_url)
     doubts = [f"{name} is not a setting." for name in sorted(given - known)]
-    if address.hostname in _LOOPBACK:
+    if settings.is_local:
         doubts.append("Links work on this machine only. Set ESR_BASE_URL to the public address.")
     elif address.scheme != "https":
         doubts.append("ESR_BASE_URL is not https, so passwords would travel unencrypted.")

@@ -62,15 +62,17 @@ def with_text(actor: User, filters: Filters) -> Sheet:
 
 def ranked(ranking: Ranking) -> Sheet:
     header = ["Rank", "Reference", "Title", "PI", "Mean", "Lowest", "Highest", "Reviews"]
+    currency = ranking.budget.round.currency
+    total = "Running total" if ranking.budget.is_whole else "Running total of those you can see"
     rows = [
         [
             *(each.rank, each.reference, each.title, each.pi),
             *(score and round(score, 3) for score in (each.mean, each.lowest, each.highest)),
-            *(each.reviews, each.amount, each.running_total, ranking.round.currency, each.standing),
+            *(each.reviews, each.amount, each.running_total, currency, each.standing),
         ]
         for each in ranking.placings
     ]
-    return Sheet([*header, "Amount", "Running total", "Currency", "Standing"], rows)
+    return Sheet([*header, "Amount", total, "Currency", "Standing"], rows)
 
 
 def _summary(*row: Any) -> tuple[object, ...]:
