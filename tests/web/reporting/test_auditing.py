@@ -181,6 +181,40 @@ def test_the_zip_holds_the_record_and_nothing_that_is_the_teams_alone(desk, meas
     assert {"reviews/1", "decisions/2", "letters/1"} <= digests.keys()
 
 
+def test_the_teams_own_work_moves_nothing_that_an_auditor_sees(desk, auditor):
+    proposal = desk.proposal_at("preparing")
+
+    def seen():
+        archive = ZipFile(BytesIO(auditor.get(f"{RECORD}/dossier.zip").data))
+        records = [name for name in archive.namelist() if name.startswith("records/")]
+        return text_of(auditor.get(RECORD)), {
+            name: json.loads(archive.read(name)) for name in ("chain.json", *records)
+        }
+
+    before = seen()
+    change_details(desk, proposal, abstract="A private thought.")
+    add_artifact(desk.pi, 1, "jury")
+    sent, _ = (
+        upload_file(desk.pi, 1, Purpose.DOCUMENT, name, BytesIO(a_pdf()))
+        for name in ("sent.pdf", "private.pdf")
+    )
+    assert seen() == before
+
+    change_details(desk, proposal, document=sent.reference)
+    desk.advance(proposal, "preparing", "in_review")
+    page, held = seen()
+    sealed = {}
+    for link in held.pop("chain.json"):
+        sealed |= {label: after for label, (_, after) in json.loads(link["changes"]).items()}
+    shown = {
+        label: Stored(1, (), row).digest for rows in held.values() for label, row in rows.items()
+    }
+    assert "The record matches its history." in page
+    assert sealed[f"uploads/{sent.id}"] == shown[f"uploads/{sent.id}"]
+    # The chain names no row that the auditor is not shown, but for the start of the draft.
+    assert len(sealed.keys() - shown.keys()) == 1
+
+
 def test_the_pdf_tells_the_whole_story_and_any_fault(desk, auditor):
     proposal = desk.proposal_at("awarded")
     with transaction():

@@ -26,6 +26,9 @@ from tests.support.pdfs import a_pdf
 TAMPERINGS = {
     "UPDATE events SET summary = 'Nothing' WHERE tag = 'decision.made'": "an event was changed",
     "DELETE FROM events WHERE tag = 'payment.released'": "an event was removed",
+    "UPDATE events SET summary = 'Nothing' WHERE audience = 'team'": "an event was changed",
+    "UPDATE events SET audience = 'team' WHERE tag = 'decision.made'": "an event was changed",
+    "DELETE FROM chain_links WHERE chain = -1": "its team's chain was cut short after link 0",
     "UPDATE revisions SET text = replace(text, 'clinic', 'casino')": "a revision was changed",
     "UPDATE reviews SET verdict = 'no_go'": "a review was changed",
     "UPDATE merit_reviews SET overall = 5": "a merit review was changed",
@@ -126,6 +129,18 @@ def test_a_proposal_cannot_vanish_with_its_history(desk):
         "UPDATE proposals SET state = 'draft', submitted_at = NULL",
     )
     assert verify_everything().faults == ["ESR-0001: the proposal was removed, with its history."]
+
+
+def test_the_teams_own_history_cannot_vanish_with_its_chain(desk):
+    desk.proposal_at("submitted")
+    remove_triggers()
+    run_sql(
+        "DELETE FROM chain_links WHERE chain = -1",
+        "DELETE FROM chain_heads WHERE chain = -1",
+        "DELETE FROM events WHERE audience = 'team'",
+    )
+    [fault] = verify_everything().faults
+    assert fault.startswith("ESR-0001: an event was removed")
 
 
 def test_a_chain_needs_its_key(desk, settings, verify):

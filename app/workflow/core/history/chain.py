@@ -3,12 +3,15 @@
 No operation calls this. It watches the models, and adds one link to each chain that a transaction
 touched, just before the commit. A link holds each row's digest from before as well as after, so an
 honest change cannot cover up a dishonest one.
+
+The team's own work has a second chain, so that the head which others see does not move with it.
 """
 
 import hmac
 import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 import sqlalchemy as sa
@@ -36,6 +39,7 @@ from app.workflow.core.history.records import (
 REGISTER = 0
 
 # By the label of a row: its digest before and after. None is a row that is not on record.
+# The same digest twice cites a row that the team's chain holds.
 Changes = dict[str, tuple[str | None, str | None]]
 
 _RECORD_OF = {record.model: record for record in RECORDS}
@@ -71,6 +75,10 @@ class Sealer:
         return hmac.digest(self._key, text.encode(), "sha256").hex()
 
 
+def team_chain(number: int) -> int:
+    return -number
+
+
 def latest_link(number: int) -> Link | None:
     if is_writing():
         seal_changes(db.session)
@@ -91,16 +99,25 @@ def seal_changes(session: Session) -> None:
         return
     connection = session.connection()
     chains: dict[int, Changes] = defaultdict(dict)
+    handed_in: set[Key] = set()
     for record, earlier in touched.items():
         later = {row.key: row for row in record.with_keys(connection, earlier)}
         for key, before in earlier.items():
             after = later.get(key)
             digests = (before.digest if before else None, after.digest if after else None)
             if (row := after or before) and digests[0] != digests[1]:
-                chains[row.number][record.label(key)] = digests
+                chains[_chain_of(record, row)][record.label(key)] = digests
+                if upload_id := record.hands_in(row):
+                    handed_in.add((upload_id,))
     _start_chains(connection, chains)
+    for row in UPLOADS.with_keys(connection, handed_in):
+        chains[row.number][UPLOADS.label(row.key)] = (row.digest, row.digest)
     if chains:
         append_links(connection, chains)
+
+
+def _chain_of(record: Record, row: Stored) -> int:
+    return team_chain(row.number) if record.is_private(row) else row.number
 
 
 def _start_chains(connection: sa.Connection, chains: dict[int, Changes]) -> None:
@@ -112,9 +129,12 @@ def _start_chains(connection: sa.Connection, chains: dict[int, Changes]) -> None
     }
     for record in (EVENTS, UPLOADS):
         for row in record.of_proposals(connection, submitted):
-            chains[row.number][record.label(row.key)] = (None, row.digest)
-    for entry in submitted.values():
+            chains[_chain_of(record, row)][record.label(row.key)] = (None, row.digest)
+    for number, entry in submitted.items():
         chains[REGISTER] |= entry
+        # Citing one row of the team's chain keeps that chain from vanishing unseen.
+        for label, (_, digest) in islice(chains.get(team_chain(number), {}).items(), 1):
+            chains[number][label] = (digest, digest)
 
 
 def append_links(connection: sa.Connection, chains: dict[int, Changes]) -> None:

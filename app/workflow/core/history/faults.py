@@ -1,42 +1,53 @@
 """Replaying chains, and comparing what they vouch for with what the database holds."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 
 import sqlalchemy as sa
 
 from app.models.core import Head, Link
 from app.models.proposals import Proposal, reference_of
 from app.services.database import db
-from app.workflow.core.history.chain import REGISTER, Changes, Sealer
+from app.workflow.core.history.chain import REGISTER, Changes, Sealer, team_chain
 from app.workflow.core.history.records import PROPOSALS, RECORDS
 
 _NOUNS = {record.table.name: record.noun for record in RECORDS}
 
 
 class _Replay:
-    """One chain, followed from its first link."""
+    """What one proposal's chains, or the register, say of each row."""
 
-    def __init__(self, chain: int, sealer: Sealer) -> None:
-        self.chain, self._sealer = chain, sealer
+    def __init__(self, sealer: Sealer) -> None:
+        self._sealer = sealer
         self.faults: list[str] = []
         # The digest that each row should have now, by its label.
         self.expected: dict[str, str] = {}
-        self._length, self._proof = 0, ""
+        self.cited: dict[str, str] = {}
 
-    def follow(self, position: int, changes: str, seal: str) -> None:
-        if position != self._length + 1:
-            self.faults.append(f"link {self._length + 1} of its chain was removed")
-        elif seal != self._sealer.seal(self.chain, position, changes, self._proof):
-            self.faults.append(f"link {position} of its chain does not fit the history key")
-        self._length, self._proof = position, self._sealer.proof(str(seal))
-        try:
-            self._apply(json.loads(changes))
-        except (ValueError, TypeError, AttributeError):
-            self.faults.append(f"link {position} of its chain cannot be read")
+    def follow(
+        self, chain: int, links: Iterable[tuple[int, str, str]], head: tuple[int, str]
+    ) -> None:
+        name = "its team's chain" if chain < REGISTER else "its chain"
+        length, proof = 0, ""
+        for position, changes, seal in links:
+            if position != length + 1:
+                self.faults.append(f"link {length + 1} of {name} was removed")
+            elif seal != self._sealer.seal(chain, position, changes, proof):
+                self.faults.append(f"link {position} of {name} does not fit the history key")
+            length, proof = position, self._sealer.proof(str(seal))
+            try:
+                self._apply(json.loads(changes))
+            except (ValueError, TypeError, AttributeError):
+                self.faults.append(f"link {position} of {name} cannot be read")
+        if head != (length, proof):
+            self.faults.append(f"{name} was cut short after link {length}")
 
     def _apply(self, changes: Changes) -> None:
         for label, (before, after) in changes.items():
+            if after and after == before:
+                self.cited[label] = after
+                continue
             self.compare(label, before)
             if after:
                 self.expected[label] = after
@@ -47,10 +58,6 @@ class _Replay:
             table, _, key = label.partition("/")
             fate = "removed" if found is None else "added" if expected is None else "changed"
             self.faults.append(f"{_NOUNS.get(table, 'a row')} was {fate} ({table}, row {key})")
-
-    def end_at(self, head: tuple[int, str] | None) -> None:
-        if (head or (0, "")) != (self._length, self._proof):
-            self.faults.append(f"its chain was cut short after link {self._length}")
 
 
 def chain_faults(numbers: Collection[int]) -> Iterator[str]:
@@ -70,7 +77,7 @@ def read_register() -> tuple[list[int], list[str]]:
     register = _replay([REGISTER])[REGISTER]
     faults = [f"The register of proposals: {fault}." for fault in register.faults]
     submitted = sa.select(Proposal.id).where(Proposal.submitted_at.is_not(None))
-    chained = set(db.session.scalars(sa.select(Link.chain).distinct())) - {REGISTER}
+    chained = set(db.session.scalars(sa.select(Link.chain).where(Link.chain > REGISTER).distinct()))
     present = chained | set(db.session.scalars(submitted))
     registered = set(register.expected)
     for number in sorted(present):
@@ -86,15 +93,20 @@ def read_register() -> tuple[list[int], list[str]]:
     return sorted(present), faults
 
 
-def _replay(chains: Collection[int]) -> dict[int, _Replay]:
-    sealer = Sealer()
-    replays = {chain: _Replay(chain, sealer) for chain in chains}
-    links = sa.select(Link.chain, Link.position, Link.changes, Link.seal)
-    in_order = links.where(Link.chain.in_(chains)).order_by(Link.chain, Link.position)
+def _replay(numbers: Collection[int]) -> dict[int, _Replay]:
+    chains = {*numbers, *map(team_chain, numbers)}
+    stored = sa.select(Link.chain, Link.position, Link.changes, Link.seal)
+    in_order = stored.where(Link.chain.in_(chains)).order_by(Link.chain, Link.position)
+    links = defaultdict(list)
     for chain, position, changes, seal in db.session.execute(in_order):
-        replays[chain].follow(position, changes, seal)
+        links[chain].append((position, changes, seal))
     ends = sa.select(Head.chain, Head.position, Head.proof).where(Head.chain.in_(chains))
     heads = {chain: (position, proof) for chain, position, proof in db.session.execute(ends)}
-    for chain, replay in replays.items():
-        replay.end_at(heads.get(chain))
+    sealer = Sealer()
+    replays = {number: _Replay(sealer) for number in numbers}
+    for number, replay in replays.items():
+        # The team's comes second, since it carries on with rows that 0.1.0 sealed into the first.
+        for chain in dict.fromkeys((number, team_chain(number))):
+            replay.follow(chain, links[chain], heads.get(chain, (0, "")))
+        replay.expected = replay.cited | replay.expected
     return replays

@@ -1,7 +1,7 @@
 """The records that a proposal's chain vouches for, and how each is read and digested."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from app.models import awards
 from app.models.base import Base, Document
-from app.models.core import Event
+from app.models.core import Audience, Event
 from app.models.decisions import Condition, Decision, Disposition, Letter, Supersession
 from app.models.evidence import Snapshot
 from app.models.proposals import Proposal, Revision, Upload
@@ -55,6 +55,10 @@ class Record:
     # The column that is set once a row is on record, for rows that start as work in progress.
     since: str | None = None
     only: tuple[str, ...] = ()
+    # Whether a row is the team's own work, which is sealed into a chain that nobody is shown.
+    is_private: Callable[[Stored], bool] = lambda row: False
+    # The id of the upload that a row hands in, if any.
+    hands_in: Callable[[Stored], int | None] = lambda row: None
 
     @cached_property
     def table(self) -> sa.Table:
@@ -131,6 +135,11 @@ def batches(items: Collection[Any], size: int = _AT_ONCE) -> Iterator[list[Any]]
     return (ordered[start : start + size] for start in range(0, len(ordered), size))
 
 
+def _document_in(revision: Stored) -> int | None:
+    document = json.loads(revision.values["text"])["details"]["document"]
+    return document["upload_id"] if document else None
+
+
 PROPOSALS = Record(
     Proposal,
     "the proposal",
@@ -139,9 +148,9 @@ PROPOSALS = Record(
         *("submitted_at", "revision_number", "cycle_number"),
     ),
 )
-EVENTS = Record(Event, "an event")
-UPLOADS = Record(Upload, "an upload")
-REVISIONS = Record(Revision, "a revision")
+EVENTS = Record(Event, "an event", is_private=lambda row: row.values["audience"] == Audience.TEAM)
+UPLOADS = Record(Upload, "an upload", is_private=lambda row: True)
+REVISIONS = Record(Revision, "a revision", hands_in=_document_in)
 SNAPSHOTS = Record(Snapshot, "a snapshot of evidence")
 
 _FULFILMENT = (awards.Fulfilment, Condition, Decision)
@@ -177,7 +186,12 @@ RECORDS = (
     Record(Supersession, "a letter's supersession", (Letter, Decision)),
     Record(awards.Acceptance, "an acceptance of conditions", (Decision,)),
     Record(awards.Postponement, "a postponement", (Condition, Decision)),
-    Record(awards.Fulfilment, "evidence for a condition", (Condition, Decision)),
+    Record(
+        awards.Fulfilment,
+        "evidence for a condition",
+        (Condition, Decision),
+        hands_in=lambda row: row.values["upload_id"],
+    ),
     Record(awards.Reading, "a reading of deferred evidence", _FULFILMENT),
     Record(awards.SignOff, "a sign-off", _FULFILMENT),
     Record(awards.ConflictFinding, "a finding on a late conflict", (Conflict,)),
