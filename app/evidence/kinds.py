@@ -26,6 +26,11 @@ class Kind:
     is_audit: bool = False
     # The endpoint of the page on which the team works on it.
     editor: str
+    # Returns a result without the texts and ids of the table's items, if it quotes any.
+    hide_texts: Callable[[dict[str, Any]], dict[str, Any]] | None = None
+
+    def without_texts(self, result: dict[str, Any] | None) -> dict[str, Any] | None:
+        return self.hide_texts(result) if self.hide_texts and result else result
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,6 @@
 """Jury learning: whose labels a model should follow."""
 
+from app.evidence.jury.results import hide_texts
 from app.evidence.jury.sheets import Seats
 from app.evidence.kinds import Computed
 from app.evidence.options import Column, Input, Model, Number, Option, Values
@@ -54,8 +55,9 @@ JURY = Computed(
         Column(
             name="text",
             label="Text",
-            help="The column with each item's text, which readers can unfold. Without one, the "
-            "jury is set beside your annotators, and no verdicts are predicted.",
+            help="The column with each item's text. Only your team sees the texts, unless you "
+            "share them. Without one, the jury is set beside your annotators, and no verdicts "
+            "are predicted.",
             tables=("labels",),
         ),
         Column(
@@ -102,6 +104,7 @@ JURY = Computed(
         Option(name="consulted", label="Who was consulted", listed=False, drawn=False),
     ),
     function="app.evidence.jury.report:compute",
+    hide_texts=hide_texts,
     next_step="jury.seats",
     alternatives=(("jury.plan", "We have no labels yet: state the jury that we will recruit"),),
 )

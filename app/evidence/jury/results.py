@@ -1,5 +1,7 @@
 """What jury learning reports. None of it names an annotator or holds a label that one gave."""
 
+from typing import Any
+
 from app.evidence.jury.sheets import Sheet
 from app.evidence.report import Figures, Report
 
@@ -81,8 +83,9 @@ class Counterfactual(Figures):
 class Verdict(Figures):
     # Counted from 1 among the items with a text. None for a text that was typed.
     number: int | None
+    # Here and in a flip, an item's id and text are None where they are hidden.
     item: str | None
-    text: str
+    text: str | None
     # The condition of the jury that heard it, if it has one.
     heard_as: str
     chosen: Outcome
@@ -94,8 +97,8 @@ class Verdict(Figures):
 
 class Flip(Figures):
     number: int
-    item: str
-    text: str
+    item: str | None
+    text: str | None
     implicit: float
     chosen: float
 
@@ -145,6 +148,14 @@ class JuryReport(Report):
             kind = "Conditional sheet" if sheet.condition else "Sheet"
             rows.append([f"{kind}: {sheet.name}", *figures, "", ""])
         return rows
+
+
+def hide_texts(result: dict[str, Any]) -> dict[str, Any]:
+    def hidden(entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        return [each | {"item": None, "text": None} for each in entries]
+
+    effect = result["effect"] and result["effect"] | {"flips": hidden(result["effect"]["flips"])}
+    return result | {"effect": effect, "verdicts": hidden(result["verdicts"])}
 
 
 def _errors(errors: Errors | None) -> list[str]:

@@ -45,10 +45,16 @@ class _Jury:
 
 class Simulation:
     def __init__(
-        self, report: JuryReport, model: JurorModel, seed: int, seats: Sequence[int] | None = None
+        self,
+        report: JuryReport,
+        model: JurorModel,
+        seed: int,
+        seats: Sequence[int] | None = None,
+        *,
+        shows_texts: bool = True,
     ) -> None:
         """`seats` replaces the team's: a number for each of its sheets, then each spare one."""
-        self.model, self.scale = model, report.scale
+        self.model, self.scale, self._shows_texts = model, report.scale, shows_texts
         self.jurors_differ = bool(report.model and report.model.beats_blind)
         self.sheets = [*report.sheets, *report.spare_sheets]
         if seats is not None:
@@ -107,8 +113,9 @@ class Simulation:
             )
         item = number - 1
         jury = self.juries[self.model.juries[item]]
-        verdict = self._verdict(self.model.scores[item], jury, self.model.texts[item])
-        return verdict.model_copy(update={"number": number, "item": self.model.items[item]})
+        name, text = self._quote(item)
+        verdict = self._verdict(self.model.scores[item], jury, text)
+        return verdict.model_copy(update={"number": number, "item": name})
 
     def verdict_on_text(self, text: str, vector: Sequence[float] | None) -> Verdict:
         """`vector` is the text's, from the encoder that the model was fitted with, if any."""
@@ -116,7 +123,12 @@ class Simulation:
         conditions = [jury.condition for jury in self.juries]
         return self._verdict(scores[0], self.juries[jury_for(conditions, text)], text)
 
-    def _verdict(self, scores: Floats, jury: _Jury, text: str) -> Verdict:
+    def _quote(self, item: int) -> tuple[str, str] | tuple[None, None]:
+        return (
+            (self.model.items[item], self.model.texts[item]) if self._shows_texts else (None, None)
+        )
+
+    def _verdict(self, scores: Floats, jury: _Jury, text: str | None) -> Verdict:
         votes = self._votes(scores[None], self.model.coefficients)[:, 0].astype(float)
         median_jury = jury.chosen[np.argsort(votes[jury.chosen].mean(axis=1))[JURIES // 2]]
         seated = iter(votes[median_jury])
@@ -191,11 +203,13 @@ class Simulation:
                 for drawn in (jury.implicit, jury.chosen)
             )
             for place, item in enumerate(own.tolist()):
-                text = self.model.texts[item]
+                name, text = self._quote(item)
+                if text and len(text) > _LONGEST_LISTED:
+                    text = text[:_LONGEST_LISTED] + "…"
                 yield Flip(
                     number=item + 1,
-                    item=self.model.items[item],
-                    text=text if len(text) <= _LONGEST_LISTED else text[:_LONGEST_LISTED] + "…",
+                    item=name,
+                    text=text,
                     implicit=implicit[place],
                     chosen=chosen[place],
                 )

@@ -103,6 +103,7 @@ def show(number: int, artifact_id: int) -> str:
         "evidence/show.html",
         shown=shown,
         computation=computation,
+        can_share=shown.shows_texts and access.can(Right.EDIT),
         warnings=shortfalls(access.proposal.round.policy, shown.evidence),
         purged=purge_notice(access.proposal, shown.evidence),
     )
@@ -125,6 +126,17 @@ def cancel(number: int, artifact_id: int) -> ResponseReturnValue:
         return url_for(".show", number=number, artifact_id=artifact_id)
 
     return act(action)
+
+
+@blueprint.post("/<int:artifact_id>/texts")
+def share_texts(number: int, artifact_id: int) -> ResponseReturnValue:
+    is_shared, revision = request.form.get("share") == "yes", revision_asked()
+
+    def action() -> str:
+        artifacts.share_texts(actor(), number, artifact_id, revision, is_shared)
+        return url_for(".show", number=number, artifact_id=artifact_id, revision=revision)
+
+    return act(action, done="The texts are shared." if is_shared else "The texts are hidden again.")
 
 
 @blueprint.route("/<int:artifact_id>/rename", methods=BOTH)

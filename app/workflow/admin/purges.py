@@ -1,17 +1,21 @@
 """Purging annotator-level data once a proposal has ended. Digests and results stay."""
 
+import glob
 from collections.abc import Collection
 from datetime import datetime, timedelta
 
 import sqlalchemy as sa
+from sqlalchemy.orm import undefer
 
+from app.evidence.registry import KINDS
 from app.models.base import now
 from app.models.core import Audience, Event
 from app.models.evidence import Computation, ComputationState
 from app.models.proposals import Proposal, ProposalState, Purpose, Upload
 from app.services import files
 from app.services.application import current_settings
-from app.services.database import db, operation
+from app.services.database import db, is_sqlite, operation
+from app.services.schema import sqlite_file
 from app.workflow.admin.stored_files import remove_unless_needed
 from app.workflow.awards.later_cycles import appeal_deadline
 from app.workflow.core.history import record_event
@@ -35,10 +39,36 @@ def purge_tables() -> None:
     numbers = sa.select(Proposal.id).where(Proposal.id.in_(with_tables), may_have_ended)
     for number in db.session.scalars(numbers).all():
         _purge_if_due(number, cutoff)
+    _purge_texts()
     # All that were ever purged, in case an earlier run was cut off or found the files in use.
     purges = db.session.scalars(sa.select(Event.facts).filter_by(tag=_TAG))
     digests = {digest for facts in purges for digest in facts["digests"]}
     remove_unless_needed([digest for digest in digests if files.path_of(digest).exists()])
+    last_purge = db.session.scalar(sa.select(sa.func.max(Upload.purged_at)))
+    _remove_database_copies(made_before=max(cutoff, last_purge or cutoff))
+
+
+@operation
+def _purge_texts() -> None:
+    """Take the items' texts out of every purged result, also of those that 0.1.0 purged."""
+    quoting = [key for key, kind in KINDS.items() if kind.hide_texts]
+    purged = sa.select(Computation).where(
+        Computation.kind.in_(quoting), Computation.purged_at.is_not(None)
+    )
+    for computation in db.session.scalars(purged.options(undefer(Computation.result))):
+        computation.result = KINDS[computation.kind].without_texts(computation.result)
+
+
+def _remove_database_copies(made_before: datetime) -> None:
+    """A copy from before a migration or a move may hold whatever has been purged since."""
+    database = sqlite_file() if is_sqlite() else current_settings().data_dir / "esr.sqlite3"
+    for pattern in ("schema-*", "moved"):
+        for copy in database.parent.glob(f"{glob.escape(database.stem)}.{pattern}.sqlite3"):
+            if copy.stat().st_size and copy.stat().st_mtime <= made_before.timestamp():
+                copy.unlink()
+                if pattern == "moved":
+                    # Its name alone stops a start on SQLite by mistake.
+                    copy.touch()
 
 
 def _is_old_table(cutoff: datetime) -> tuple[sa.ColumnElement[bool], ...]:

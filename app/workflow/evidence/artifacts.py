@@ -17,6 +17,7 @@ from app.services.digests import digest_of
 from app.workflow.core.access import Access, Right, authorize
 from app.workflow.core.history import record
 from app.workflow.core.tags import Tag
+from app.workflow.evidence.texts import are_texts_shared, result_with_texts, set_texts_shared
 from app.workflow.proposals.revisions import (
     artifact_of,
     content_for,
@@ -38,7 +39,10 @@ class Shown:
     # None where the team is looking at its own working copy.
     revision: Revision | None
     # The part of a result that is for the team alone.
-    team_result: dict[str, Any] | None = None
+    team_result: dict[str, Any] | None
+    # Whether it has items' texts that this person sees, and whether every reader may see them.
+    shows_texts: bool
+    shares_texts: bool
 
     @property
     def kind(self) -> Kind:
@@ -59,11 +63,17 @@ def show_evidence(access: Access, artifact_id: int, revision_number: int | None 
 
 
 def _show(access: Access, entry: EvidenceEntry, revision: Revision | None) -> Shown:
+    number, team_result = access.proposal.id, None
     if revision:
-        return Shown(entry, frozen_evidence(access.proposal.id, entry), revision)
-    artifact = artifact_of(access, entry.artifact_id)
-    team_result = artifact.computation.team_result if artifact.computation else None
-    return Shown(entry, evidence_in(artifact), None, team_result)
+        evidence = frozen_evidence(number, entry)
+    else:
+        artifact = artifact_of(access, entry.artifact_id)
+        evidence = evidence_in(artifact)
+        team_result = artifact.computation.team_result if artifact.computation else None
+    is_shared = are_texts_shared(entry.artifact_id, evidence)
+    with_texts = result_with_texts(number, evidence) if is_shared or access.on_team else None
+    evidence.result = with_texts or evidence.result
+    return Shown(entry, evidence, revision, team_result, bool(with_texts), is_shared)
 
 
 def restate(artifact: Artifact, *, supplied: bool, summary: str) -> None:
@@ -96,6 +106,20 @@ def rename_artifact(actor: User, number: int, artifact_id: int, title: str) -> N
     record(access, Tag.EVIDENCE_RENAMED, f"Renamed {artifact.title} to {title}")
     artifact.title = title
     restate(artifact, supplied=artifact.supplied, summary=artifact.summary)
+
+
+@operation
+def share_texts(
+    actor: User, number: int, artifact_id: int, revision_number: int | None, is_shared: bool
+) -> None:
+    """It holds at once, in every revision that was computed from the same files and columns."""
+    access = authorize(actor, number, Right.EDIT)
+    shown = show_evidence(access, artifact_id, revision_number)
+    if not shown.shows_texts:
+        raise Refusal(f"{shown.entry.title} has no texts to share.")
+    set_texts_shared(artifact_id, shown.evidence, is_shared)
+    verb = "Shared" if is_shared else "Stopped sharing"
+    record(access, Tag.EVIDENCE_SHARED, f"{verb} the texts of {shown.entry.title}")
 
 
 @operation

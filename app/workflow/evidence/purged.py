@@ -27,7 +27,7 @@ def purge_notice(proposal: Proposal, evidence: Evidence) -> str | None:
         return None
     return (
         f"The tables behind this were purged on {day(max(dates), proposal.round.zone)}, "
-        "with all that was derived from them for single annotators. The results and digests "
+        "with the items' texts and all that concerned single annotators. The figures and digests "
         "remain, but nothing more can be computed from them."
     )
 

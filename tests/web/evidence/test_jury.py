@@ -102,6 +102,7 @@ def test_what_a_reader_can_and_cannot_do_with_a_jury(desk, client_of):
     client, page = client_of(reader), address(proposal, artifact)
     what_if = f"{page}/jury/what-if"
 
+    client_of(desk.pi).press(f"{page}/texts", share="yes")
     opened = client.get(f"{what_if}?item=1&find=grandpa")
     assert "Regular (membership)" in opened.text
     assert "Show the 10 items found" in opened.text

@@ -154,7 +154,8 @@ def test_a_purge_leaves_digests_results_and_a_record_that_verifies(app, desk, cl
         {computation.provenance.inputs["labels"].digest, *computation.outputs.values()}
     )
     assert len(digests - stored()) == 2
-    assert (computation.result, computation.team_result) == (result, None)
+    assert computation.result["changed_share"] == result["changed_share"]
+    assert computation.team_result is None
     assert verify_everything().faults == []
     here = f"/proposals/{proposal.id}"
     for person in (desk.pi, desk.auditor):
@@ -209,3 +210,25 @@ def test_an_abandoned_draft_is_purged_from_its_deadline_with_what_quoted_its_tab
         assert computation.state == ComputationState.FAILED
         assert (not stored(), "annotator-zq" not in computation.message) == (is_purged, is_purged)
     assert verify_everything().faults == []
+
+
+def test_a_copy_of_the_database_goes_with_the_next_purge_or_in_its_own_time(app, desk, settings):
+    old, recent, moved = (
+        settings.data_dir / f"esr.{name}.sqlite3"
+        for name in ("schema-0001", "schema-0003", "moved")
+    )
+    for copy, days in ((old, 31), (recent, 1), (moved, 1)):
+        copy.write_bytes(b"annotator-zq")
+        os.utime(copy, ((now() - timedelta(days=days)).timestamp(),) * 2)
+    keep_tables_for(app, 30)
+    draft = desk.proposal_at("draft")
+    upload_table(app, draft)
+    purging.run()
+    assert (old.exists(), recent.exists(), moved.read_bytes()) == (False, True, b"annotator-zq")
+
+    with transaction():
+        db.session.scalars(sa.select(Upload)).one().created_at = now() - timedelta(days=40)
+        desk.round.proposals_due_at = now() - timedelta(days=40)
+    purging.run()
+    # The empty file still stops a start on SQLite by mistake.
+    assert (recent.exists(), moved.read_bytes()) == (False, b"")

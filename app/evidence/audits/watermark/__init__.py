@@ -1,9 +1,21 @@
 """The audit of whether generated texts carry a green-list watermark."""
 
+import re
+from typing import Any
+
 from app.evidence.kinds import Computed
 from app.evidence.options import Choice, Column, Input, Model, Number
 
 _TABLES = ("texts",)
+
+
+def _hide_names(result: dict[str, Any]) -> dict[str, Any]:
+    """A table may name a text by its prompt, or by the text itself. Row numbers tell nothing."""
+    if all(re.fullmatch(r"Row \d+", name) for name in result["texts"]):
+        return result
+    numbered = enumerate(result["texts"].values(), start=1)
+    return result | {"texts": {f"Text {position}": each for position, each in numbered}}
+
 
 WATERMARK = Computed(
     key="watermark",
@@ -88,4 +100,5 @@ WATERMARK = Computed(
         ),
     ),
     function="app.evidence.audits.watermark.report:compute",
+    hide_texts=_hide_names,
 )

@@ -51,7 +51,8 @@ class FittedJury:
     def simulation(self, seats: Sequence[int]) -> "Simulation":
         from app.evidence.jury.simulation import Simulation
 
-        return Simulation(self.report, self.model, self.provenance.seed, seats)
+        seed, shows_texts = self.provenance.seed, self.shown.shows_texts
+        return Simulation(self.report, self.model, seed, seats, shows_texts=shows_texts)
 
     def verdict_on_text(self, simulation: "Simulation", text: str) -> Verdict:
         """With an encoder this takes some seconds. Call it outside any transaction."""
@@ -71,6 +72,8 @@ class FittedJury:
 
     def find_items(self, wanted: str) -> list[tuple[int, str]]:
         """The number and text of the item with this id, or else of the first with these words."""
+        if not self.shown.shows_texts:
+            return []
         items, texts = self.model.items, self.model.texts
         if wanted in items:
             return [(items.index(wanted) + 1, texts[items.index(wanted)])]

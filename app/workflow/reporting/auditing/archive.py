@@ -9,9 +9,10 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import sqlalchemy as sa
 
+from app.evidence.report import Evidence
 from app.models.accounts import User
 from app.models.base import now
-from app.models.core import Audience, Link
+from app.models.core import Link
 from app.services.database import db, snapshot
 from app.workflow.core.access import Access, Right
 from app.workflow.core.history.records import (
@@ -23,7 +24,7 @@ from app.workflow.core.history.records import (
     Record,
     Stored,
 )
-from app.workflow.proposals.revisions import frozen_evidence
+from app.workflow.proposals.revisions import evidence_of, frozen_evidence
 from app.workflow.reporting.auditing.dossier import enclosures_of, render_dossier
 from app.workflow.reporting.auditing.submitted import submitted_documents, submitted_evidence
 from app.workflow.reporting.verification import proposal_faults
@@ -58,26 +59,33 @@ def _files(access: Access) -> Iterator[Member]:
 
 def _records(access: Access) -> Iterator[Member]:
     rows = _open_rows(access)
+    snapshots, rows[SNAPSHOTS] = rows[SNAPSHOTS], []
+    for row in snapshots:
+        digest, text = row.values["digest"], row.values["text"]
+        if (shown := evidence_of(text)) == Evidence.model_validate_json(text):
+            rows[SNAPSHOTS].append(row)
+            yield f"evidence/{digest}.json", text.encode()
+        else:
+            # 0.1.0 sealed items' texts into it. This copy cannot match the digest, hence its name.
+            yield f"evidence/{digest}.without-texts.json", shown.model_dump_json().encode()
     for record, found in rows.items():
         if found:
             labelled = {record.label(row.key): row.values for row in found}
             yield f"records/{record.table.name}.json", _json(labelled)
     for row in rows[REVISIONS]:
         yield f"revisions/{row.values['number']}.json", row.values["text"].encode()
-    for row in rows[SNAPSHOTS]:
-        yield f"evidence/{row.values['digest']}.json", row.values["text"].encode()
     yield "people.json", _json(_people_in(rows))
     links = sa.select(Link).filter_by(chain=access.proposal.id).order_by(Link.position)
     yield "chain.json", _json([_link(each) for each in db.session.scalars(links)])
 
 
 def _open_rows(access: Access) -> dict[Record, list[Stored]]:
-    """The chain also vouches for work on the draft, which is the team's alone and is left out."""
+    """Work on the draft is on record too, but is the team's alone and is left out."""
     connection = db.session.connection()
     rows = {each: list(each.of_proposals(connection, [access.proposal.id])) for each in RECORDS}
     evidence, documents = submitted_evidence(access), {e.id for e in submitted_documents(access)}
     return rows | {
-        EVENTS: [row for row in rows[EVENTS] if row.values["audience"] != Audience.TEAM],
+        EVENTS: [row for row in rows[EVENTS] if not EVENTS.is_private(row)],
         UPLOADS: [row for row in rows[UPLOADS] if row.values["id"] in documents],
         SNAPSHOTS: [row for row in rows[SNAPSHOTS] if row.values["digest"] in evidence],
     }

@@ -8,14 +8,13 @@ from itertools import islice
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.orm import undefer
 
 from app.errors import NotFound, Refusal
 from app.evidence.registry import COMPUTED
 from app.evidence.report import Evidence, Provenance, Report
 from app.models.accounts import User
 from app.models.content import EvidenceEntry
-from app.models.evidence import Computation, ComputationState, Snapshot
+from app.models.evidence import Computation, Snapshot
 from app.models.proposals import Proposal
 from app.models.reporting import Agreement, Recomputation
 from app.services import queue
@@ -25,7 +24,8 @@ from app.workflow.core.access import Access, Right, authorize
 from app.workflow.core.history import record, record_event
 from app.workflow.core.tags import Tag
 from app.workflow.evidence.purged import purge_notice
-from app.workflow.proposals.revisions import frozen_evidence
+from app.workflow.evidence.texts import computation_behind
+from app.workflow.proposals.revisions import evidence_of, frozen_evidence
 from app.workflow.reporting.auditing.submitted import submitted_evidence
 from app.workflow.reporting.verification import stored_file_fault
 
@@ -69,10 +69,12 @@ def ask_for_recomputation(actor: User, number: int, digest: str) -> None:
         return
     if found.purge_notice:
         raise Refusal(found.purge_notice)
+    if (original := computation_behind(number, frozen_evidence(number, found.entry))) is None:
+        raise Refusal("No computation on record has these files and settings.")
     attempt = Recomputation(
         proposal_id=number,
         snapshot_digest=digest,
-        computation_id=_original(number, frozen_evidence(number, found.entry)).id,
+        computation_id=original.id,
         created_by_id=actor.id,
     )
     db.session.add(attempt)
@@ -82,29 +84,13 @@ def ask_for_recomputation(actor: User, number: int, digest: str) -> None:
     record(access, Tag.RECORD_RECOMPUTING, summary, digest=digest)
 
 
-def _original(number: int, evidence: Evidence) -> Computation:
-    """Runs that differ only in a secret look alike, so the one with these figures is preferred."""
-    succeeded = sa.select(Computation).filter_by(
-        proposal_id=number, kind=evidence.kind, state=ComputationState.SUCCEEDED
-    )
-    secrets = COMPUTED[evidence.kind].secrets
-    alike = [
-        each
-        for each in db.session.scalars(succeeded.options(undefer(Computation.result)))
-        if each.provenance.without(secrets) == evidence.provenance
-    ]
-    if not alike:
-        raise Refusal("No computation on record has these files and settings.")
-    return max(alike, key=lambda each: (each.result == evidence.result, each.id))
-
-
 def recompute(recomputation_id: int) -> None:
     """For the worker."""
     attempt = db.session.get_one(Recomputation, recomputation_id)
     if attempt.agreement:
         return
     snapshot = db.session.get_one(Snapshot, (attempt.proposal_id, attempt.snapshot_digest))
-    evidence = Evidence.model_validate_json(snapshot.text)
+    evidence = evidence_of(snapshot.text)
     if notice := purge_notice(db.session.get_one(Proposal, attempt.proposal_id), evidence):
         conclude(attempt.id, Agreement.FAILED, [notice])
     else:
@@ -123,12 +109,12 @@ def _compare(evidence: Evidence, provenance: Provenance) -> tuple[Agreement, lis
     if (version := COMPUTED[evidence.kind].method_version) != provenance.method_version:
         findings.append(f"The method was version {provenance.method_version}, and is {version}.")
     finished = compute_in_process(evidence.kind, provenance, lambda share, activity: True)
-    if finished.result is None:
+    if (result := COMPUTED[evidence.kind].without_texts(finished.result)) is None:
         # Its own message may quote a cell of the team's table.
         return Agreement.FAILED, [*findings, "The computation gave no result this time."]
     assert evidence.result is not None
-    differing = list(islice(differences(evidence.result, finished.result), _MOST_FINDINGS))
-    return agreement_of(evidence.result, finished.result), findings + differing
+    differing = list(islice(differences(evidence.result, result), _MOST_FINDINGS))
+    return agreement_of(evidence.result, result), findings + differing
 
 
 def agreement_of(then: dict[str, Any], now: dict[str, Any]) -> Agreement:
@@ -144,7 +130,7 @@ def agreement_of(then: dict[str, Any], now: dict[str, Any]) -> Agreement:
 
 
 def differences(then: Any, now: Any, path: str = "") -> Iterator[str]:
-    """Where a frozen result and a new one part. What only the new one has is no difference."""
+    """How a new result differs from a frozen one. Keys that only the new one has are ignored."""
     if isinstance(then, dict) and isinstance(now, dict):
         for key, value in then.items():
             yield from differences(value, now.get(key), f"{path}.{key}".lstrip("."))
