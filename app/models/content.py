@@ -1,9 +1,10 @@
 """What a team writes, as it stands in its draft and is frozen in a revision."""
 
+from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from enum import StrEnum, auto
-from typing import Annotated
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -14,6 +15,35 @@ Text = Annotated[str, Field(max_length=MAX_TEXT_LENGTH)]
 
 class Value(BaseModel):
     model_config = ConfigDict(frozen=True)
+
+
+@dataclass(frozen=True)
+class ProposalField:
+    """How one value is asked for, shown, compared, required and searched."""
+
+    label: str
+    control: Literal["line", "text", "money", "pdf", "theme", "reach"] = "text"
+    # What the form asks, where that is not the label.
+    question: str = ""
+    help: str = ""
+    # What it is called while it is missing. Empty if it may be left out.
+    needed_as: str = ""
+    # What a correction is said to change. Empty if a change is only editorial.
+    substantive_as: str = ""
+    # The column of the search index that takes it from the proposal's column of the same name.
+    search_column: Literal["heading", "abstract"] | None = None
+
+
+class Section(Value):
+    # By the name of each value, in the order in which they are asked for.
+    FIELDS: ClassVar[dict[str, ProposalField]]
+
+    def missing(self) -> list[str]:
+        return [
+            field.needed_as
+            for name, field in self.FIELDS.items()
+            if field.needed_as and not str(getattr(self, name) or "").strip()
+        ]
 
 
 class FileReference(Value):
@@ -30,12 +60,28 @@ class Answer(Value):
     text: Text
 
 
-class Details(Value):
+class Details(Section):
     title: Text = ""
     abstract: Text = ""
     amount: Decimal | None = None
     document: FileReference | None = None
     answers: list[Answer] = []
+
+    FIELDS = {
+        "title": ProposalField("Title", "line", needed_as="a title", search_column="heading"),
+        "abstract": ProposalField(
+            "Abstract",
+            help="What you will do and why, for any reader.",
+            needed_as="an abstract",
+            search_column="abstract",
+        ),
+        "amount": ProposalField(
+            "Amount", "money", needed_as="an amount", substantive_as="the amount"
+        ),
+        "document": ProposalField(
+            "Full proposal", "pdf", question="The full proposal", help="A PDF of up to 25 MB."
+        ),
+    }
 
 
 class Reach(StrEnum):
@@ -44,7 +90,7 @@ class Reach(StrEnum):
     GLOBAL = auto()
 
 
-class Risk(Value):
+class Risk(Section):
     # Stays the same across revisions, so that concerns and reports can point at it.
     key: str
     theme: str = ""
@@ -54,10 +100,42 @@ class Risk(Value):
     principle: Text = ""
     commitment: Text = ""
 
+    FIELDS = {
+        "theme": ProposalField("Theme", "theme", needed_as="a theme"),
+        "description": ProposalField(
+            "What could go wrong", question="What could go wrong?", needed_as="what could go wrong"
+        ),
+        "affected": ProposalField(
+            "Who is affected", question="Who is affected?", needed_as="who is affected"
+        ),
+        "reach": ProposalField(
+            "Reach", "reach", question="How far would it reach?", needed_as="its reach"
+        ),
+        "principle": ProposalField(
+            "Principle",
+            question="Guiding principle",
+            help="The rule that anyone in your field should follow here.",
+            needed_as="a guiding principle",
+        ),
+        "commitment": ProposalField(
+            "Commitment",
+            question="Your commitment",
+            help="What you will do in this project. The letter quotes it.",
+            needed_as="a commitment",
+            substantive_as="the commitments",
+        ),
+    }
 
-class Statement(Value):
+
+class Statement(Section):
     risks: list[Risk] = []
     why_no_risks: Text = ""
+
+    FIELDS = {
+        "why_no_risks": ProposalField(
+            "Why there is no risk", question="If you see no risk at all, say why"
+        )
+    }
 
 
 class Screening(Value):
@@ -120,3 +198,23 @@ class Content(Writing):
 
     team: list[TeamMember] = []
     evidence: list[EvidenceEntry] = []
+
+    def substance(self) -> dict[str, object]:
+        """What an editorial correction must leave alone, under the words that name a change."""
+        risks, digests = self.statement.risks, {e.artifact_id: e.digest for e in self.evidence}
+        return {
+            **{
+                field.substantive_as: getattr(section, name)
+                for section in (self.details, self.statement)
+                for name, field in section.FIELDS.items()
+                if field.substantive_as
+            },
+            "the team": {(each.email, each.is_pi, each.has_joined) for each in self.team},
+            **{
+                field.substantive_as: {risk.key: getattr(risk, name) for risk in risks}
+                for name, field in Risk.FIELDS.items()
+                if field.substantive_as
+            },
+            # Exceptions stand in for evidence, and rest on the screening answers.
+            "the evidence": (digests, self.exceptions, self.screening),
+        }

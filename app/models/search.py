@@ -5,6 +5,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from app.models.accounts import User
+from app.models.content import Details
 from app.models.folding import folded
 from app.models.proposals import Proposal
 
@@ -19,8 +20,11 @@ SEARCH_TEXTS = sa.table(
     sa.column("abstract", sa.Text),
 )
 
+_SEARCHED = {
+    name: each.search_column for name, each in Details.FIELDS.items() if each.search_column
+}
 _SOURCES = sa.select(
-    Proposal.id, Proposal.title, User.name, Proposal.external_id, Proposal.abstract
+    Proposal.id, User.name, Proposal.external_id, *(getattr(Proposal, name) for name in _SEARCHED)
 ).join(User, User.id == Proposal.pi_id)
 _FORGET = sa.delete(SEARCH_TEXTS).where(SEARCH_TEXTS.c.rowid == sa.bindparam("number"))
 _SET_SORT_KEYS = sa.update(Proposal).where(Proposal.id == sa.bindparam("number"))
@@ -29,11 +33,14 @@ _SET_SORT_KEYS = sa.update(Proposal).where(Proposal.id == sa.bindparam("number")
 def index_proposals(connection: sa.Connection, *which: sa.ColumnElement[bool]) -> None:
     """Only code that writes proposals without their model needs to call this."""
     texts, keys = [], []
-    for number, title, pi, external_id, abstract in connection.execute(_SOURCES.where(*which)):
-        title, pi = folded(title), folded(pi)
-        heading = f" {title} {pi} {folded(external_id or '')}"
-        texts.append({"rowid": number, "heading": heading, "abstract": f" {folded(abstract)}"})
-        keys.append({"number": number, "title_key": title[:_LONGEST_SORT_KEY], "pi_key": pi})
+    for row in connection.execute(_SOURCES.where(*which)):
+        text, pi = {"heading": "", "abstract": ""}, folded(row.name)
+        for name, column in _SEARCHED.items():
+            text[column] += f" {folded(getattr(row, name))}"
+        text["heading"] += f" {pi} {folded(row.external_id or '')}"
+        texts.append({"rowid": row.id, **text})
+        title_key = folded(row.title)[:_LONGEST_SORT_KEY]
+        keys.append({"number": row.id, "title_key": title_key, "pi_key": pi})
     if texts:
         connection.execute(_FORGET, [{"number": each["number"]} for each in keys])
         connection.execute(sa.insert(SEARCH_TEXTS), texts)
@@ -46,7 +53,7 @@ def _has_changed(row: object, *names: str) -> bool:
 
 
 def _follow_proposal(_mapper: Any, connection: sa.Connection, proposal: Proposal) -> None:
-    if _has_changed(proposal, "title", "abstract", "pi_id"):
+    if _has_changed(proposal, *_SEARCHED, "pi_id"):
         index_proposals(connection, Proposal.id == proposal.id)
 
 

@@ -1,17 +1,19 @@
 """Writing a proposal: its details and its statement."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from flask import render_template, url_for
 from flask.typing import ResponseReturnValue
-from wtforms import RadioField, SelectField
+from wtforms import Field, Form, RadioField, SelectField
 from wtforms.fields import SelectChoice
 from wtforms.validators import Optional
 
-from app.models.content import Answer, Details, Reach, Risk, Statement
+from app.models.content import Answer, Details, Reach, Risk, Section, Statement
 from app.models.proposals import Purpose
 from app.web.core.fields import LineField, MoneyField, TextField, needed
-from app.web.core.forms import BOTH, EditForm, PageForm, Row, Rows, submit
+from app.web.core.forms import BOTH, EditForm, PageForm, Row, Rows, submit, with_fields
 from app.web.core.forms.rows import MAX_ROWS
 from app.web.core.guard import actor
 from app.web.core.rendering import render_proposal
@@ -23,9 +25,39 @@ from app.workflow.proposals import drafts
 from app.workflow.proposals.themes import THEMES
 from app.workflow.review import checklists
 
+_THEMES = [SelectChoice("", "Choose a theme")] + [
+    SelectChoice(theme.key, theme.title) for theme in THEMES.values()
+]
+_REACHES = [
+    SelectChoice(Reach.GROUP, "A group"),
+    SelectChoice(Reach.SOCIETY, "Society"),
+    SelectChoice(Reach.GLOBAL, "The world"),
+]
+_CONTROLS: dict[str, Callable[..., Field]] = {
+    "line": LineField,
+    "text": TextField,
+    "money": MoneyField,
+    "pdf": partial(proposal_file, purpose=Purpose.DOCUMENT, accept=".pdf"),
+    "theme": partial(SelectField, choices=_THEMES, default=""),
+    "reach": partial(RadioField, validators=[Optional()], choices=_REACHES),
+}
+
+
+def _controls_of(section: type[Section]) -> dict[str, Field]:
+    return {
+        name: _CONTROLS[field.control](field.question or field.label, description=field.help)
+        for name, field in section.FIELDS.items()
+    }
+
+
+def _typed(section: type[Section], form: Form) -> dict[str, Any]:
+    return {name: form[name].data for name in section.FIELDS}
+
 
 class StartForm(PageForm):
-    title = LineField("Title", [needed()], description="You can change it later.")
+    title = LineField(
+        Details.FIELDS["title"].label, [needed()], description="You can change it later."
+    )
 
 
 class AnswerForm(Row):
@@ -35,12 +67,6 @@ class AnswerForm(Row):
 
 
 class DetailsForm(EditForm):
-    title = LineField("Title")
-    abstract = TextField("Abstract", description="What you will do and why, for any reader.")
-    amount = MoneyField("Amount")
-    document = proposal_file(
-        "The full proposal", Purpose.DOCUMENT, ".pdf", description="A PDF of up to 25 MB."
-    )
     answers = Rows(AnswerForm, limit=10 * MAX_ROWS)
 
     def typed_answers(self) -> list[Answer]:
@@ -48,40 +74,17 @@ class DetailsForm(EditForm):
         return [Answer(key=row["key"], question=row["asked"], text=row["text"]) for row in rows]
 
 
-class RiskForm(Row):
-    theme = SelectField(
-        "Theme",
-        choices=[SelectChoice("", "Choose a theme")]
-        + [SelectChoice(theme.key, theme.title) for theme in THEMES.values()],
-        default="",
-    )
-    description = TextField("What could go wrong?")
-    reach = RadioField(
-        "How far would it reach?",
-        [Optional()],
-        choices=[
-            SelectChoice(Reach.GROUP, "A group"),
-            SelectChoice(Reach.SOCIETY, "Society"),
-            SelectChoice(Reach.GLOBAL, "The world"),
-        ],
-    )
-    affected = TextField("Who is affected?")
-    principle = TextField(
-        "Guiding principle", description="The rule that anyone in your field should follow here."
-    )
-    commitment = TextField(
-        "Your commitment", description="What you will do in this project. The letter quotes it."
-    )
-
-
 class StatementForm(EditForm):
-    risks = Rows(RiskForm)
-    why_no_risks = TextField("If you see no risk at all, say why")
+    risks = Rows(with_fields(Row, _controls_of(Risk)))
 
     def statement(self) -> Statement:
         risks = (Risk(**{**row, "reach": row["reach"] or None}) for row in self.risks.data)
         written = [risk for risk in risks if risk != Risk(key=risk.key)]
-        return Statement(risks=written, why_no_risks=self.why_no_risks.data)
+        return Statement(risks=written, **_typed(Statement, self))
+
+
+_DETAILS_FORM = with_fields(DetailsForm, _controls_of(Details))
+_STATEMENT_FORM = with_fields(StatementForm, _controls_of(Statement))
 
 
 @blueprint.route("/rounds/<int:round_id>/apply", methods=BOTH)
@@ -106,17 +109,14 @@ def edit_details(number: int) -> ResponseReturnValue:
         answers = [{"key": each.key, "asked": each.question, "text": each.text} for each in asked]
         return {**dict(saved), "document": Attachment.of(saved.document), "answers": answers}
 
-    form = DetailsForm.editing(load)
+    form = _DETAILS_FORM.editing(load)
     form.count_in(proposal.round.currency)
 
     def save() -> None:
-        details = Details(
-            title=form.title.data,
-            abstract=form.abstract.data,
-            amount=form.amount.data,
-            document=form.document.data and form.document.data.reference,
-            answers=drafts.answers_to_keep(proposal, form.typed_answers()),
-        )
+        typed = _typed(Details, form) | {
+            "document": form.document.data and form.document.data.reference
+        }
+        details = Details(**typed, answers=drafts.answers_to_keep(proposal, form.typed_answers()))
         drafts.save_draft(actor(), number, "details", details)
 
     def action() -> str:
@@ -125,7 +125,7 @@ def edit_details(number: int) -> ResponseReturnValue:
         return overview_url(number)
 
     return submit(form, action, autosave=save, done="The proposal is saved.") or render_proposal(
-        access, "proposals/details.html", form=form
+        access, "proposals/details.html", form=form, fields=Details.FIELDS
     )
 
 
@@ -133,7 +133,7 @@ def edit_details(number: int) -> ResponseReturnValue:
 def edit_statement(number: int) -> ResponseReturnValue:
     access = authorize(actor(), number, Right.EDIT)
     draft = access.proposal.draft
-    form = StatementForm.editing(lambda: draft.writing.statement.model_dump())
+    form = _STATEMENT_FORM.editing(lambda: draft.writing.statement.model_dump())
     if draft.writing.statement == Statement() and not form.is_submitted():
         form.risks.add()
 
@@ -145,5 +145,9 @@ def edit_statement(number: int) -> ResponseReturnValue:
         return url_for(".send", number=number) if is_next else overview_url(number)
 
     return submit(form, action, autosave=save, done="The statement is saved.") or render_proposal(
-        access, "proposals/statement.html", form=form
+        access,
+        "proposals/statement.html",
+        form=form,
+        fields=Statement.FIELDS,
+        risk_fields=Risk.FIELDS,
     )

@@ -4,9 +4,10 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 from html.parser import HTMLParser
+from typing import Any
 
 from app.evidence.registry import KINDS
-from app.models.content import Content, ExceptionRequest, Risk
+from app.models.content import Content, ExceptionRequest, ProposalField, Section
 from app.services.templating import day, money, words
 from app.workflow.proposals.screening import QUESTIONS
 from app.workflow.proposals.themes import THEMES
@@ -34,16 +35,12 @@ class Part:
 def parts_of(content: Content, currency: str) -> dict[str, Part]:
     """All but the evidence itself, and the replies, which are read beside their concerns."""
     details, statement = content.details, content.statement
-    document = details.document
     proposal = {
-        "Title": details.title,
-        "Abstract": details.abstract,
-        "Amount": money(details.amount, currency),
+        **_texts(details, currency),
         "Team": "\n".join(
             each.name + (" (PI)" if each.is_pi else "" if each.has_joined else " (invited)")
             for each in content.team
         ),
-        "Full proposal": f"{document.name} (SHA-256 {document.digest[:12]})" if document else "",
         **{answer.question: answer.text for answer in details.answers},
     }
     screening = {
@@ -54,9 +51,9 @@ def parts_of(content: Content, currency: str) -> dict[str, Part]:
     exceptions = {KINDS[kind].title: _request(each) for kind, each in content.exceptions.items()}
     return {
         "details": _part("The proposal", proposal),
-        "no risks": _part("The statement", {"Why there is no risk": statement.why_no_risks}),
+        "no risks": _part("The statement", _texts(statement, currency)),
         **{
-            f"risk:{risk.key}": _part(f"Risk {position}", _risk(risk))
+            f"risk:{risk.key}": _part(f"Risk {position}", _texts(risk, currency))
             for position, risk in enumerate(statement.risks, start=1)
         },
         "screening": _part("Screening answers", screening),
@@ -79,15 +76,24 @@ def _part(title: str, texts: dict[str, str]) -> Part:
     return Part(title, {label: Passage(label, text) for label, text in texts.items()})
 
 
-def _risk(risk: Risk) -> dict[str, str]:
+def _texts(section: Section, currency: str) -> dict[str, str]:
     return {
-        "Theme": THEMES[risk.theme].title if risk.theme in THEMES else "",
-        "What could go wrong": risk.description,
-        "Who is affected": risk.affected,
-        "Reach": words(risk.reach or ""),
-        "Principle": risk.principle,
-        "Commitment": risk.commitment,
+        field.label: _text(field, getattr(section, name), currency)
+        for name, field in section.FIELDS.items()
     }
+
+
+def _text(field: ProposalField, value: Any, currency: str) -> str:
+    match field.control:
+        case "money":
+            return money(value, currency)
+        case "pdf" if value:
+            return f"{value.name} (SHA-256 {value.digest[:12]})"
+        case "theme" if value in THEMES:
+            return THEMES[value].title
+        case "reach" if value:
+            return words(value)
+    return value or ""
 
 
 def _request(request: ExceptionRequest) -> str:

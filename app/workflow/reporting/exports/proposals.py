@@ -25,13 +25,16 @@ from app.workflow.reporting.filters import (
 )
 
 _LABELS = {stage.value: stage.label for stage in Stage}
+_TITLE, _ABSTRACT, _AMOUNT = (
+    Details.FIELDS[name].label for name in ("title", "abstract", "amount")
+)
 _HEADER = [
     "Reference",
-    "Title",
+    _TITLE,
     "PI",
     "PI email",
     "Round",
-    "Amount",
+    _AMOUNT,
     "Currency",
     "Imported as",
     "Stage",
@@ -64,11 +67,11 @@ def with_text(actor: User, filters: Filters) -> Sheet:
         questions.update(dict.fromkeys(answers))
         found.append(([*_summary(*summary), abstract], answers))
     rows = [[*cells, *map(answers.get, questions)] for cells, answers in found]
-    return Sheet([*_HEADER, "Abstract", *questions], rows)
+    return Sheet([*_HEADER, _ABSTRACT, *questions], rows)
 
 
 def ranked(ranking: Ranking) -> Sheet:
-    header = ["Rank", "Reference", "Title", "PI", "Mean", "Lowest", "Highest", "Reviews"]
+    header = ["Rank", "Reference", _TITLE, "PI", "Mean", "Lowest", "Highest", "Reviews"]
     rows = [
         [
             *(each.rank, each.reference, each.title, each.pi),
@@ -77,7 +80,7 @@ def ranked(ranking: Ranking) -> Sheet:
         ]
         for each in ranking.placings
     ]
-    return Sheet([*header, "Amount", "Running total", "Currency", "Standing"], rows)
+    return Sheet([*header, _AMOUNT, "Running total", "Currency", "Standing"], rows)
 
 
 def _summary(*row: Any) -> tuple[object, ...]:
