@@ -13,7 +13,7 @@ from app.models.evidence import Computation, ComputationState
 from app.models.proposals import Proposal, Purpose
 from app.services.database import db
 from app.services.isolation import Finished, compute_here
-from app.workflow.evidence.artifacts import add_artifact
+from app.workflow.evidence.artifacts import add_artifact, share_texts
 from app.workflow.evidence.cards.reports import link_report
 from app.workflow.evidence.computations import Chosen, finish_computation, start_computation
 from app.workflow.proposals.uploads import upload_file
@@ -53,13 +53,14 @@ class Laboratory:
         card = supply_card(pi, number, "model_card")
         supply_card(pi, number, "datasheet")
         table = upload_file(pi, number, Purpose.TABLE, "labels.csv", BytesIO(self._labels))
-        for kind, options in (("jury", _JURY), ("metric_report", {"group": _GROUPS})):
-            artifact = add_artifact(pi, number, kind)
+        jury, report = (add_artifact(pi, number, kind) for kind in ("jury", "metric_report"))
+        for artifact, options in ((jury, _JURY), (report, {"group": _GROUPS})):
             start_computation(pi, number, artifact.id, {"labels": Chosen(table.id)}, options)
         if with_audits:
             supply_audits(pi, number)
         self._compute()
-        link_report(pi, number, card.id, artifact.id)
+        link_report(pi, number, card.id, report.id)
+        share_texts(pi, number, jury.id, None, is_shared=True)
 
     def _compute(self) -> None:
         queued = select(Computation).filter_by(state=ComputationState.QUEUED)

@@ -19,7 +19,7 @@ from app.web.core.forms import BOTH, EditForm, PageForm, act, ask, submit, with_
 from app.web.core.guard import actor
 from app.web.core.rendering import render_proposal, send_pdf
 from app.workflow.core.access import Right, authorize
-from app.workflow.evidence import artifacts, computations
+from app.workflow.evidence import artifacts, computations, texts
 from app.workflow.evidence.metrics import shortfalls
 from app.workflow.evidence.overview import evidence_overview
 from app.workflow.evidence.purged import purge_notice
@@ -104,6 +104,8 @@ def show(number: int, artifact_id: int) -> str:
         shown=shown,
         computation=computation,
         can_share=shown.shows_texts and access.can(Right.EDIT),
+        shares_these=texts.are_texts_shared(artifact_id, shown.evidence),
+        shares_any=bool(texts.shared_sources(artifact_id)),
         warnings=shortfalls(access.proposal.round.policy, shown.evidence),
         purged=purge_notice(access.proposal, shown.evidence),
     )

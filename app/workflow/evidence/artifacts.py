@@ -1,6 +1,6 @@
 """A proposal's artifacts and audits, of whatever kind."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from app.errors import InputError, NotFound, Refusal
@@ -12,6 +12,7 @@ from app.models.base import now
 from app.models.content import EvidenceEntry
 from app.models.evidence import Artifact, ComputationState
 from app.models.proposals import Revision
+from app.models.review.cycles import CycleState
 from app.services.database import operation
 from app.services.digests import digest_of
 from app.workflow.core.access import Access, Right, authorize
@@ -36,13 +37,12 @@ class Shown:
 
     entry: EvidenceEntry
     evidence: Evidence
-    # None where the team is looking at its own working copy.
+    # None for the team's working copy, and for what was sent for a condition.
     revision: Revision | None
     # The part of a result that is for the team alone.
-    team_result: dict[str, Any] | None
-    # Whether it has items' texts that this person sees, and whether every reader may see them.
-    shows_texts: bool
-    shares_texts: bool
+    team_result: dict[str, Any] | None = None
+    # Whether it has items' texts, and this person may see them.
+    shows_texts: bool = False
 
     @property
     def kind(self) -> Kind:
@@ -62,18 +62,33 @@ def show_evidence(access: Access, artifact_id: int, revision_number: int | None 
     raise NotFound
 
 
+def show_sent(access: Access, entry: EvidenceEntry, revision: Revision | None = None) -> Shown:
+    """Frozen evidence, of a revision or of what was sent for a condition."""
+    return _with_texts(access, Shown(entry, frozen_evidence(access.proposal.id, entry), revision))
+
+
 def _show(access: Access, entry: EvidenceEntry, revision: Revision | None) -> Shown:
-    number, team_result = access.proposal.id, None
     if revision:
-        evidence = frozen_evidence(number, entry)
-    else:
-        artifact = artifact_of(access, entry.artifact_id)
-        evidence = evidence_in(artifact)
-        team_result = artifact.computation.team_result if artifact.computation else None
-    is_shared = are_texts_shared(entry.artifact_id, evidence)
-    with_texts = result_with_texts(number, evidence) if is_shared or access.on_team else None
-    evidence.result = with_texts or evidence.result
-    return Shown(entry, evidence, revision, team_result, bool(with_texts), is_shared)
+        return show_sent(access, entry, revision)
+    artifact = artifact_of(access, entry.artifact_id)
+    team_result = artifact.computation.team_result if artifact.computation else None
+    return _with_texts(access, Shown(entry, evidence_in(artifact), None, team_result))
+
+
+def _with_texts(access: Access, shown: Shown) -> Shown:
+    may_see = access.on_team or are_texts_shared(shown.entry.artifact_id, shown.evidence)
+    if not (may_see and (result := result_with_texts(access.proposal.id, shown.evidence))):
+        return shown
+    evidence = shown.evidence.model_copy(update={"result": result})
+    return replace(shown, evidence=evidence, shows_texts=True)
+
+
+def can_raise_concerns(access: Access, revision: Revision | None) -> bool:
+    """A reader can, in their review of the revision that is before the panel."""
+    cycle = access.proposal.cycle
+    if not (cycle and revision and access.can(Right.REVIEW)):
+        return False
+    return cycle.state == CycleState.IN_REVIEW and cycle.revision_id == revision.id
 
 
 def restate(artifact: Artifact, *, supplied: bool, summary: str) -> None:
@@ -115,7 +130,7 @@ def share_texts(
     """It holds at once, in every revision that was computed from the same files and columns."""
     access = authorize(actor, number, Right.EDIT)
     shown = show_evidence(access, artifact_id, revision_number)
-    if not shown.shows_texts:
+    if is_shared and not shown.shows_texts:
         raise Refusal(f"{shown.entry.title} has no texts to share.")
     set_texts_shared(artifact_id, shown.evidence, is_shared)
     verb = "Shared" if is_shared else "Stopped sharing"

@@ -50,18 +50,21 @@ def result_with_texts(number: int, evidence: Evidence) -> dict[str, Any] | None:
     return result if has_texts and kind.without_texts(result) == evidence.result else None
 
 
+def shared_sources(artifact_id: int) -> list[str]:
+    sources: list[str] = db.session.get_one(Artifact, artifact_id).workings.get(_SHARED, [])
+    return sources
+
+
 def are_texts_shared(artifact_id: int, evidence: Evidence) -> bool:
-    if not (KINDS[evidence.kind].hide_texts and evidence.provenance):
-        return False
-    return _source_of(evidence) in db.session.get_one(Artifact, artifact_id).workings.get(
-        _SHARED, ()
-    )
+    has_texts = bool(KINDS[evidence.kind].hide_texts and evidence.provenance)
+    return has_texts and _source_of(evidence) in shared_sources(artifact_id)
 
 
 def set_texts_shared(artifact_id: int, evidence: Evidence, is_shared: bool) -> None:
-    artifact, source = db.session.get_one(Artifact, artifact_id), _source_of(evidence)
-    others = [each for each in artifact.workings.get(_SHARED, ()) if each != source]
-    artifact.workings = artifact.workings | {_SHARED: [*others, source] if is_shared else others}
+    """Stopping also ends the sharing of every other table that the artifact has had."""
+    sources = sorted({*shared_sources(artifact_id), _source_of(evidence)}) if is_shared else []
+    artifact = db.session.get_one(Artifact, artifact_id)
+    artifact.workings = artifact.workings | {_SHARED: sources}
 
 
 def _source_of(evidence: Evidence) -> str:

@@ -2,6 +2,7 @@
 
 import csv
 import json
+from datetime import timedelta
 from io import BytesIO, StringIO
 from pathlib import Path
 from zipfile import ZipFile
@@ -12,22 +13,24 @@ import sqlalchemy as sa
 from app.demo.labels import fictional_labels
 from app.jobs.periodic import purging
 from app.jobs.running import run_waiting_jobs
-from app.models.accounts import User
-from app.models.base import Base
+from app.models.accounts import Scope, User
+from app.models.base import Base, now
 from app.models.evidence import Artifact, Snapshot
-from app.models.proposals import Purpose
+from app.models.proposals import Purpose, Upload
+from app.models.review.panel import NewConcern
 from app.services.database import db, transaction
 from app.services.isolation import Finished, compute_here
+from app.workflow.accounts.tokens import create_token
 from app.workflow.evidence.artifacts import add_artifact
 from app.workflow.evidence.computations import Chosen, finish_computation, start_computation
 from app.workflow.proposals.revisions import freeze_draft
 from app.workflow.proposals.uploads import upload_file
+from app.workflow.reporting.verification import record_faults
 from app.workflow.review import withdrawals
 from config import Settings
 from tests.support.client import pdf_text, text_of
 from tests.support.installations import opened
 from tests.support.juries import start_jury
-from tests.support.panel import make_reader
 
 # In every text and every id.
 MARK = "zqsecret"
@@ -71,7 +74,7 @@ def test_a_jurys_texts_reach_others_only_while_shared_and_go_with_the_tables(app
     jury = start_jury(desk, proposal, marked_labels())
     finish_computation(jury.computation_id, compute_here("jury", jury.computation.provenance))
     desk.advance(proposal, "preparing", "in_review")
-    make_reader(desk, proposal, reader)
+    desk.review(proposal, reader, concerns=(NewConcern(text="Who?", theme="stakeholders"),))
     team, panel, auditor = map(client_of, (desk.pi, reader, desk.auditor))
     here = f"/proposals/{proposal.id}"
     page = f"{here}/evidence/{jury.id}"
@@ -83,7 +86,14 @@ def test_a_jurys_texts_reach_others_only_while_shared_and_go_with_the_tables(app
 
     assert showing(team, pages) == pages
     assert showing(panel, [*pages, f"{page}.pdf", f"{here}/review", f"{here}/comparison"]) == []
+    assert showing(client_of(desk.chair), [f"{here}/packet.pdf?evidence=full"]) == []
     assert showing(auditor, [f"{here}/record/dossier.zip"]) == []
+    for person, sees in ((desk.pi, True), (desk.officer, False)):
+        token = create_token(person, "Test", [Scope.READ], timedelta(days=1))
+        answer = app.test_client().get(
+            f"/api/v1{here}/artifacts/{jury.id}", headers={"Authorization": f"Bearer {token}"}
+        )
+        assert (MARK in read(answer)) == sees
     # Whether a search finds anything would tell what the texts say.
     assert "found" not in text_of(panel.get(f"{what_if}?find=grandpa"))
     assert "The verdict on item number 1" in text_of(panel.get(f"{what_if}?item=1"))
@@ -124,7 +134,8 @@ def test_the_names_of_watermarked_texts_are_shared_table_by_table(desk, client_o
     client_of(desk.pi).press(f"{page}/texts", share="yes")
     compute(b"id,text\na,Another table.\n")
     desk.advance(proposal, "preparing", "in_review")
-    assert MARK in text_of(client_of(desk.pi).get(page))
+    own = text_of(client_of(desk.pi).get(page))
+    assert (MARK in own, "are still shared" in own) == (True, True)
     shown = text_of(client_of(desk.officer).get(page))
     assert (MARK in shown, "Text 1" in shown) == (False, True)
 
@@ -156,3 +167,7 @@ def test_what_the_first_release_sealed_is_hidden_on_every_way_out(esr, tmp_path,
         # Sent again unchanged, it must not count as changed evidence.
         with transaction():
             assert digest in [each.digest for each in freeze_draft(jury.proposal).evidence]
+        # A row that was sealed into the one chain of that release carries on in the team's.
+        with transaction():
+            db.session.scalar(sa.select(Upload).filter_by(proposal_id=number)).purged_at = now()
+        assert record_faults([number]) == []
