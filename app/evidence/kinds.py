@@ -9,7 +9,7 @@ from app.evidence.options import Column, Input, Option
 from app.tables.source import Roles
 
 if TYPE_CHECKING:
-    from app.evidence.report import Report
+    from app.evidence.report import Evidence, Report
     from app.evidence.run import Run
 
 # The option that every kind with a wide table has.
@@ -26,8 +26,14 @@ class Kind:
     is_audit: bool = False
     # The endpoint of the page on which the team works on it.
     editor: str
+    # "module:name" of a function from an `Evidence` to what its template gets as `view`. It is
+    # imported when first drawn, so that the server starts without what it may need.
+    view: str | None = None
     # Returns a result without the texts and ids of the table's items, if it quotes any.
     hide_texts: Callable[[dict[str, Any]], dict[str, Any]] | None = None
+
+    def view_of(self, evidence: "Evidence") -> dict[str, Any]:
+        return resolve_name(self.view)(evidence) if self.view else {}
 
     def without_texts(self, result: dict[str, Any] | None) -> dict[str, Any] | None:
         return self.hide_texts(result) if self.hide_texts and result else result

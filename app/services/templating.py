@@ -2,11 +2,11 @@
 
 from datetime import date, datetime
 from decimal import Decimal
-from pkgutil import resolve_name
 from zoneinfo import ZoneInfo
 
 from jinja2 import Environment
 
+from app.evidence.audits.wording import amount
 from app.evidence.registry import KINDS
 from app.tables.spelling import counted as counted
 
@@ -56,5 +56,5 @@ def configure(environment: Environment) -> None:
     environment.filters.update(
         {each.__name__: each for each in (figure, percent, counted, money, day, moment, words)}
     )
-    # `load` lets a kind's template use helpers from its own package, imported when first drawn.
-    environment.globals.update(kinds=KINDS, load=resolve_name)
+    environment.filters["significant"] = amount
+    environment.globals["kinds"] = KINDS

@@ -104,6 +104,7 @@ JURY = Computed(
         Option(name="consulted", label="Who was consulted", listed=False, drawn=False),
     ),
     function="app.evidence.jury.report:compute",
+    view="app.evidence.jury.view:values",
     hide_texts=hide_texts,
     next_step="jury.seats",
     alternatives=(("jury.plan", "We have no labels yet: state the jury that we will recruit"),),

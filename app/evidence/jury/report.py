@@ -40,7 +40,7 @@ def study(run: Run) -> tuple[JuryReport, Simulation | None]:
             )
         else:
             run.progress(0.75, "Fitting the juror model")
-            simulation = _hear(run, report, _fit(run, report, labelled, training))
+            simulation = _simulate(run, report, _fit(run, report, labelled, training))
     report.headline = wording.headline(report, no_verdicts)
     report.reading = wording.reading(report, no_verdicts)
     report.notes = [*wording.thin_sheets(report), *report.notes]
@@ -114,7 +114,7 @@ def _fit(run: Run, report: JuryReport, labelled: Labelled, training: Training) -
     )
 
 
-def _hear(run: Run, report: JuryReport, model: JurorModel) -> Simulation:
+def _simulate(run: Run, report: JuryReport, model: JurorModel) -> Simulation:
     run.progress(0.92, "Drawing juries")
     simulation = Simulation(report, model, run.seed)
     report.shows_verdicts = True

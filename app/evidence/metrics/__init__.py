@@ -87,4 +87,5 @@ METRIC_REPORT = Computed(
     ),
     alternatives=(("metrics.claim", "Our data cannot leave our site"),),
     function="app.evidence.metrics.report:compute",
+    view="app.evidence.metrics.view:values",
 )

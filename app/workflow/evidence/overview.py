@@ -8,7 +8,7 @@ from app.models.content import Content, EvidenceEntry, EvidenceStatus, Exception
 from app.models.proposals import Revision
 from app.models.review.panel import Ruling
 from app.workflow.core.access import Access, Right
-from app.workflow.evidence.artifacts import Shown, evidence_for
+from app.workflow.evidence.artifacts import Shown, can_raise_concerns, evidence_for
 from app.workflow.evidence.audits import possible_audits, suggested_audits
 from app.workflow.evidence.claims import Finding, claim_check
 from app.workflow.evidence.exceptions import ruling_in_force
@@ -43,6 +43,8 @@ class EvidenceOverview:
     further_audits: dict[str, str]
     shown: list[Shown]
     findings: list[Finding]
+    is_for_team: bool
+    can_raise_concerns: bool
 
     @property
     def screening_answers(self) -> dict[str, bool]:
@@ -71,7 +73,16 @@ def evidence_overview(access: Access, revision_number: int | None = None) -> Evi
     further = {key: why for key, why in audits.items() if key not in present and revision is None}
     shown = evidence_for(access, revision_number)
     findings = _findings_in(access, shown, content)
-    return EvidenceOverview(content, revision, kinds, further, shown, findings)
+    return EvidenceOverview(
+        content,
+        revision,
+        kinds,
+        further,
+        shown,
+        findings,
+        access.on_team,
+        can_raise_concerns(access, revision),
+    )
 
 
 def _findings_in(access: Access, shown: list[Shown], content: Content) -> list[Finding]:

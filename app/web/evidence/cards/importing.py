@@ -6,6 +6,7 @@ from flask.typing import ResponseReturnValue
 from app.errors import InputError
 from app.evidence.cards.importing import OnClash, Reading, apply, clashes
 from app.evidence.cards.progress import progress_of
+from app.evidence.cards.rendering import as_html
 from app.web.core.forms import BOTH, Facts, PageForm, ask, submit
 from app.web.core.guard import actor
 from app.web.evidence.cards.routes import blueprint, card_url, render_card
@@ -40,6 +41,7 @@ def review(number: int, artifact_id: int, upload_id: int) -> ResponseReturnValue
         copy,
         "review",
         form=form,
+        as_html=as_html,
         upload=upload,
         reading=reading,
         clashes=clashing,

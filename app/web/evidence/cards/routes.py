@@ -4,7 +4,7 @@ from typing import Any
 
 from flask import Blueprint, url_for
 
-from app.evidence.cards.progress import progress_of
+from app.evidence.cards.progress import is_answered, progress_of
 from app.web.core.rendering import render_proposal
 from app.workflow.evidence.cards.working_copy import WorkingCopy
 
@@ -26,6 +26,7 @@ def render_card(copy: WorkingCopy, template: str, **context: Any) -> str:
         artifact=copy.artifact,
         card=copy.card,
         progress=progress_of(copy.card),
+        is_answered=is_answered,
         own={"number": copy.access.proposal.id, "artifact_id": copy.artifact.id},
         **context,
     )

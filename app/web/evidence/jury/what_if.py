@@ -6,13 +6,15 @@ from flask import request, url_for
 from flask.typing import ResponseReturnValue
 
 from app.errors import InputError
+from app.evidence.jury import wording
 from app.web.core.arguments import number_asked, revision_asked
 from app.web.core.forms import act
 from app.web.core.guard import actor
 from app.web.core.rendering import render_proposal
 from app.web.evidence.jury.routes import blueprint
 from app.workflow.core.access import Right, authorize
-from app.workflow.evidence.jury.what_if import FittedJury, can_attach, concern_about, fitted_jury
+from app.workflow.evidence.artifacts import can_raise_concerns
+from app.workflow.evidence.jury.what_if import FittedJury, concern_about, fitted_jury
 from app.workflow.review.panel.reviews import draft_concern
 
 # The text travels in the page's address, so that the page can be attached to a concern.
@@ -45,13 +47,14 @@ def what_if(number: int, artifact_id: int) -> ResponseReturnValue:
         access,
         "evidence/jury/what_if.html",
         jury=jury,
+        wording=wording,
         where=_where(number, jury),
         typed_seats=_typed_seats(jury),
         text=text,
         wanted=wanted,
         found=jury.find_items(wanted) if wanted else None,
         problems=problems,
-        can_attach=can_attach(access, jury),
+        can_attach=can_raise_concerns(access, jury.shown.revision),
         **outcome,
     )
     return page, 422 if problems else 200

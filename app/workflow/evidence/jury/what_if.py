@@ -13,12 +13,11 @@ from app.evidence.jury.queries import Query
 from app.evidence.jury.results import JuryReport, SeatedSheet, Verdict
 from app.evidence.jury.wording import effect_in_words
 from app.evidence.report import Provenance
-from app.models.review.cycles import CycleState
 from app.models.review.panel import NewConcern
 from app.services import files
 from app.tables.spelling import counted
 from app.workflow.core.access import Access, Right
-from app.workflow.evidence.artifacts import Shown, show_evidence
+from app.workflow.evidence.artifacts import Shown, can_raise_concerns, show_evidence
 from app.workflow.evidence.computations import allowed_models
 from app.workflow.evidence.jury.queries import answer_to
 from app.workflow.evidence.purged import require_unpurged
@@ -106,17 +105,9 @@ def _load(path: Path) -> "JurorModel":
     return JurorModel.load(path)
 
 
-def can_attach(access: Access, jury: FittedJury) -> bool:
-    """A reader can, to their review of the revision that is before the panel."""
-    cycle, revision = access.proposal.cycle, jury.shown.revision
-    if not (cycle and revision and access.can(Right.REVIEW)):
-        return False
-    return cycle.state == CycleState.IN_REVIEW and cycle.revision_id == revision.id
-
-
 def concern_about(access: Access, jury: FittedJury, seats: Sequence[int], url: str) -> NewConcern:
     """A concern for the reader to reword, with the jury at `url` attached."""
-    if not can_attach(access, jury):
+    if not can_raise_concerns(access, jury.shown.revision):
         raise Refusal("A jury can be attached only to your review of the revision under review.")
     simulation = jury.simulation(seats)
     seated = [

@@ -15,6 +15,7 @@ from app.workflow.core.history import history_of
 from app.workflow.core.history.chain import latest_link
 from app.workflow.decisions.letters.reading import letters_for
 from app.workflow.proposals.revisions import frozen_evidence, revisions_of
+from app.workflow.proposals.themes import THEMES
 from app.workflow.reporting.auditing.judged import judged_revision, name_of
 from app.workflow.reporting.auditing.submitted import (
     fulfilments_of,
@@ -64,6 +65,7 @@ def render_dossier(access: Access, faults: list[str], attached: dict[str, Path])
             for digest, entry in submitted_evidence(access).items()
         },
         name_of=name_of,
+        themes=THEMES,
         institution=get_institution(),
         made_at=now(),
         is_demo=current_settings().is_demo,
