@@ -19,7 +19,7 @@ from app.web.core.forms import BOTH, EditForm, PageForm, act, ask, submit, with_
 from app.web.core.guard import actor
 from app.web.core.rendering import render_proposal, send_pdf
 from app.workflow.core.access import Right, authorize
-from app.workflow.evidence import artifacts, computations
+from app.workflow.evidence import artifacts, computations, texts
 from app.workflow.evidence.metrics import shortfalls
 from app.workflow.evidence.overview import evidence_overview
 from app.workflow.evidence.purged import purge_notice
@@ -103,6 +103,9 @@ def show(number: int, artifact_id: int) -> str:
         "evidence/show.html",
         shown=shown,
         computation=computation,
+        can_share=shown.shows_texts and access.can(Right.EDIT),
+        shares_these=texts.are_texts_shared(artifact_id, shown.evidence),
+        shares_any=bool(texts.shared_sources(artifact_id)),
         warnings=shortfalls(access.proposal.round.policy, shown.evidence),
         purged=purge_notice(access.proposal, shown.evidence),
     )
@@ -125,6 +128,17 @@ def cancel(number: int, artifact_id: int) -> ResponseReturnValue:
         return url_for(".show", number=number, artifact_id=artifact_id)
 
     return act(action)
+
+
+@blueprint.post("/<int:artifact_id>/texts")
+def share_texts(number: int, artifact_id: int) -> ResponseReturnValue:
+    is_shared, revision = request.form.get("share") == "yes", revision_asked()
+
+    def action() -> str:
+        artifacts.share_texts(actor(), number, artifact_id, revision, is_shared)
+        return url_for(".show", number=number, artifact_id=artifact_id, revision=revision)
+
+    return act(action, done="The texts are shared." if is_shared else "The texts are hidden again.")
 
 
 @blueprint.route("/<int:artifact_id>/rename", methods=BOTH)

@@ -1,6 +1,6 @@
 """A proposal's artifacts and audits, of whatever kind."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from app.errors import InputError, NotFound, Refusal
@@ -12,11 +12,13 @@ from app.models.base import now
 from app.models.content import EvidenceEntry
 from app.models.evidence import Artifact, ComputationState
 from app.models.proposals import Revision
+from app.models.review.cycles import CycleState
 from app.services.database import operation
 from app.services.digests import digest_of
 from app.workflow.core.access import Access, Right, authorize
 from app.workflow.core.history import record
 from app.workflow.core.tags import Tag
+from app.workflow.evidence.texts import are_texts_shared, result_with_texts, set_texts_shared
 from app.workflow.proposals.revisions import (
     artifact_of,
     content_for,
@@ -35,10 +37,12 @@ class Shown:
 
     entry: EvidenceEntry
     evidence: Evidence
-    # None where the team is looking at its own working copy.
+    # None for the team's working copy, and for what was sent for a condition.
     revision: Revision | None
     # The part of a result that is for the team alone.
     team_result: dict[str, Any] | None = None
+    # Whether it has items' texts, and this person may see them.
+    shows_texts: bool = False
 
     @property
     def kind(self) -> Kind:
@@ -58,12 +62,33 @@ def show_evidence(access: Access, artifact_id: int, revision_number: int | None 
     raise NotFound
 
 
+def show_sent(access: Access, entry: EvidenceEntry, revision: Revision | None = None) -> Shown:
+    """Frozen evidence, of a revision or of what was sent for a condition."""
+    return _with_texts(access, Shown(entry, frozen_evidence(access.proposal.id, entry), revision))
+
+
 def _show(access: Access, entry: EvidenceEntry, revision: Revision | None) -> Shown:
     if revision:
-        return Shown(entry, frozen_evidence(access.proposal.id, entry), revision)
+        return show_sent(access, entry, revision)
     artifact = artifact_of(access, entry.artifact_id)
     team_result = artifact.computation.team_result if artifact.computation else None
-    return Shown(entry, evidence_in(artifact), None, team_result)
+    return _with_texts(access, Shown(entry, evidence_in(artifact), None, team_result))
+
+
+def _with_texts(access: Access, shown: Shown) -> Shown:
+    may_see = access.on_team or are_texts_shared(shown.entry.artifact_id, shown.evidence)
+    if not (may_see and (result := result_with_texts(access.proposal.id, shown.evidence))):
+        return shown
+    evidence = shown.evidence.model_copy(update={"result": result})
+    return replace(shown, evidence=evidence, shows_texts=True)
+
+
+def can_raise_concerns(access: Access, revision: Revision | None) -> bool:
+    """A reader can, in their review of the revision that is before the panel."""
+    cycle = access.proposal.cycle
+    if not (cycle and revision and access.can(Right.REVIEW)):
+        return False
+    return cycle.state == CycleState.IN_REVIEW and cycle.revision_id == revision.id
 
 
 def restate(artifact: Artifact, *, supplied: bool, summary: str) -> None:
@@ -96,6 +121,20 @@ def rename_artifact(actor: User, number: int, artifact_id: int, title: str) -> N
     record(access, Tag.EVIDENCE_RENAMED, f"Renamed {artifact.title} to {title}")
     artifact.title = title
     restate(artifact, supplied=artifact.supplied, summary=artifact.summary)
+
+
+@operation
+def share_texts(
+    actor: User, number: int, artifact_id: int, revision_number: int | None, is_shared: bool
+) -> None:
+    """It holds at once, in every revision that was computed from the same files and columns."""
+    access = authorize(actor, number, Right.EDIT)
+    shown = show_evidence(access, artifact_id, revision_number)
+    if is_shared and not shown.shows_texts:
+        raise Refusal(f"{shown.entry.title} has no texts to share.")
+    set_texts_shared(artifact_id, shown.evidence, is_shared)
+    verb = "Shared" if is_shared else "Stopped sharing"
+    record(access, Tag.EVIDENCE_SHARED, f"{verb} the texts of {shown.entry.title}")
 
 
 @operation
