@@ -18,7 +18,8 @@ from app.workflow.core.conflicts import conflicted_ids
 from app.workflow.core.history import record
 from app.workflow.core.tags import Tag
 from app.workflow.core.validation import require_future, require_reason
-from app.workflow.proposals.revisions import freeze_draft, frozen_evidence
+from app.workflow.evidence.artifacts import show_sent
+from app.workflow.proposals.revisions import freeze_draft
 from app.workflow.proposals.uploads import get_upload
 from app.workflow.review.panel.anonymity import require_no_reader_named
 
@@ -36,7 +37,7 @@ def obligation_of(access: Access, condition_id: int, award: Award | None = None)
 
 def offered_evidence(access: Access, obligation: Obligation) -> list[Evidence]:
     entries = obligation.fulfilment.evidence if obligation.fulfilment else []
-    return [frozen_evidence(access.proposal.id, entry) for entry in entries]
+    return [show_sent(access, entry).evidence for entry in entries]
 
 
 def offered_document(access: Access, condition_id: int) -> Upload:

@@ -85,6 +85,7 @@ class Tag(StrEnum):
     EVIDENCE_COMPUTING = "evidence.computing", Audience.TEAM
     EVIDENCE_REMOVED = "evidence.removed", Audience.TEAM
     EVIDENCE_RENAMED = "evidence.renamed", Audience.TEAM
+    EVIDENCE_SHARED = "evidence.shared", Audience.TEAM
     EVIDENCE_STATED = "evidence.stated", Audience.TEAM
     EVIDENCE_WRITTEN = "evidence.written", Audience.TEAM
     EXPORT_MADE = "export.made", Audience.OFFICERS

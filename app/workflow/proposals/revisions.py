@@ -4,7 +4,7 @@ from sqlalchemy import Select, select, update
 from sqlalchemy.orm.attributes import set_committed_value
 
 from app.errors import NotFound
-from app.evidence.registry import COMPUTED
+from app.evidence.registry import COMPUTED, KINDS
 from app.evidence.report import Evidence
 from app.models.accounts import User
 from app.models.content import Content, EvidenceEntry, TeamMember
@@ -50,7 +50,7 @@ def evidence_in(artifact: Artifact) -> Evidence:
         result=artifact.claimed_result,
     )
     if (computation := artifact.computation) and computation.result is not None:
-        evidence.result = computation.result
+        evidence.result = KINDS[artifact.kind].without_texts(computation.result)
         evidence.provenance = computation.provenance.without(COMPUTED[artifact.kind].secrets)
         evidence.outputs = computation.outputs
     return evidence
@@ -59,7 +59,12 @@ def evidence_in(artifact: Artifact) -> Evidence:
 def freeze_draft(proposal: Proposal) -> Content:
     """What a revision would hold, with its evidence stored so that it can no longer change."""
     for artifact in live_artifacts(proposal):
-        text = evidence_in(artifact).model_dump_json()
+        evidence = evidence_in(artifact)
+        sealed = db.session.get(Snapshot, (proposal.id, artifact.digest))
+        # What is unchanged keeps its digest, even if an earlier release wrote it differently.
+        if sealed and evidence_of(sealed.text) == evidence:
+            continue
+        text = evidence.model_dump_json()
         artifact.digest = digest_of(text)
         if db.session.get(Snapshot, (proposal.id, artifact.digest)) is None:
             db.session.add(Snapshot(proposal_id=proposal.id, digest=artifact.digest, text=text))
@@ -142,8 +147,14 @@ def content_for(access: Access, number: int | None = None) -> tuple[Content, Rev
 
 
 def frozen_evidence(proposal_id: int, entry: EvidenceEntry) -> Evidence:
-    snapshot = db.session.get_one(Snapshot, (proposal_id, entry.digest))
-    return Evidence.model_validate_json(snapshot.text)
+    return evidence_of(db.session.get_one(Snapshot, (proposal_id, entry.digest)).text)
+
+
+def evidence_of(snapshot_text: str) -> Evidence:
+    """Every snapshot is read here, because 0.1.0 sealed the items' texts into some."""
+    evidence = Evidence.model_validate_json(snapshot_text)
+    evidence.result = KINDS[evidence.kind].without_texts(evidence.result)
+    return evidence
 
 
 def _readable(access: Access) -> Select[Revision]:

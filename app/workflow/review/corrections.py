@@ -48,19 +48,8 @@ def offered_document(access: Access) -> Upload:
 
 def substantive_changes(before: Content, after: Content) -> list[str]:
     """Which of the parts that an editorial correction must leave alone have changed."""
-    old, new = _substance(before), _substance(after)
+    old, new = before.substance(), after.substance()
     return [name for name in old if old[name] != new[name]]
-
-
-def _substance(content: Content) -> dict[str, object]:
-    evidence = {entry.artifact_id: entry.digest for entry in content.evidence}
-    return {
-        "the amount": content.details.amount,
-        "the team": {(each.email, each.is_pi, each.has_joined) for each in content.team},
-        "the commitments": {risk.key: risk.commitment for risk in content.statement.risks},
-        # Exceptions stand in for evidence, and rest on the screening answers.
-        "the evidence": (evidence, content.exceptions, content.screening),
-    }
 
 
 def offering_gaps(proposal: Proposal) -> list[Gap]:

@@ -23,17 +23,7 @@ from app.workflow.rounds.deadlines import move_team_date
 
 
 def details_gaps(content: Content) -> list[Gap]:
-    details = content.details
-    needed = {
-        "a title": details.title,
-        "an abstract": details.abstract,
-        "an amount": details.amount,
-    }
-    return [
-        Gap(f"The proposal needs {name}.", Page.DETAILS)
-        for name, value in needed.items()
-        if not value
-    ]
+    return [Gap(f"The proposal needs {name}.", Page.DETAILS) for name in content.details.missing()]
 
 
 def answer_gaps(proposal: Proposal, content: Content) -> list[Gap]:

@@ -19,7 +19,6 @@ from app.workflow.core.access import Access, Right
 from app.workflow.decisions.letters.wording import heading_of
 from app.workflow.evidence.exceptions import basis_of
 from app.workflow.proposals.revisions import frozen_evidence, revision_for, revisions_of
-from app.workflow.proposals.themes import THEMES
 from app.workflow.review.meetings.votes import tallies_of
 from app.workflow.review.panel.packets import PanelWork
 from app.workflow.review.panel.reviews import subjects_in
@@ -28,8 +27,6 @@ from app.workflow.review.panel.reviews import subjects_in
 @dataclass(frozen=True)
 class Judged:
     revision: Revision
-    # The title of each risk's theme.
-    themes: list[str | None]
     evidence: list[tuple[EvidenceEntry, Evidence]]
     merit_reviews: list[MeritReview]
     # Each under the heading of its letter.
@@ -53,10 +50,9 @@ def judged_revision(access: Access, number: int) -> Judged:
     )
     scored = sa.select(MeritReview).filter_by(revision_id=revision.id).order_by(MeritReview.id)
     opened = sa.select(FirstRead).filter_by(revision_id=revision.id).order_by(FirstRead.created_at)
-    entries, risks = revision.content.evidence, revision.content.statement.risks
+    entries = revision.content.evidence
     return Judged(
         revision=revision,
-        themes=[THEMES[risk.theme].title if risk.theme else None for risk in risks],
         evidence=[(entry, frozen_evidence(proposal.id, entry)) for entry in entries],
         merit_reviews=list(db.session.scalars(scored)),
         decisions=[(heading_of(each), each) for each in _on(revision, proposal.decisions)],
