@@ -3,14 +3,16 @@
 from datetime import date, datetime
 from decimal import Decimal
 
+from pydantic import Field
+
 from app.api.routes import actor, call
 from app.api.shapes import Answer, Id, Line, Request
 from app.models.accounts import Scope
-from app.models.proposals import Proposal
 from app.workflow.awards import payments
-from app.workflow.awards.clearance import Clearance, PaymentStatus
+from app.workflow.awards.clearance import PaymentStatus
 from app.workflow.awards.record import award_of
 from app.workflow.core.access import Right, authorize
+from app.workflow.core.warnings import despite_warnings
 
 
 class PaymentQuery(Request):
@@ -20,13 +22,18 @@ class PaymentQuery(Request):
 
 class ReleaseRequest(Request):
     reference: Line
-    """The entry in your ledger. Sending the same one again changes nothing."""
+    """The entry in your ledger. If you send the same one again, nothing changes."""
 
 
 class ReleaseAnswer(Answer):
     reference: str
     amount: Decimal
     created_at: datetime
+
+
+class RecordedRelease(ReleaseAnswer):
+    warnings: list[str] = Field([], exclude_if=lambda warnings: not warnings)
+    """Present only if someone should look at something, such as a reference used before."""
 
 
 class PaymentAnswer(Answer):
@@ -40,6 +47,8 @@ class PaymentAnswer(Answer):
     holds: list[str]
     """Why it cannot be paid now."""
     release: ReleaseAnswer | None
+    award_overpaid: Decimal
+    """How much more has been released, in all, than is now awarded."""
 
 
 class Payments(Answer):
@@ -50,7 +59,8 @@ class PaymentPage(Payments):
     next_page: int | None
 
 
-def _describe(proposal: Proposal, clearance: Clearance) -> PaymentAnswer:
+def _describe(listed: payments.Listed) -> PaymentAnswer:
+    proposal, clearance = listed.award.proposal, listed.clearance
     payment = clearance.payment
     return PaymentAnswer(
         id=payment.id,
@@ -62,6 +72,7 @@ def _describe(proposal: Proposal, clearance: Clearance) -> PaymentAnswer:
         status=clearance.status,
         holds=clearance.holds,
         release=ReleaseAnswer.model_validate(payment.release) if payment.release else None,
+        award_overpaid=round(listed.award.overpaid, 2),
     )
 
 
@@ -70,7 +81,7 @@ def list_payments(query: PaymentQuery) -> PaymentPage:
     """Page through the payments not yet released, earliest due first, or through the others."""
     rows = payments.list_payments(actor(), released=query.released, page=query.page)
     return PaymentPage(
-        items=[_describe(*row) for row in rows[: payments.PAGE_SIZE]],
+        items=[_describe(row) for row in rows[: payments.PAGE_SIZE]],
         next_page=query.page + 1 if len(rows) > payments.PAGE_SIZE else None,
     )
 
@@ -79,16 +90,19 @@ def list_payments(query: PaymentQuery) -> PaymentPage:
 def get_payments(number: int) -> Payments:
     """The payments of one award."""
     access = authorize(actor(), number, Right.SEE_PAYMENTS)
-    clearances = payments.clearances_for(access, award_of(access.proposal))
-    return Payments(items=[_describe(access.proposal, each) for each in clearances])
+    listed = payments.payments_for(access, award_of(access.proposal))
+    return Payments(items=[_describe(each) for each in listed])
 
 
 @call(
     "PUT /proposals/<int:number>/payments/<int:payment_id>/release",
     Scope.RELEASES,
-    answer=ReleaseAnswer,
+    answer=RecordedRelease,
 )
-def release_payment(number: int, payment_id: int, json: ReleaseRequest) -> ReleaseAnswer:
+def release_payment(number: int, payment_id: int, json: ReleaseRequest) -> RecordedRelease:
     """Record a release. The holds are checked now, so move the money only after a 200."""
-    entry = payments.release_payment(actor(), number, payment_id, json.reference)
-    return ReleaseAnswer.model_validate(entry)
+    with despite_warnings():
+        entry = payments.release_payment(actor(), number, payment_id, json.reference)
+        answer = RecordedRelease.model_validate(entry)
+        answer.warnings = payments.reference_warnings(actor(), entry)
+    return answer

@@ -136,6 +136,7 @@ class LedgerEntry(Base):
     created_at: Mapped[Created]
 
     payment: Mapped[Payment] = relationship(back_populates="entries")
+    created_by: Mapped[User] = relationship()
 
 
 class Progress(Value):

@@ -9,6 +9,7 @@ from app.models.proposals import Purpose
 from app.services import files
 from app.services.templating import day, moment
 from app.web.awards.routes import AWARD, award_url, blueprint
+from app.web.core.arguments import number_asked
 from app.web.core.facts import artifact_facts
 from app.web.core.fields import DayField, TextField, needed
 from app.web.core.forms import BOTH, Facts, PageForm, ReasonForm, ask, submit
@@ -16,11 +17,14 @@ from app.web.core.guard import actor
 from app.web.core.rendering import render_proposal, send_pdf
 from app.web.core.uploads import proposal_file
 from app.workflow.awards import conditions
-from app.workflow.awards.record import Obligation, award_of
+from app.workflow.awards.conditions import Step
+from app.workflow.awards.obligations import Obligation
+from app.workflow.awards.record import award_of
 from app.workflow.core.access import Access, Right, authorize
 from app.workflow.proposals.revisions import live_artifacts
 
 CONDITION = f"{AWARD}/conditions/<int:condition_id>"
+_NOT_YET = SelectChoice("no", "Not yet")
 
 
 class FulfilmentForm(PageForm):
@@ -62,7 +66,7 @@ class SignOffForm(PageForm):
     answer = RadioField(
         "Is the condition met?",
         [needed("Choose one.")],
-        choices=[SelectChoice("yes", "Yes, sign it off"), SelectChoice("no", "Not yet")],
+        choices=[SelectChoice("yes", "Yes, sign it off"), _NOT_YET],
     )
 
     button = "Record my answer"
@@ -81,12 +85,11 @@ class PostponementForm(ReasonForm):
     due_on = DayField("The new due date", [needed()])
 
 
-def _form_for(access: Access) -> FulfilmentForm | ReadingForm | SignOffForm | None:
-    if access.on_team:
-        return FulfilmentForm()
-    if access.can(Right.CHAIR):
-        return SignOffForm()
-    return ReadingForm() if access.can(Right.REVIEW) else None
+_FORMS: dict[Step, type[FulfilmentForm | ReadingForm | SignOffForm]] = {
+    Step.FULFIL: FulfilmentForm,
+    Step.READ: ReadingForm,
+    Step.SIGN_OFF: SignOffForm,
+}
 
 
 def _exchange_facts(access: Access, obligation: Obligation) -> Facts:
@@ -95,10 +98,10 @@ def _exchange_facts(access: Access, obligation: Obligation) -> Facts:
     if sent := obligation.fulfilment:
         when = moment(sent.created_at, access.proposal.round.zone)
         facts["What the team sent"] = f"{sent.text}\nSent on {when}, as number {sent.id}."
+        for reading in conditions.readings_for(access, sent):
+            facts[f"Reading by {reading.created_by.name}"] = reading.note
     if obligation.sign_off:
         facts["The panel's answer"] = obligation.sign_off.note
-    for reading in conditions.readings_for(access, obligation):
-        facts[f"Reading by {reading.created_by.name}"] = reading.note
     for artifact in live_artifacts(access.proposal) if access.on_team else ():
         if artifact.kind == obligation.condition.deferred_kind:
             facts |= artifact_facts(artifact)
@@ -110,7 +113,8 @@ def condition(number: int, condition_id: int) -> ResponseReturnValue:
     access = authorize(actor(), number, Right.SEE_FEEDBACK)
     award = award_of(access.proposal)
     obligation = conditions.obligation_of(access, condition_id, award)
-    form = _form_for(access)
+    step = conditions.step_of(access)
+    form = _FORMS[step]() if step else None
 
     def action() -> str:
         assert form is not None
@@ -120,22 +124,25 @@ def condition(number: int, condition_id: int) -> ResponseReturnValue:
     def shown() -> Facts:
         return _exchange_facts(access, conditions.obligation_of(access, condition_id))
 
-    done = "That is recorded."
-    return (form and submit(form, action, shown=shown, done=done)) or render_proposal(
+    if form and (response := submit(form, action, shown=shown, done="That is recorded.")):
+        return response
+    if isinstance(form, SignOffForm) and obligation.awaits_reader:
+        # The chair can ask for more at once, but cannot sign it off yet.
+        form.answer.choices = [_NOT_YET]
+    return render_proposal(
         access,
         "awards/condition.html",
         obligation=obligation,
         form=form,
-        has_turn=award.go and conditions.can_act_on(access, obligation),
-        evidence=conditions.offered_evidence(access, obligation),
-        readings=conditions.readings_for(access, obligation),
+        step=conditions.can_act_on(access, award, obligation) and step,
+        exchanges=conditions.exchanges_for(access, obligation),
     )
 
 
 @blueprint.get(f"{CONDITION}/document.pdf")
 def document(number: int, condition_id: int) -> ResponseReturnValue:
     access = authorize(actor(), number, Right.SEE_FEEDBACK)
-    upload = conditions.offered_document(access, condition_id)
+    upload = conditions.offered_document(access, condition_id, number_asked("sent"))
     return send_pdf(files.path_of(upload.digest), upload.name)
 
 

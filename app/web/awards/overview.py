@@ -19,21 +19,32 @@ from app.workflow.core.access import Right, authorize
 def show(number: int) -> str:
     access = authorize(actor(), number, Right.SEE_TITLE)
     award = award_of(access.proposal)
-    if not award.goes or not (access.can(Right.SEE_PAYMENTS) or access.can(Right.SEE_FEEDBACK)):
+    if not award.goes:
         raise NotFound
+    if not access.can(Right.SEE_PAYMENTS):
+        access.require(Right.SEE_FEEDBACK)
     is_running = transitions.can_take(access, transitions.CLOSE)
-    conflicts = award.late_conflicts if access.can(Right.DECIDE) else []
+    can_manage = access.can(Right.DECIDE) and award.go is not None
+    conflicts = award.late_conflicts if can_manage else []
     return render_proposal(
         access,
         "awards/show.html",
         award=award,
-        obligations=conditions.obligations_for(access, award),
-        can_act_on=conditions.can_act_on,
-        clearances=payments.clearances_for(access, award),
-        reports=reports.reports_for(access),
+        can_manage=can_manage,
+        obligations=[
+            (each, conditions.can_act_on(access, award, each) and conditions.step_of(access))
+            for each in conditions.obligations_for(access, award)
+        ],
+        terms=access.can(Right.LEAD) and _terms_facts(award),
+        shows_payments=access.can(Right.SEE_PAYMENTS),
+        payments=payments.payments_for(access, award),
+        shows_reports=access.can(Right.SEE_HISTORY),
+        reports=[
+            (each, reports.can_read(access, each), reports.is_owed(access.proposal, each))
+            for each in reports.reports_for(access)
+        ],
         is_running=is_running,
-        terms=_terms_facts(award) if access.on_team else None,
-        closing_gaps=is_running and reports.closing_gaps(award),
+        closing_gaps=is_running and reports.closing_gaps(access.proposal),
         late_conflicts=conflicts,
         gate_gaps=conflicts and late_conflicts.gaps_without_conflicted(award),
     )
@@ -65,7 +76,7 @@ def close(number: int) -> ResponseReturnValue:
         proposal = authorize(actor(), number, Right.DECIDE).proposal
         confirm(
             f"Close the award of {proposal.reference}, “{proposal.title}”?",
-            "No more reports can be asked for. A last payment can still be released.",
+            "No more reports can be asked for or filed. A last payment can still be released.",
             "Close the award",
         )
         return award_url(number)

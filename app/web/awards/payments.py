@@ -3,6 +3,7 @@
 from flask import flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
+from app.errors import Refusal
 from app.models.accounts import Office
 from app.services.templating import day, moment, money
 from app.web.awards.routes import AWARD, award_url, blueprint
@@ -41,6 +42,7 @@ def index() -> str:
     return render_template(
         "awards/payments.html",
         rows=rows[: payments.PAGE_SIZE],
+        overpaid=payments.overpaid_awards(actor()),
         released=released,
         page=page,
         has_more=len(rows) > payments.PAGE_SIZE,
@@ -51,8 +53,7 @@ def index() -> str:
 def split(number: int) -> ResponseReturnValue:
     access = authorize(actor(), number, Right.DECIDE)
     award = payments.standing_award(access)
-    planned = [each for each in award.payments if each.release is None]
-    rows = planned or payments.usual_split(award)
+    rows = payments.usual_split(award) if award.needs_split else award.unreleased
     form = SplitForm(payments=[{"amount": each.amount, "due_on": each.due_on} for each in rows])
     currency = access.proposal.round.currency
     form.count_in(currency)
@@ -81,11 +82,21 @@ def release(number: int, payment_id: int) -> ResponseReturnValue:
     access = authorize(actor(), number, Right.PAY)
     payment = payments.payment_in(award_of(access.proposal), payment_id)
     form = ReleaseForm()
-    if payment.release and not form.is_submitted():
-        flash(f"This payment is already released, as {payment.release.reference}.")
-        return redirect(award_url(number))
+
+    def require_releasable() -> None:
+        award = award_of(access.proposal)
+        payments.require_releasable(actor(), award, payments.payment_in(award, payment_id))
+
+    if not form.is_submitted():
+        try:
+            require_releasable()
+        except Refusal as refusal:
+            flash(str(refusal))
+            return redirect(award_url(number))
 
     def action() -> str:
+        # Only a program may repeat a release. A person who read "recorded" would pay again.
+        require_releasable()
         payments.release_payment(actor(), number, payment_id, form.reference.data)
         return award_url(number)
 
@@ -110,6 +121,13 @@ def reverse(number: int, payment_id: int) -> ResponseReturnValue:
         payments.reverse_payment(actor(), number, payment_id, form.reference.data, form.reason.data)
         return award_url(number)
 
+    def about() -> Facts:
+        released = "No"
+        if entry := payments.payment_in(award_of(access.proposal), payment_id).release:
+            when = moment(entry.created_at, access.proposal.round.zone)
+            released = f"As {entry.reference}, on {when}"
+        return {**_payment_facts(access, payment_id), "Released": released}
+
     return ask(
         access,
         form,
@@ -119,17 +137,15 @@ def reverse(number: int, payment_id: int) -> ResponseReturnValue:
         "payment can be released again.",
         button="Record the reversal",
         done="The reversal is recorded.",
-        about=lambda: _payment_facts(access, payment_id),
+        about=about,
     )
 
 
 def _payment_facts(access: Access, payment_id: int) -> Facts:
     proposal = access.proposal
     payment = payments.payment_in(award_of(proposal), payment_id)
-    entry, zone = payment.release, proposal.round.zone
     return {
         "Payment": money(payment.amount, proposal.round.currency),
         "Due on": day(payment.due_on),
         "For": f"{proposal.reference}, led by {proposal.pi.name}",
-        "Released": f"As {entry.reference}, on {moment(entry.created_at, zone)}" if entry else "No",
     }

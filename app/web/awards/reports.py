@@ -6,18 +6,24 @@ from flask import request
 from flask.typing import ResponseReturnValue
 from wtforms import BooleanField
 
+from app.services.templating import day
 from app.web.awards.routes import AWARD, award_url, blueprint
 from app.web.core.fields import DayField, TextField, needed
-from app.web.core.forms import BOTH, EditForm, PageForm, ask, submit, with_fields
+from app.web.core.forms import BOTH, EditForm, PageForm, act, ask, confirm, submit, with_fields
 from app.web.core.guard import actor
 from app.web.core.rendering import render_proposal
 from app.workflow.awards import reports
 from app.workflow.awards.record import award_of
 from app.workflow.core.access import Right, authorize
 
+REPORT = f"{AWARD}/reports/<int:report_id>"
 
-class ScheduleForm(PageForm):
+
+class DueForm(PageForm):
     due_on = DayField("Due on", [needed()])
+
+
+class ScheduleForm(DueForm):
     is_closing = BooleanField("This is the closing report")
 
 
@@ -41,7 +47,41 @@ def schedule_report(number: int) -> ResponseReturnValue:
     )
 
 
-@blueprint.route(f"{AWARD}/reports/<int:report_id>", methods=BOTH)
+@blueprint.route(f"{REPORT}/move", methods=BOTH)
+def move_report(number: int, report_id: int) -> ResponseReturnValue:
+    access, form = authorize(actor(), number, Right.DECIDE), DueForm()
+
+    def action() -> str:
+        reports.move_report(actor(), number, report_id, form.due_on.data)
+        return award_url(number)
+
+    return ask(
+        access,
+        form,
+        action,
+        title="Move a report",
+        explanation="The team is told, and keeps what it has drafted.",
+        button="Move it",
+        done="The report is moved.",
+        about=lambda: {"Now due on": day(reports.asked_report(access, report_id).due_on)},
+    )
+
+
+@blueprint.post(f"{REPORT}/remove")
+def remove_report(number: int, report_id: int) -> ResponseReturnValue:
+    def action() -> str:
+        removed = reports.remove_report(actor(), number, report_id)
+        confirm(
+            f"Remove the report that is due on {day(removed.due_on)}?",
+            "The team is told. Anything that it has drafted for this report is deleted.",
+            "Remove the report",
+        )
+        return award_url(number)
+
+    return act(action, done="The report is removed.")
+
+
+@blueprint.route(REPORT, methods=BOTH)
 def report(number: int, report_id: int) -> ResponseReturnValue:
     access = authorize(actor(), number, Right.SEE_HISTORY)
     shown = reports.report_of(access, report_id)
@@ -76,5 +116,11 @@ def report(number: int, report_id: int) -> ResponseReturnValue:
         binding="file",
         done="The report is filed." if is_filing else "The draft is saved.",
     ) or render_proposal(
-        access, "awards/report.html", report=shown, form=form, commitments=commitments
+        access,
+        "awards/report.html",
+        report=shown,
+        form=form,
+        commitments=commitments,
+        is_owed=reports.is_owed(access.proposal, shown),
+        can_file=access.can(Right.LEAD),
     )

@@ -1,6 +1,8 @@
 """Conditions: the PI accepts them, the team meets them, and the chair signs each one off."""
 
 from datetime import date
+from enum import StrEnum, auto
+from typing import NamedTuple
 
 from app.errors import InputError, NotFound, Refusal
 from app.evidence.registry import KINDS
@@ -11,8 +13,9 @@ from app.models.content import EvidenceEntry
 from app.models.proposals import Proposal, Purpose, Upload
 from app.services.database import db, operation
 from app.services.templating import day
+from app.workflow.awards.obligations import Obligation
 from app.workflow.awards.payments import standing_award
-from app.workflow.awards.record import Award, Obligation, award_of
+from app.workflow.awards.record import Award, award_of
 from app.workflow.core.access import Access, Right, authorize
 from app.workflow.core.conflicts import conflicted_ids
 from app.workflow.core.history import record
@@ -23,8 +26,24 @@ from app.workflow.proposals.uploads import get_upload
 from app.workflow.review.panel.anonymity import require_no_reader_named
 
 
+class Step(StrEnum):
+    FULFIL = auto()
+    READ = auto()
+    SIGN_OFF = auto()
+
+
+class Exchange(NamedTuple):
+    """One thing that the team sent, and what the panel made of it."""
+
+    fulfilment: Fulfilment
+    evidence: list[Evidence]
+    readings: list[Reading]
+    # Each with whether it counts.
+    answers: list[tuple[SignOff, bool]]
+
+
 def obligations_for(access: Access, award: Award) -> list[Obligation]:
-    return award.obligations if access.can(Right.SEE_FEEDBACK) else []
+    return award.all_obligations if access.can(Right.SEE_FEEDBACK) else []
 
 
 def obligation_of(access: Access, condition_id: int, award: Award | None = None) -> Obligation:
@@ -34,36 +53,54 @@ def obligation_of(access: Access, condition_id: int, award: Award | None = None)
     raise NotFound
 
 
-def offered_evidence(access: Access, obligation: Obligation) -> list[Evidence]:
-    entries = obligation.fulfilment.evidence if obligation.fulfilment else []
-    return [frozen_evidence(access.proposal.id, entry) for entry in entries]
-
-
-def offered_document(access: Access, condition_id: int) -> Upload:
-    fulfilment = obligation_of(access, condition_id).fulfilment
-    if fulfilment is None or fulfilment.upload_id is None:
-        raise NotFound
-    return db.session.get_one(Upload, fulfilment.upload_id)
-
-
-def readings_for(access: Access, obligation: Obligation) -> list[Reading]:
-    """The team never learns who read. A reader sees their own."""
-    readings = obligation.fulfilment.readings if obligation.fulfilment else []
-    counted = [
-        each for each in readings if each.created_by_id not in conflicted_ids(access.proposal)
+def exchanges_for(access: Access, obligation: Obligation) -> list[Exchange]:
+    conflicted = conflicted_ids(access.proposal)
+    return [
+        Exchange(
+            sent,
+            [frozen_evidence(access.proposal.id, entry) for entry in sent.evidence],
+            readings_for(access, sent),
+            [(each, each.created_by_id not in conflicted) for each in sent.sign_offs],
+        )
+        for sent in obligation.fulfilments
     ]
+
+
+def offered_document(access: Access, condition_id: int, fulfilment_id: int | None) -> Upload:
+    """The PDF of one fulfilment, or else the latest."""
+    for sent in reversed(obligation_of(access, condition_id).fulfilments):
+        if sent.upload_id and fulfilment_id in (None, sent.id):
+            return db.session.get_one(Upload, sent.upload_id)
+    raise NotFound
+
+
+def readings_for(access: Access, fulfilment: Fulfilment) -> list[Reading]:
+    """The team never learns who read. A reader sees their own."""
+    conflicted = conflicted_ids(access.proposal)
+    counted = [each for each in fulfilment.readings if each.created_by_id not in conflicted]
     if access.can(Right.SEE_PANEL_WORK):
         return counted
     return [each for each in counted if each.created_by_id == access.actor.id]
 
 
-def can_act_on(access: Access, obligation: Obligation) -> bool:
-    if access.on_team:
-        return not obligation.is_met
-    if not obligation.awaits_chair or access.can(Right.CHAIR):
-        return obligation.awaits_chair
+def step_of(access: Access) -> Step | None:
+    """The part that this person has in conditions."""
+    steps = {Right.EDIT: Step.FULFIL, Right.CHAIR: Step.SIGN_OFF, Right.REVIEW: Step.READ}
+    return next((step for right, step in steps.items() if access.can(right)), None)
+
+
+def can_act_on(access: Access, award: Award, obligation: Obligation) -> bool:
+    has_read = any(each.created_by_id == access.actor.id for each in obligation.readings)
     is_deferred = obligation.condition.deferred_kind is not None
-    return access.can(Right.REVIEW) and is_deferred and not readings_for(access, obligation)
+    return (
+        award.go is not None
+        and {
+            Step.FULFIL: obligation.is_open,
+            Step.READ: obligation.awaits_panel and is_deferred and not has_read,
+            Step.SIGN_OFF: obligation.awaits_panel,
+            None: False,
+        }[step_of(access)]
+    )
 
 
 @operation
@@ -116,7 +153,7 @@ def read_fulfilment(
     actor: User, number: int, condition_id: int, note: str, *, reopen: bool
 ) -> None:
     access = authorize(actor, number, Right.REVIEW)
-    fulfilment = _awaiting_chair(access, condition_id)
+    fulfilment = _awaiting_panel(_open_obligation(access, condition_id))
     if not fulfilment.evidence or access.can(Right.CHAIR):
         raise Refusal("A reading is needed only of deferred evidence, and from another reader.")
     if any(each.created_by_id == actor.id for each in fulfilment.readings):
@@ -133,12 +170,11 @@ def read_fulfilment(
 @operation
 def sign_off(actor: User, number: int, condition_id: int, *, accept: bool, note: str = "") -> None:
     access = authorize(actor, number, Right.CHAIR)
-    fulfilment = _awaiting_chair(access, condition_id)
-    not_counted = conflicted_ids(access.proposal) | {actor.id}
-    readings = [each for each in fulfilment.readings if each.created_by_id not in not_counted]
-    if accept and fulfilment.evidence and not readings:
+    obligation = _open_obligation(access, condition_id)
+    fulfilment = _awaiting_panel(obligation)
+    if accept and obligation.awaits_reader:
         raise Refusal("A reader besides the chair must read deferred evidence first.")
-    if not accept or any(reading.asks_for_reopening for reading in readings):
+    if not accept or any(reading.asks_for_reopening for reading in obligation.readings):
         require_reason(note, field="note")
     require_no_reader_named(access.proposal, note, field="note")
     answer = SignOff(accepted=accept, note=note, created_by_id=actor.id)
@@ -172,11 +208,12 @@ def _open_obligation(access: Access, condition_id: int) -> Obligation:
     obligation = obligation_of(access, condition_id, standing_award(access))
     if obligation.is_met:
         raise Refusal("This condition has been signed off already.")
+    if obligation.is_superseded:
+        raise Refusal("A later go has replaced this condition.")
     return obligation
 
 
-def _awaiting_chair(access: Access, condition_id: int) -> Fulfilment:
-    obligation = _open_obligation(access, condition_id)
-    if obligation.fulfilment is None or not obligation.awaits_chair:
+def _awaiting_panel(obligation: Obligation) -> Fulfilment:
+    if obligation.fulfilment is None or not obligation.awaits_panel:
         raise Refusal("The team has sent nothing new for this condition.")
     return obligation.fulfilment

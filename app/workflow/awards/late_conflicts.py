@@ -8,7 +8,7 @@ from app.workflow.awards.payments import standing_award
 from app.workflow.awards.record import Award
 from app.workflow.core.access import Right, authorize
 from app.workflow.core.gaps import Gap, refuse_gaps
-from app.workflow.core.history import record
+from app.workflow.core.history import record, record_event
 from app.workflow.core.tags import Tag
 from app.workflow.core.validation import require_reason
 from app.workflow.gate.rules import check_gate
@@ -35,3 +35,7 @@ def confirm_go(actor: User, number: int, conflict_id: int, reason: str) -> None:
     db.session.add(ConflictFinding(conflict_id=conflict_id, reason=reason, created_by_id=actor.id))
     summary = f"Confirmed that the go stands despite a late conflict: {reason}"
     record(access, Tag.AWARD_GO_CONFIRMED, summary, conflict_id=conflict_id)
+    if len(award.late_conflicts) == 1:
+        # The team and finance may know that the hold is over, but not whose conflict it was.
+        summary = "Lifted the hold on payments, as an officer confirmed that the go stands"
+        record_event(None, access.proposal, Tag.AWARD_HOLD_LIFTED, summary)

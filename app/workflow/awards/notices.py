@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from app.workflow.awards.record import IS_OVERPAID
+from app.workflow.awards.tasks import LACKS_CHAIR, LACKS_READER, NEEDS_READING
 from app.workflow.core.notices import CHAIR, FINANCE, OFFICERS, READERS, TEAM, NoticeRule, notify
 from app.workflow.core.pages import Page
 from app.workflow.core.tags import Tag
@@ -20,6 +22,32 @@ def _later_cycles() -> Iterator[NoticeRule]:
     yield from notify((CHAIR, OFFICERS), Tag.PANEL_REOPENING_ASKED, asked, Page.HISTORY)
 
 
+def _calls_to_act() -> Iterator[NoticeRule]:
+    """These say more than the usual notice of the same event, and so come before it."""
+    sent = Tag.AWARD_FULFILLED
+    yield NoticeRule(
+        sent, CHAIR, "Deferred evidence needs a reader", Page.READERS, where=LACKS_READER
+    )
+    yield NoticeRule(
+        sent, OFFICERS, "A condition needs a stand-in chair", Page.CONFLICTS, where=LACKS_CHAIR
+    )
+    to_read = "Deferred evidence awaits your reading"
+    is_deferred = {"is_deferred": True}
+    yield NoticeRule(sent, READERS, to_read, Page.AWARD, facts=is_deferred, where=NEEDS_READING)
+    # A conflict sets aside the reading of whoever has it.
+    yield NoticeRule(Tag.CONFLICT_DECLARED, READERS, to_read, Page.AWARD, where=NEEDS_READING)
+    overpaid = "More has been paid than is now awarded"
+    for recipients in (OFFICERS, FINANCE):
+        yield NoticeRule(
+            Tag.DECISION_RELEASED,
+            recipients,
+            overpaid,
+            Page.AWARD,
+            where=IS_OVERPAID,
+            is_receipt=True,
+        )
+
+
 def _awards() -> Iterator[NoticeRule]:
     for rights, tag, words in (
         ((TEAM, FINANCE), Tag.AWARD_ACCEPTED, "The PI has accepted the conditions"),
@@ -28,14 +56,18 @@ def _awards() -> Iterator[NoticeRule]:
         ((TEAM, FINANCE), Tag.PANEL_CONDITION_ANSWERED, "The chair has answered on a condition"),
         ((TEAM, FINANCE), Tag.AWARD_POSTPONED, "A condition is postponed"),
         ((CHAIR,), Tag.AWARD_GO_CONFIRMED, "A late conflict is settled"),
+        ((TEAM, FINANCE), Tag.AWARD_HELD, "Payments are held until an officer confirms the go"),
+        ((TEAM, FINANCE), Tag.AWARD_HOLD_LIFTED, "A hold on the payments is lifted"),
         ((TEAM, FINANCE), Tag.AWARD_SPLIT, "The schedule of payments has changed"),
         ((TEAM,), Tag.PAYMENT_RELEASED, "A payment was recorded"),
         ((TEAM, OFFICERS), Tag.PAYMENT_REVERSED, "A payment was reversed"),
         ((TEAM,), Tag.AWARD_REPORT_SCHEDULED, "You are asked for a report"),
+        ((TEAM,), Tag.AWARD_REPORT_MOVED, "A report has a new date"),
+        ((TEAM,), Tag.AWARD_REPORT_REMOVED, "A report is no longer asked for"),
         ((OFFICERS,), Tag.AWARD_REPORTED, "The team has filed a report"),
         ((TEAM, FINANCE), Tag.AWARD_CLOSED, "The award is closed"),
     ):
         yield from notify(rights, tag, words, Page.AWARD)
 
 
-NOTICES = [*_later_cycles(), *_awards()]
+NOTICES = [*_later_cycles(), *_calls_to_act(), *_awards()]

@@ -13,26 +13,23 @@ from app.models.accounts import User
 from app.models.awards import LedgerEntry, Payment
 from app.models.base import now
 from app.models.proposals import Proposal
-from app.services.database import db, operation
-from app.services.templating import counted, money
+from app.services.database import db, operation, whether
+from app.services.templating import counted, day, money
 from app.workflow.awards.clearance import (
+    DECIDER_CANNOT_PAY,
     Clearance,
     clearance_of,
+    clearances_of,
     payable_before_conditions,
-    release_faults,
 )
-from app.workflow.awards.record import Award, award_of, awards_of
+from app.workflow.awards.record import IS_OVERPAID, IS_RELEASED, Award, award_of, awards_of
 from app.workflow.core.access import Access, Right, authorize, visible
 from app.workflow.core.history import record
 from app.workflow.core.tags import Tag
 from app.workflow.core.validation import require_reason, today_in
+from app.workflow.core.warnings import warn
 
 PAGE_SIZE = 50
-RELEASED_PAYMENTS = (
-    select(LedgerEntry.payment_id)
-    .group_by(LedgerEntry.payment_id)
-    .having(func.sum(LedgerEntry.amount) > Decimal(0))
-)
 
 
 @dataclass(frozen=True)
@@ -48,29 +45,52 @@ def standing_award(access: Access) -> Award:
     return award
 
 
-def clearances_for(access: Access, award: Award) -> list[Clearance]:
-    if not access.can(Right.SEE_PAYMENTS):
-        return []
-    return [clearance_of(award, payment) for payment in award.payments]
+@dataclass(frozen=True)
+class Listed:
+    """A payment, as one person is shown it."""
+
+    award: Award
+    clearance: Clearance
+    can_release: bool
+    can_reverse: bool
 
 
-def list_payments(
-    actor: User, *, released: bool, page: int = 1
-) -> list[tuple[Proposal, Clearance]]:
+def _listed(actor: User, award: Award, clearance: Clearance, can_pay: bool) -> Listed:
+    is_released = clearance.payment.release is not None
+    can_release = not (is_released or release_faults(actor, award, clearance))
+    return Listed(award, clearance, can_pay and can_release, can_pay and is_released)
+
+
+def payments_for(access: Access, award: Award) -> list[Listed]:
+    every = clearances_of(award).values() if access.can(Right.SEE_PAYMENTS) else ()
+    return [_listed(access.actor, award, each, access.can(Right.PAY)) for each in every]
+
+
+def list_payments(actor: User, *, released: bool, page: int = 1) -> list[Listed]:
     """A page of those that the actor may see, earliest due first, and one more if there is any."""
-    is_released = Payment.id.in_(RELEASED_PAYMENTS)
     rows = db.session.execute(
-        select(Proposal, Payment)
+        select(Proposal, Payment, whether(visible(actor, Right.PAY)))
         .join(Payment)
         .where(visible(actor, Right.SEE_PAYMENTS), Payment.replaced_at.is_(None))
-        .where(is_released if released else ~is_released)
+        .where(IS_RELEASED if released else ~IS_RELEASED)
         .options(joinedload(Proposal.round), joinedload(Proposal.pi))
         .order_by(Payment.due_on.desc() if released else Payment.due_on, Payment.id)
         .limit(PAGE_SIZE + 1)
         .offset((page - 1) * PAGE_SIZE)
     ).all()
-    awards = {award.proposal: award for award in awards_of([*{proposal for proposal, _ in rows}])}
-    return [(proposal, clearance_of(awards[proposal], payment)) for proposal, payment in rows]
+    awards = {award.proposal: award for award in awards_of([*{row[0] for row in rows}])}
+    return [
+        _listed(actor, awards[proposal], clearance_of(awards[proposal], payment), can_pay)
+        for proposal, payment, can_pay in rows
+    ]
+
+
+def overpaid_awards(actor: User) -> list[Award]:
+    # Only a later cycle can lower or revoke an award.
+    overpaid = select(Proposal).where(Proposal.cycle_number > 1, IS_OVERPAID)
+    overpaid = overpaid.where(visible(actor, Right.SEE_PAYMENTS)).order_by(Proposal.id)
+    proposals = db.session.scalars(overpaid.options(joinedload(Proposal.round))).all()
+    return awards_of(proposals) if proposals else []
 
 
 def usual_split(award: Award) -> list[Instalment]:
@@ -80,7 +100,7 @@ def usual_split(award: Award) -> list[Instalment]:
     last_due = max((each.due_on for each in award.obligations), default=today)
     instalments = (
         Instalment(now_payable, today),
-        Instalment(award.amount - award.paid - now_payable, max(last_due, today)),
+        Instalment(award.unpaid - now_payable, max(last_due, today)),
     )
     return [each for each in instalments if each.amount > 0]
 
@@ -90,7 +110,9 @@ def split_award(actor: User, number: int, instalments: Sequence[Instalment]) -> 
     """Replace the payments that have not been released. Together they make up what is unpaid."""
     access = authorize(actor, number, Right.DECIDE)
     award, currency = standing_award(access), access.proposal.round.currency
-    unpaid = max(award.amount - award.paid, Decimal(0))
+    unpaid = award.unpaid
+    if not (unpaid or award.unreleased):
+        raise Refusal("Nothing is left to pay.")
     if any(each.amount <= 0 or each.amount != round(each.amount, 2) for each in instalments):
         raise InputError("Each payment needs an amount above zero.", field="payments")
     if (total := sum((each.amount for each in instalments), Decimal(0))) != unpaid:
@@ -98,35 +120,48 @@ def split_award(actor: User, number: int, instalments: Sequence[Instalment]) -> 
             f"These add up to {money(total, currency)}, and {money(unpaid, currency)} is unpaid.",
             field="payments",
         )
-    for payment in award.payments:
-        if payment.release is None:
-            payment.replaced_at = now()
+    for payment in award.unreleased:
+        payment.replaced_at = now()
     payments = [
         Payment(proposal_id=number, created_by_id=actor.id, **vars(each)) for each in instalments
     ]
     db.session.add_all(payments)
     db.session.flush()
     summary = f"Split {money(unpaid, currency)} into {counted(len(payments), 'payment')}"
-    ids = [payment.id for payment in payments]
-    record(access, Tag.AWARD_SPLIT, summary, payment_ids=ids)
+    if not payments:
+        summary = "Removed the payments that were not released"
+    record(access, Tag.AWARD_SPLIT, summary, payment_ids=[payment.id for payment in payments])
+
+
+def release_faults(actor: User, award: Award, clearance: Clearance) -> list[str]:
+    return clearance.holds + ([DECIDER_CANNOT_PAY] if award.was_decided_by(actor.id) else [])
+
+
+def require_releasable(actor: User, award: Award, payment: Payment) -> None:
+    if entry := payment.release:
+        when = day(entry.created_at, award.proposal.round.zone)
+        raise Refusal(
+            f"Already released by {entry.created_by.name} on {when}, as {entry.reference}. "
+            "Do not pay it again."
+        )
+    if faults := release_faults(actor, award, clearance_of(award, payment)):
+        raise Refusal(" ".join(["The payment was not released.", *faults]))
 
 
 @operation
 def release_payment(actor: User, number: int, payment_id: int, reference: str) -> LedgerEntry:
-    """Holds are checked now, whatever a page showed. The same release again changes nothing."""
+    """Holds are checked now, whatever a page showed. Its own maker can repeat a release."""
     access = authorize(actor, number, Right.PAY)
     award = award_of(access.proposal)
     payment = payment_in(award, payment_id)
     if not reference.strip():
         raise InputError("Give the ledger's reference.", field="reference")
-    if earlier := payment.release:
-        if earlier.reference == reference:
-            return earlier
-        raise Refusal(f"This payment was already released, as {earlier.reference}.")
+    earlier = payment.release
+    if earlier and (earlier.reference, earlier.created_by_id) == (reference, actor.id):
+        return earlier
+    require_releasable(actor, award, payment)
     if any(entry.reference == reference for entry in payment.entries):
         raise InputError("That reference has been used for this payment.", field="reference")
-    if faults := release_faults(award, payment.amount, actor.id):
-        raise Refusal(" ".join(["The payment was not released.", *faults]))
     return _enter(access, award, payment, payment.amount, reference)
 
 
@@ -142,6 +177,25 @@ def reverse_payment(
     if payment.release is None:
         raise Refusal("This payment has no release to reverse.")
     return _enter(access, award, payment, -payment.amount, reference, reason)
+
+
+def reference_warnings(actor: User, entry: LedgerEntry) -> list[str]:
+    """Whether its reference was used before, on a payment that the actor may see."""
+    same = func.lower(LedgerEntry.reference) == func.lower(entry.reference)
+    latest = db.session.execute(
+        select(Proposal, LedgerEntry)
+        .join_from(LedgerEntry, Payment)
+        .join(Proposal)
+        .where(same, LedgerEntry.id < entry.id, visible(actor, Right.SEE_PAYMENTS))
+        .order_by(LedgerEntry.id.desc())
+        .limit(1)
+    )
+    return [
+        f"The reference {used.reference} was already used on "
+        f"{day(used.created_at, proposal.round.zone)}, for a payment of "
+        f"{money(used.payment.amount, proposal.round.currency)} to {proposal.reference}."
+        for proposal, used in latest
+    ]
 
 
 def payment_in(award: Award, payment_id: int) -> Payment:
@@ -177,4 +231,6 @@ def _enter(
     )
     summary = f"{verb} a payment of {money(payment.amount, access.proposal.round.currency)}"
     record(access, tag, summary, ledger_entry_id=entry.id)
+    for warning in reference_warnings(access.actor, entry):
+        warn(warning)
     return entry

@@ -1,17 +1,18 @@
 """An award's records, and how they stood at any moment.
 
 Every record has its time and none is edited. So the rule that clears a payment today can be run
-again for the moment of any earlier release.
+again for the moment of any earlier release. What tasks need of it follows as SQL, for now.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
+import sqlalchemy as sa
 from sqlalchemy import Select, select
 from sqlalchemy.orm import joinedload, selectinload
 
@@ -22,18 +23,16 @@ from app.models.awards import (
     LedgerEntry,
     Payment,
     Postponement,
-    SignOff,
 )
 from app.models.base import now
-from app.models.decisions import Condition, Decision
-from app.models.proposals import Proposal
-from app.models.review.cycles import Cycle, CycleKind
+from app.models.decisions import Condition, Decision, Disposition
+from app.models.proposals import Proposal, ProposalState
+from app.models.review.cycles import Cycle, CycleKind, CycleState
 from app.models.review.panel import Outcome
 from app.models.staffing import Conflict
 from app.services.database import db
+from app.workflow.awards.obligations import SUPERSEDED_AT, Obligation, has_obligation, of_goes
 from app.workflow.core.conflicts import conflicted_ids
-
-T = TypeVar("T")
 
 
 @dataclass
@@ -45,26 +44,8 @@ class Records:
     postponements: list[Postponement] = field(default_factory=list)
     fulfilments: list[Fulfilment] = field(default_factory=list)
     payments: list[Payment] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Obligation:
-    """A condition, with what had become of it."""
-
-    condition: Condition
-    due_on: date
-    # The team's latest evidence, and the chair's answer to it, if that counts.
-    fulfilment: Fulfilment | None
-    sign_off: SignOff | None
-    is_overdue: bool
-
-    @property
-    def is_met(self) -> bool:
-        return self.sign_off is not None and self.sign_off.accepted
-
-    @property
-    def awaits_chair(self) -> bool:
-        return self.fulfilment is not None and self.sign_off is None
+    # By the id of each condition that a later go has superseded, when that was released.
+    superseded: dict[int, datetime] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -109,41 +90,34 @@ class Award:
     @cached_property
     def unaccepted(self) -> list[Decision]:
         accepted = {each.decision_id for each in self._by_then(self.records.acceptances)}
-        return [go for go in self.goes if go.conditions and go.id not in accepted]
+        binding = {each.condition.decision_id for each in self.obligations}
+        return [go for go in self.goes if go.id in binding - accepted]
 
     @cached_property
-    def obligations(self) -> list[Obligation]:
-        """The conditions of every go, since an amendment must not shed those before it."""
-        return [
-            self._obligation(condition)
-            for go in self.goes
-            for condition in go.conditions
-            if not self._is_superseded(condition)
-        ]
+    def all_obligations(self) -> list[Obligation]:
+        return [self._obligation(condition) for go in self.goes for condition in go.conditions]
 
-    def _is_superseded(self, condition: Condition) -> bool:
-        """A later go has judged the deferred evidence afresh."""
-        later = (go for go in self.goes if go.id > condition.decision_id)
-        return any(
-            standing.kind == condition.deferred_kind
-            for go in later
-            for standing in go.grounds.evidence
-        )
+    @property
+    def obligations(self) -> list[Obligation]:
+        """Those that bind."""
+        return [each for each in self.all_obligations if not each.is_superseded]
 
     def _obligation(self, condition: Condition) -> Obligation:
-        def latest(rows: Sequence[T], counts: Callable[[T], bool]) -> T | None:
-            return next(filter(counts, reversed(self._by_then(rows))), None)
+        def its(rows: Iterable[Postponement | Fulfilment]) -> list[Any]:
+            return self._by_then(row for row in rows if row.condition_id == condition.id)
 
-        postponed = latest(self.records.postponements, lambda row: row.condition_id == condition.id)
-        fulfilment = latest(self.records.fulfilments, lambda row: row.condition_id == condition.id)
-        sign_off = latest(
-            fulfilment.sign_offs if fulfilment else [],
-            lambda row: row.created_by_id not in conflicted_ids(self.proposal, self.at),
+        fulfilments = its(self.records.fulfilments)
+        answers = self._by_then(fulfilments[-1].sign_offs if fulfilments else ())
+        conflicted = conflicted_ids(self.proposal, self.at)
+        superseded_at = self.records.superseded.get(condition.id)
+        return Obligation(
+            condition,
+            today=self.at.astimezone(self.proposal.round.zone).date(),
+            is_superseded=superseded_at is not None and superseded_at <= self.at,
+            due_on=max(each.due_on for each in (condition, *its(self.records.postponements))),
+            fulfilments=fulfilments,
+            sign_off=next((each for each in answers if each.created_by_id not in conflicted), None),
         )
-        due_on = postponed.due_on if postponed else condition.due_on
-        is_late = due_on < self.at.astimezone(self.proposal.round.zone).date()
-        is_met = sign_off is not None and sign_off.accepted
-        return Obligation(condition, due_on, fulfilment, sign_off, is_late and not is_met)
 
     @cached_property
     def is_reopened(self) -> bool:
@@ -171,6 +145,10 @@ class Award:
             if payment.replaced_at is None or payment.replaced_at > self.at
         ]
 
+    @property
+    def unreleased(self) -> list[Payment]:
+        return [payment for payment in self.payments if payment.release is None]
+
     @cached_property
     def entries(self) -> list[LedgerEntry]:
         every = (entry for payment in self.records.payments for entry in payment.entries)
@@ -179,6 +157,54 @@ class Award:
     @property
     def paid(self) -> Decimal:
         return sum((entry.amount for entry in self.entries), Decimal(0))
+
+    @property
+    def unpaid(self) -> Decimal:
+        return max(self.amount - self.paid, Decimal(0))
+
+    @property
+    def overpaid(self) -> Decimal:
+        """After an amendment that lowered the award, or a revocation."""
+        return max(self.paid - self.amount, Decimal(0))
+
+    @property
+    def needs_split(self) -> bool:
+        return sum(payment.amount for payment in self.unreleased) != self.unpaid
+
+    def was_decided_by(self, user_id: int) -> bool:
+        return any(go.created_by_id == user_id for go in self.goes)
+
+
+def _total(amounts: Select[Decimal]) -> sa.ScalarSelect[Decimal]:
+    total = sa.func.coalesce(sa.func.sum(amounts.selected_columns[0]), Decimal(0))
+    own = amounts.with_only_columns(total).where(Payment.proposal_id == Proposal.id)
+    return own.correlate(Proposal).scalar_subquery()
+
+
+# These are for a query of proposals, joined to their rounds and current cycles.
+GO_STANDS = (Proposal.state == ProposalState.AWARDED) | (Proposal.state == ProposalState.CLOSED)
+AMOUNT = sa.case((GO_STANDS, Proposal.amount), else_=sa.literal_column("0"))
+IS_UNACCEPTED = has_obligation(~sa.exists().where(Acceptance.decision_id == Decision.id))
+IS_REOPENED = (Cycle.kind == CycleKind.REOPENING) & (Cycle.state != CycleState.RELEASED)
+HAS_LATE_CONFLICT = sa.exists().where(
+    Conflict.proposal_id == Proposal.id,
+    Conflict.is_late,
+    Conflict.created_at > of_goes(sa.func.max(Disposition.created_at)).scalar_subquery(),
+    Conflict.id.not_in(select(ConflictFinding.conflict_id)),
+)
+_entered = select(sa.func.sum(LedgerEntry.amount)).where(LedgerEntry.payment_id == Payment.id)
+# Of a payment.
+IS_RELEASED = sa.func.coalesce(_entered.correlate(Payment).scalar_subquery(), 0) > Decimal(0)
+IS_UNRELEASED = Payment.replaced_at.is_(None) & ~IS_RELEASED
+PAID = _total(select(LedgerEntry.amount).join(Payment))
+IS_OVERPAID = PAID > AMOUNT
+NEEDS_SPLIT = _total(select(Payment.amount).where(IS_UNRELEASED)) != sa.case(
+    (IS_OVERPAID, sa.literal_column("0")), else_=AMOUNT - PAID
+)
+
+
+def was_decided_by(user_id: int) -> sa.Exists:
+    return of_goes(Decision.id).where(Decision.created_by_id == user_id).exists()
 
 
 def award_of(proposal: Proposal) -> Award:
@@ -193,6 +219,10 @@ def awards_of(proposals: Sequence[Proposal]) -> list[Award]:
         number = query.selected_columns[0]
         for proposal_id, row in db.session.execute(query.where(number.in_(numbers))):
             getattr(records[proposal_id], name).append(row)
+    superseded = select(Decision.proposal_id, Condition.id, SUPERSEDED_AT).join(Decision.conditions)
+    superseded = superseded.where(Decision.proposal_id.in_(numbers), SUPERSEDED_AT.is_not(None))
+    for proposal_id, condition_id, superseded_at in db.session.execute(superseded):
+        records[proposal_id].superseded[condition_id] = superseded_at
     with_conflicts = select(Proposal).where(Proposal.id.in_(numbers))
     db.session.scalars(with_conflicts.options(selectinload(Proposal.conflicts))).all()
     at = now()

@@ -3,17 +3,18 @@
 from collections.abc import Mapping
 from datetime import date
 
-from sqlalchemy import select
+from sqlalchemy import exists, select
 
 from app.errors import InputError, NotFound, Refusal
 from app.models.accounts import User
 from app.models.awards import Progress, ProgressReport
 from app.models.base import now
-from app.models.proposals import Proposal
-from app.services.database import db, operation
+from app.models.proposals import Proposal, ProposalState
+from app.models.review.cycles import CYCLE_IS_OPEN
+from app.services.database import db, operation, whether
 from app.services.templating import day
-from app.workflow.awards.payments import standing_award
-from app.workflow.awards.record import Award, award_of
+from app.workflow.awards.obligations import IS_OPEN, has_obligation
+from app.workflow.awards.record import HAS_LATE_CONFLICT, Award, award_of
 from app.workflow.core import transitions
 from app.workflow.core.access import Access, Right, authorize
 from app.workflow.core.history import record, record_writing
@@ -22,17 +23,53 @@ from app.workflow.core.validation import require_future
 
 _NO_RISKS = {"none": "The team saw no risk. Has any appeared?"}
 
+# Reports are owed, and the award can be closed, only in this state.
+IS_RUNNING = Proposal.state == ProposalState.AWARDED
+HAS_CLOSING_REPORT = exists().where(
+    ProgressReport.proposal_id == Proposal.id, ProgressReport.is_closing
+)
+CLOSING_GAPS = {
+    "The closing report has not been filed.": ~HAS_CLOSING_REPORT.where(
+        ProgressReport.filed_at.is_not(None)
+    ),
+    "A condition is still open.": has_obligation(IS_OPEN),
+    "The panel is reviewing it.": CYCLE_IS_OPEN,
+    "A late conflict has not been looked into.": HAS_LATE_CONFLICT,
+}
+
 
 def reports_for(access: Access) -> list[ProgressReport]:
     return _reports(access.proposal) if access.can(Right.SEE_HISTORY) else []
 
 
-def report_of(access: Access, report_id: int) -> ProgressReport:
-    """Until it is filed, a report is a draft, and so the team's alone."""
+def asked_report(access: Access, report_id: int) -> ProgressReport:
     for report in reports_for(access):
-        if report.id == report_id and (report.filed_at or access.on_team):
+        if report.id == report_id:
             return report
     raise NotFound
+
+
+def can_read(access: Access, report: ProgressReport) -> bool:
+    """Until it is filed, a report is a draft, and so the team's alone."""
+    return report.filed_at is not None or access.on_team
+
+
+def report_of(access: Access, report_id: int) -> ProgressReport:
+    if not can_read(access, report := asked_report(access, report_id)):
+        raise NotFound
+    return report
+
+
+def is_owed(proposal: Proposal, report: ProgressReport) -> bool:
+    return report.filed_at is None and proposal.state == ProposalState.AWARDED
+
+
+def _owed_report(access: Access, report_id: int) -> ProgressReport:
+    report = asked_report(access, report_id)
+    if not is_owed(access.proposal, report):
+        fate = "has been filed already" if report.filed_at else "is no longer asked for"
+        raise Refusal(f"This report {fate}.")
+    return report
 
 
 def commitments_of(award: Award) -> dict[str, str]:
@@ -58,12 +95,31 @@ def schedule_report(actor: User, number: int, due_on: date, *, is_closing: bool)
 
 
 @operation
+def move_report(actor: User, number: int, report_id: int, due_on: date) -> None:
+    access = authorize(actor, number, Right.DECIDE)
+    report = _owed_report(access, report_id)
+    if require_future(access.proposal.round, due_on) == report.due_on:
+        raise InputError("It is due on that day already.", field="due_on")
+    summary = f"Moved a report from {day(report.due_on)} to {day(due_on)}"
+    report.due_on = due_on
+    record(access, Tag.AWARD_REPORT_MOVED, summary)
+
+
+@operation
+def remove_report(actor: User, number: int, report_id: int) -> ProgressReport:
+    """Any draft of it goes too."""
+    access = authorize(actor, number, Right.DECIDE)
+    report = _owed_report(access, report_id)
+    db.session.delete(report)
+    summary = f"Removed the report that was due on {day(report.due_on)}"
+    record(access, Tag.AWARD_REPORT_REMOVED, summary)
+    return report
+
+
+@operation
 def save_report(actor: User, number: int, report_id: int, texts: Mapping[str, str]) -> None:
     access = authorize(actor, number, Right.EDIT)
-    report = report_of(access, report_id)
-    if report.filed_at:
-        raise Refusal("This report has been filed already.")
-    report.answers = {
+    _owed_report(access, report_id).answers = {
         key: Progress(commitment=commitment, text=texts.get(key, ""))
         for key, commitment in commitments_of(award_of(access.proposal)).items()
     }
@@ -83,23 +139,18 @@ def file_report(actor: User, number: int, report_id: int, texts: Mapping[str, st
     record(access, Tag.AWARD_REPORTED, summary, progress_report_id=report.id)
 
 
-def closing_gaps(award: Award) -> list[str]:
-    proposal, closing = award.proposal, _closing_report(award.proposal)
-    checks = {
-        "The closing report has not been filed.": closing is None or closing.filed_at is None,
-        "A condition is still open.": any(not each.is_met for each in award.obligations),
-        "The panel is reviewing it.": award.is_reopened
-        or (proposal.cycle and proposal.cycle.is_open),
-        "A late conflict has not been looked into.": award.late_conflicts,
-    }
-    return [gap for gap, applies in checks.items() if applies]
+def closing_gaps(proposal: Proposal) -> list[str]:
+    checks = select(*map(whether, CLOSING_GAPS.values())).join_from(Proposal, Proposal.cycle)
+    found = db.session.execute(checks.where(Proposal.id == proposal.id)).one()
+    return [gap for gap, applies in zip(CLOSING_GAPS, found, strict=True) if applies]
 
 
 @operation
 def close_award(actor: User, number: int) -> None:
     """A last payment can still be released afterwards."""
     access = authorize(actor, number, Right.DECIDE)
-    if gaps := closing_gaps(standing_award(access)):
+    transitions.require_step(access, transitions.CLOSE)
+    if gaps := closing_gaps(access.proposal):
         raise Refusal(" ".join(["The award cannot be closed yet.", *gaps]))
     transitions.take(access, transitions.CLOSE)
     record(access, Tag.AWARD_CLOSED, "Closed the award")

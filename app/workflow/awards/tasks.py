@@ -1,114 +1,90 @@
-"""The tasks that follow a go."""
+"""The tasks that follow a go. Each is there only while its holder can carry it out."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.orm import aliased
 
-from app.models.awards import (
-    Acceptance,
-    ConflictFinding,
-    Fulfilment,
-    Payment,
-    Postponement,
-    ProgressReport,
-    Reading,
-    SignOff,
+from app.models.awards import ProgressReport
+from app.models.proposals import Proposal
+from app.models.review.cycles import CYCLE_IS_OPEN, CycleState
+from app.models.staffing import Assignment, Duty
+from app.workflow.awards import record
+from app.workflow.awards.clearance import CLEARED_DUE_ON, HAS_CLEARED_PAYMENT
+from app.workflow.awards.obligations import (
+    AWAITS_PANEL,
+    AWAITS_READER,
+    CHAIR_ID,
+    DUE_ON,
+    IS_OPEN,
+    IS_OVERDUE,
+    has_obligation,
+    of_obligations,
 )
-from app.models.decisions import Condition, Decision, Disposition
-from app.models.proposals import Proposal, ProposalState
-from app.models.staffing import Conflict
-from app.workflow.awards.payments import RELEASED_PAYMENTS
-from app.workflow.core.access import Clause, Right
-from app.workflow.core.conflicts import has_conflict
+from app.workflow.awards.reports import CLOSING_GAPS, HAS_CLOSING_REPORT, IS_RUNNING
+from app.workflow.core.access import PERSON, Clause, Right
+from app.workflow.core.conflicts import eligible
 from app.workflow.core.pages import Page
-from app.workflow.core.tasks import Due, TaskRule
+from app.workflow.core.tasks import Due, TaskRule, cycle_is
 
-_STANDS = (Proposal.state == ProposalState.AWARDED) | (Proposal.state == ProposalState.CLOSED)
+_reader = sa.select(Assignment.id).filter_by(
+    proposal_id=Proposal.id, cycle_number=Proposal.cycle_number, duty=Duty.READER, ended_at=None
+)
+_reader = _reader.where(Assignment.user_id != CHAIR_ID, eligible(Assignment.user_id))
+_UNREAD = record.GO_STANDS & has_obligation(AWAITS_READER)
+
+NEEDS_READING = _UNREAD & (CHAIR_ID != PERSON)
+# Nobody can be assigned between a recommendation and its release.
+LACKS_READER = (
+    _UNREAD
+    & ~_reader.correlate(Proposal).exists()
+    & ~cycle_is(CycleState.RECOMMENDED, CycleState.DECIDED)
+)
+# An open cycle asks for its own stand-in.
+LACKS_CHAIR = has_obligation(AWAITS_PANEL) & ~CYCLE_IS_OPEN & ~eligible(CHAIR_ID)
 
 
 def award_rules() -> list[TaskRule]:
     return [*_condition_rules(), *_money_rules(), *_closing_rules()]
 
 
-def _rule(label: str, right: Right, when: Clause, due_on: Due = None) -> TaskRule:
-    return TaskRule(label, Page.AWARD, right, _STANDS & when, due_on=due_on)
+def _rule(
+    label: str, right: Right, when: Clause, due_on: Due = None, page: Page = Page.AWARD
+) -> TaskRule:
+    return TaskRule(label, page, right, record.GO_STANDS & when, due_on=due_on)
 
 
-def _goes(column: Any) -> sa.Select[Any]:
-    query = sa.select(column).select_from(Decision).join(Disposition).correlate(Proposal)
-    is_go = Decision.amount.is_not(None)
-    return query.where(Decision.proposal_id == Proposal.id, Disposition.released, is_go)
+def _earliest(where: Clause) -> Due:
+    return of_obligations(sa.func.min(DUE_ON), where).scalar_subquery()
 
 
 def _condition_rules() -> Iterator[TaskRule]:
-    postponed = sa.select(sa.func.max(Postponement.due_on)).where(
-        Postponement.condition_id == Condition.id
-    )
-    due_on = sa.func.coalesce(postponed.scalar_subquery(), Condition.due_on)
-    later = aliased(Decision)
-    later_go = sa.exists().where(
-        later.proposal_id == Decision.proposal_id,
-        later.id > Decision.id,
-        later.amount.is_not(None),
-        later.disposition.has(Disposition.released),
-    )
-    binding = _goes(sa.func.min(due_on)).join(Condition, Condition.decision_id == Decision.id)
-    binding = binding.where(Condition.deferred_kind.is_(None) | ~later_go)
-
-    def earliest(*conditions: Clause) -> sa.ScalarSelect[Any]:
-        return binding.where(*conditions).scalar_subquery()
-
-    sent = sa.select(sa.func.max(Fulfilment.id)).where(Fulfilment.condition_id == Condition.id)
-    latest = sent.correlate(Condition).scalar_subquery()
-    answer = sa.exists().where(
-        SignOff.fulfilment_id == latest,
-        ~has_conflict(SignOff.created_by_id, Decision.proposal_id),
-    )
-    unaccepted = earliest(Decision.id.not_in(sa.select(Acceptance.decision_id)))
-    yield _rule("Accept the conditions", Right.LEAD, unaccepted.is_not(None))
-    owed = earliest(latest.is_(None) | answer.where(~SignOff.accepted))
-    yield _rule("Meet a condition", Right.EDIT, owed.is_not(None), owed)
-    waiting = (latest.is_not(None), ~answer)
-    yield _rule("Sign off a condition", Right.CHAIR, earliest(*waiting).is_not(None))
-    is_read = sa.exists().where(Reading.fulfilment_id == latest)
-    unread = earliest(*waiting, Condition.deferred_kind.is_not(None), ~is_read)
-    yield _rule("Read the deferred evidence", Right.REVIEW, unread.is_not(None))
-
-    reports = sa.select(sa.func.min(ProgressReport.due_on))
-    report_due = reports.filter_by(proposal_id=Proposal.id, filed_at=None).scalar_subquery()
-    yield _rule("Report on your commitments", Right.EDIT, report_due.is_not(None), report_due)
+    yield _rule("Accept the conditions", Right.LEAD, record.IS_UNACCEPTED)
+    for label, right, where in (
+        ("Meet a condition", Right.EDIT, IS_OPEN & ~AWAITS_PANEL),
+        ("Sign off a condition", Right.CHAIR, AWAITS_PANEL & ~AWAITS_READER),
+        ("Follow up a condition, or move its date", Right.DECIDE, IS_OVERDUE),
+    ):
+        yield _rule(label, right, has_obligation(where), _earliest(where))
+    due_on = _earliest(AWAITS_READER)
+    yield _rule("Read the deferred evidence", Right.REVIEW, NEEDS_READING, due_on)
+    label = "Assign a reader for the deferred evidence"
+    yield _rule(label, Right.CHAIR, LACKS_READER, due_on, Page.READERS)
+    yield _rule("Name a stand-in for the chair", Right.DECIDE, LACKS_CHAIR, page=Page.CONFLICTS)
 
 
 def _money_rules() -> Iterator[TaskRule]:
-    planned = (Payment.proposal_id == Proposal.id, Payment.replaced_at.is_(None))
-    total = sa.select(sa.func.coalesce(sa.func.sum(Payment.amount), sa.literal_column("0")))
-    awarded = _goes(Decision.amount).order_by(Decision.id.desc()).limit(1).scalar_subquery()
-    unreleased = sa.select(sa.func.min(Payment.due_on)).where(Payment.id.not_in(RELEASED_PAYMENTS))
-    payment_due = unreleased.where(*planned).scalar_subquery()
-    planned_total = total.where(*planned).scalar_subquery()
-    # An amendment may lower the award below what is planned.
-    is_off = (planned_total < awarded) | (planned_total > awarded) & payment_due.is_not(None)
-    yield _rule("Split the award into payments", Right.DECIDE, is_off)
-    yield _rule(
-        "See whether a payment is cleared", Right.PAY, payment_due.is_not(None), payment_due
-    )
-
-    unexamined = sa.exists().where(
-        Conflict.proposal_id == Proposal.id,
-        Conflict.is_late,
-        Conflict.created_at > _goes(sa.func.max(Disposition.created_at)).scalar_subquery(),
-        Conflict.id.not_in(sa.select(ConflictFinding.conflict_id)),
-    )
-    yield _rule("Look into a late conflict", Right.DECIDE, unexamined)
+    yield _rule("Split the award into payments", Right.DECIDE, record.NEEDS_SPLIT)
+    can_release = HAS_CLEARED_PAYMENT & ~record.was_decided_by(PERSON)
+    yield _rule("Release a cleared payment", Right.PAY, can_release, CLEARED_DUE_ON)
+    # A reopening is the other way to settle one.
+    unsettled = record.HAS_LATE_CONFLICT & ~record.IS_REOPENED
+    yield _rule("Look into a late conflict", Right.DECIDE, unsettled)
 
 
 def _closing_rules() -> Iterator[TaskRule]:
-    is_running = Proposal.state == ProposalState.AWARDED
-    closing = sa.exists().where(
-        ProgressReport.proposal_id == Proposal.id, ProgressReport.is_closing
-    )
-    yield _rule("Set the date of the closing report", Right.DECIDE, is_running & ~closing)
-    is_reported = closing.where(ProgressReport.filed_at.is_not(None))
-    yield _rule("Close the award", Right.DECIDE, is_running & is_reported)
+    reports = sa.select(sa.func.min(ProgressReport.due_on))
+    due_on = reports.filter_by(proposal_id=Proposal.id, filed_at=None).scalar_subquery()
+    yield _rule("Report on your commitments", Right.LEAD, IS_RUNNING & due_on.is_not(None), due_on)
+    label = "Set the date of the closing report"
+    yield _rule(label, Right.DECIDE, IS_RUNNING & ~HAS_CLOSING_REPORT)
+    yield _rule("Close the award", Right.DECIDE, IS_RUNNING & ~sa.or_(*CLOSING_GAPS.values()))

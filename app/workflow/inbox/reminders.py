@@ -24,8 +24,8 @@ from app.workflow.inbox.rules import TASK_RULES
 STAGES = (-7, -1, 0, 7)
 # After this, a task is too old to remind anyone of.
 _LAST_DAY = 14
-# The chair's and the officers' dates are those of other people's work, and stay on Home.
-_REMINDED = (Right.EDIT, Right.LEAD, Right.SCORE, Right.REVIEW, Right.PAY)
+# A review's dates are for other people's work, so the chair and the officers only see them on Home.
+_REMINDED = (Right.EDIT, Right.LEAD, Right.SCORE, Right.REVIEW)
 
 _DEADLINE = sa.func.coalesce(Proposal.extended_until, Round.proposals_due_at)
 # No longer a task, but its team may believe that it was sent.
@@ -47,8 +47,10 @@ def remind() -> None:
 
 @cache
 def _rules() -> list[TaskRule]:
-    dated = (each for each in TASK_RULES if each.due_at is not None or each.due_on is not None)
-    return [_MISSED, *(each for each in dated if each.right in _REMINDED and each.page)]
+    """Everyone is reminded of an award's dates. Those are days, and a review's are instants."""
+    reminded = (each for each in TASK_RULES if each.right in _REMINDED or each.due_on is not None)
+    dated = (each for each in reminded if each.due_at is not None or each.due_on is not None)
+    return [_MISSED, *(each for each in dated if each.page)]
 
 
 def _reminders(rule: TaskRule) -> Iterator[dict[str, Any]]:

@@ -1,3 +1,4 @@
+import re
 from io import BytesIO
 
 import pytest
@@ -5,25 +6,15 @@ import pytest
 from app.demo.funder import in_days
 from app.models.review.cycles import CycleKind
 from app.services.templating import day
-from app.workflow.awards import conditions, payments
 from app.workflow.awards.later_cycles import appeal_deadline
 from app.workflow.awards.record import award_of
 from app.workflow.reporting.verification import verify_everything
 from app.workflow.staffing import conflicts
+from tests.support.awards import AWARD, CONDITION, ready_to_pay
 from tests.support.client import hidden_fields, row_keys, text_of
-from tests.support.letters import refuse, with_conditions
+from tests.support.letters import refuse
 from tests.support.officers import statements_run
 from tests.support.pdfs import a_pdf
-
-AWARD = "/proposals/1/award"
-CONDITION = f"{AWARD}/conditions/1"
-
-
-def ready_to_pay(desk):
-    proposal = with_conditions(desk, "Seat two residents.")
-    conditions.accept_conditions(desk.pi, proposal.id)
-    payments.split_award(desk.officer, proposal.id, payments.usual_split(award_of(proposal)))
-    return proposal
 
 
 @pytest.fixture
@@ -43,10 +34,10 @@ def test_each_role_sees_its_own_part_of_an_award(desk, proposal, client_of):
     assert client_of(desk.finance).get(CONDITION).status_code == 404
 
 
-def test_evidence_for_a_condition_keeps_its_pdf_and_the_answer_names_no_reader(
+def test_evidence_for_a_condition_keeps_the_whole_exchange_and_names_no_reader(
     desk, proposal, client_of
 ):
-    pi, chair = client_of(desk.pi), client_of(desk.chair)
+    pi, chair, second = client_of(desk.pi), client_of(desk.chair), a_pdf() + b"\n"
     refused = pi.submit(CONDITION, {"text": "", "document": (BytesIO(a_pdf()), "minutes.pdf")})
     assert (refused.status_code, "Attached: minutes.pdf" in text_of(refused)) == (422, True)
     pi.post(CONDITION, data=hidden_fields(refused.text) | {"text": "They sit."})
@@ -54,8 +45,16 @@ def test_evidence_for_a_condition_keeps_its_pdf_and_the_answer_names_no_reader(
     named = chair.submit(CONDITION, {"answer": "no", "note": "Pavel Zelenka wants names."})
     assert "is a reader, and the team reads this" in named.text
     chair.submit(CONDITION, {"answer": "no", "note": "Name them."})
-    page = text_of(pi.get(CONDITION))
-    assert ("The panel's answer Name them." in page, "Nwosu" in page) == (True, False)
+    pi.submit(CONDITION, {"text": "Ann and Bo.", "document": (BytesIO(second), "names.pdf")})
+    chair.submit(CONDITION, {"answer": "yes", "note": "Thank you."})
+    for client in (pi, chair):
+        page = client.get(CONDITION)
+        exchange = "They sit.*asked for more.*Name them.*Ann and Bo.*signed it off.*Thank you"
+        assert re.search(exchange, text_of(page))
+        links = re.findall(r'href="([^"]*document.pdf[^"]*)"', page.text)
+        assert [client.get(each).data for each in links] == [a_pdf(), second]
+    assert "Nwosu" not in pi.get(CONDITION).text
+    assert client_of(desk.finance).get(links[0]).status_code == 404
 
 
 def test_a_split_that_does_not_add_up_is_refused_with_its_rows_kept(desk, proposal, client_of):

@@ -19,13 +19,15 @@ from app.models.review.panel import Outcome, Terms
 from app.services.database import db, transaction
 from app.workflow.accounts import invitations
 from app.workflow.awards import conditions, late_conflicts, later_cycles, payments, reports
-from app.workflow.awards.clearance import clearance_of, holds_on, uncleared_releases
+from app.workflow.awards.clearance import clearance_of, uncleared_releases
 from app.workflow.awards.payments import Instalment
 from app.workflow.awards.record import award_of
 from app.workflow.core.pages import Page
 from app.workflow.decisions import deciding
 from app.workflow.inbox.tasks import tasks_of
+from app.workflow.reporting.verification import verify_everything
 from app.workflow.staffing import conflicts
+from tests.support.client import hidden_fields
 
 HALF = Decimal(20_000)
 
@@ -95,7 +97,8 @@ def test_an_open_condition_holds_half_until_the_chair_signs_it_off(desk, accepte
 def test_an_overdue_condition_holds_everything_until_its_date_is_moved(desk, accepted):
     def holds_in(days):
         award = award_of(accepted)
-        return holds_on(replace(award, at=award.at + timedelta(days=days)), HALF)
+        later = replace(award, at=award.at + timedelta(days=days))
+        return clearance_of(later, award.payments[0]).holds
 
     assert (holds_in(29), holds_in(32)) == ([], ["1 condition is overdue."])
     condition_id = accepted.decisions[-1].conditions[0].id
@@ -106,9 +109,11 @@ def test_an_overdue_condition_holds_everything_until_its_date_is_moved(desk, acc
 def test_a_hold_that_arrives_after_the_page_loaded_stops_the_release(desk, accepted, client_of):
     client = client_of(desk.finance)
     assert "Record its release" in client.get("/payments").text
-    later_cycles.reopen(desk.officer, accepted.id, "A participant was identified.")
     url = f"/proposals/{accepted.id}/award/payments/{award_of(accepted).payments[0].id}/release"
-    response = client.submit(url, {"reference": "L1"})
+    form = hidden_fields(client.get(url).text) | {"reference": "L1"}
+    later_cycles.reopen(desk.officer, accepted.id, "A participant was identified.")
+    form = hidden_fields(client.post(url, data=form).text) | {"reference": "L1"}
+    response = client.post(url, data=form)
     assert (response.status_code, award_of(accepted).paid) == (422, 0)
     assert "The review has been reopened." in response.text
 
@@ -126,7 +131,7 @@ def test_whoever_decided_cannot_release_the_money(desk, accepted):
 def test_a_release_is_recorded_once_and_reversed_by_a_new_entry(desk, accepted):
     first = release(desk, accepted, 0, "L1")
     assert release(desk, accepted, 0, "L1") == first
-    with pytest.raises(Refusal, match="already released, as L1"):
+    with pytest.raises(Refusal, match=r"Already released by Fen Liu on .*, as L1"):
         release(desk, accepted, 0, "L2")
     payments.reverse_payment(desk.finance, accepted.id, first.payment_id, "C1", "Wrong grant.")
     release(desk, accepted, 0, "L2")
@@ -153,6 +158,27 @@ def test_a_release_that_had_no_clearance_is_found_afterwards(desk, proposal):
     assert uncleared_releases(award_of(proposal)) == [
         (forged, ["The PI has not accepted the conditions."])
     ]
+
+
+def test_a_release_out_of_order_is_refused_now_but_was_no_fault_before(desk, accepted):
+    with pytest.raises(Refusal, match="An earlier payment comes first"):
+        release(desk, accepted, 1)
+    with transaction():
+        old = LedgerEntry(position=1, amount=HALF, reference="X", created_by_id=desk.finance.id)
+        later = award_of(accepted).payments[1]
+        later.entries.append(old)
+    assert (statuses(accepted), verify_everything().faults) == (["held", "released"], [])
+
+
+def test_a_payment_that_cannot_fit_does_not_hold_up_those_after_it(desk, accepted):
+    amounts = ("20000.01", "10000", "9999.98", "0.01")
+    instalments = [Instalment(Decimal(each), in_days(n)) for n, each in enumerate(amounts)]
+    payments.split_award(desk.officer, accepted.id, instalments)
+    assert statuses(accepted) == ["held", "cleared", "cleared", "cleared"]
+    for position in (3, 1, 2):
+        assert labels_of(desk.finance) == ["Release a cleared payment"]
+        release(desk, accepted, position)
+    assert (statuses(accepted)[0], labels_of(desk.finance)) == ("held", [])
 
 
 def test_deferred_evidence_is_read_by_a_reader_before_the_chair_signs_it_off(desk):
