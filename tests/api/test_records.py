@@ -3,7 +3,9 @@ from hashlib import sha256
 
 from app.demo.funder import in_days
 from app.models.base import now
+from app.services.templating import day
 from app.workflow.awards.payments import Instalment, split_award
+from app.workflow.core.validation import today_in
 from app.workflow.staffing.conflicts import declare_conflict
 
 
@@ -70,7 +72,7 @@ def test_a_letter_is_fetched_once_it_may_be_read(desk, api_of):
 def test_a_finance_system_records_a_release_once(desk, api_of):
     desk.proposal_at("awarded")
     split_award(desk.officer, 1, [Instalment(Decimal(40_000), in_days(0))])
-    api = api_of(desk.finance)
+    api, today = api_of(desk.finance), day(today_in(desk.round))
     (payment,) = api.get("/payments").json["items"]
     assert (payment["status"], payment["amount"], payment["holds"]) == ("cleared", "40000.00", [])
 
@@ -81,7 +83,7 @@ def test_a_finance_system_records_a_release_once(desk, api_of):
     other = api.put(address, json={"reference": "L-8"})
     assert (other.status_code, other.json["message"]) == (
         409,
-        "This payment was already released, as L-7.",
+        f"Already released by Fen Liu on {today}, as L-7. Do not pay it again.",
     )
     assert api.get("/payments").json["items"] == []
     assert api.get("/payments?released=true").json["items"][0]["release"] == first.json

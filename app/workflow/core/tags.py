@@ -49,7 +49,11 @@ class Tag(StrEnum):
     AWARD_CLOSED = "award.closed", Audience.EVERYONE
     AWARD_FULFILLED = "award.fulfilled", Audience.EVERYONE
     AWARD_GO_CONFIRMED = "award.go_confirmed", Audience.CHAIR_AND_OFFICERS
+    AWARD_HELD = "award.held", Audience.EVERYONE
+    AWARD_HOLD_LIFTED = "award.hold_lifted", Audience.EVERYONE
     AWARD_POSTPONED = "award.postponed", Audience.EVERYONE
+    AWARD_REPORT_MOVED = "award.report_moved", Audience.EVERYONE
+    AWARD_REPORT_REMOVED = "award.report_removed", Audience.EVERYONE
     AWARD_REPORT_SAVED = "award.report_saved", Audience.TEAM
     AWARD_REPORT_SCHEDULED = "award.report_scheduled", Audience.EVERYONE
     AWARD_REPORTED = "award.reported", Audience.EVERYONE

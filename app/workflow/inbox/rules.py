@@ -18,7 +18,8 @@ NOTICE_RULES = (
     *EVIDENCE_NOTICES,
     *STAFFING_NOTICES,
     *REVIEW_NOTICES,
-    *DECISIONS_NOTICES,
+    # Word of an overpayment takes the place of the usual notice of an outcome.
     *AWARDS_NOTICES,
+    *DECISIONS_NOTICES,
 )
 TASK_RULES = (*review_rules(), *decision_rules(), *award_rules(), *round_rules())

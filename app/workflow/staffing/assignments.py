@@ -83,7 +83,7 @@ def is_staffable(proposal: Proposal, duty: Duty) -> bool:
     if cycle and cycle.is_open:
         return cycle.state in _CYCLE_STATES
     # A deferred artifact is read after the award.
-    return proposal.state == ProposalState.AWARDED
+    return proposal.state in (ProposalState.AWARDED, ProposalState.CLOSED)
 
 
 def awaits_reviews(duty: Duty) -> Clause:

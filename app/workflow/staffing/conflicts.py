@@ -4,7 +4,7 @@ from app.errors import InputError
 from app.models.accounts import User
 from app.models.base import now
 from app.models.core import Audience
-from app.models.proposals import Proposal
+from app.models.proposals import Proposal, ProposalState
 from app.models.staffing import Conflict
 from app.services.database import db, operation
 from app.workflow.core.access import Right, authorize
@@ -48,4 +48,8 @@ def add_conflict(actor: User, proposal: Proposal, user_id: int, reason: str) -> 
     summary = f"Recorded a conflict for {conflict.user.name}: {reason}"
     facts = {"user_id": user_id, "is_late": conflict.is_late}
     record_event(actor, proposal, Tag.CONFLICT_DECLARED, summary, audience, **facts)
+    if conflict.is_late and proposal.state in (ProposalState.AWARDED, ProposalState.CLOSED):
+        # The team and finance may know of the hold, but not whose conflict it is.
+        summary = "Held the payments until an officer confirms that the go stands"
+        record_event(None, proposal, Tag.AWARD_HELD, summary)
     recheck(proposal)

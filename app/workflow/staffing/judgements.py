@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from app.models.decisions import Decision
+from app.models.awards import Fulfilment, SignOff
+from app.models.decisions import Condition, Decision
 from app.models.proposals import Proposal
 from app.models.review.corrections import Correction, CorrectionAnswer
 from app.models.review.cycles import Cycle
@@ -24,6 +25,8 @@ class Judgement:
 def judgements_of(proposal: Proposal, user_id: int) -> list[Judgement]:
     duties = sa.select(Assignment.id).filter_by(proposal_id=proposal.id, user_id=user_id)
     cycles = sa.select(Cycle.id).filter_by(proposal_id=proposal.id)
+    sent = sa.select(Fulfilment.id).join(Condition).join(Decision)
+    sent = sent.where(Decision.proposal_id == proposal.id)
     panel = Right.SEE_PANEL_WORK
     conditions = {
         Judgement("their merit review", Right.SEE_MERIT_WORK): (
@@ -46,6 +49,9 @@ def judgements_of(proposal: Proposal, user_id: int) -> list[Judgement]:
         ),
         Judgement("their recommendation", Right.SEE_GATE): (
             Recommendation.cycle_id.in_(cycles) & (Recommendation.created_by_id == user_id)
+        ),
+        Judgement("their answers on conditions", Right.SEE_GATE): (
+            SignOff.fulfilment_id.in_(sent) & (SignOff.created_by_id == user_id)
         ),
         Judgement("their decision", Right.SEE_PENDING_DECISION): (
             (Decision.proposal_id == proposal.id) & (Decision.created_by_id == user_id)

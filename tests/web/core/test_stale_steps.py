@@ -90,7 +90,7 @@ def test_a_new_release_is_not_reversed_from_the_page_of_an_earlier_one(desk, cli
     assert "Removed: WRONG-1 Added: RIGHT-2" in text_of(refused)
     assert award_of(proposal).payments[0].release.reference == "RIGHT-2"
     again = finance.get(url.replace("reverse", "release"), follow_redirects=True)
-    assert "already released, as RIGHT-2" in text_of(again)
+    assert "as RIGHT-2. Do not pay it again." in text_of(again)
 
 
 def test_a_report_is_not_filed_with_a_teammates_words_that_the_pi_has_not_seen(desk, client_of):
