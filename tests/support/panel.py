@@ -8,6 +8,7 @@ from app.models.content import Statement
 from app.models.staffing import Duty
 from app.workflow.core.access import Right, authorize
 from app.workflow.core.conflicts import conflicted_ids
+from app.workflow.core.warnings import despite_warnings
 from app.workflow.review.meetings import agenda, scheduling, votes
 from app.workflow.staffing import assignments
 from app.workflow.staffing.declarations import declare_no_conflict
@@ -48,7 +49,8 @@ def hold_vote(desk, proposal, meeting, *ballots):
     votes.open_vote(desk.chair, proposal.id, meeting.id)
     for panelist, ballot in zip(desk.panelists, ballots, strict=False):
         votes.cast_ballot(panelist, proposal.id, meeting.id, ballot)
-    return votes.count_vote(desk.chair, proposal.id, meeting.id)
+    with despite_warnings():
+        return votes.count_vote(desk.chair, proposal.id, meeting.id)
 
 
 def seen_by(client, *urls):

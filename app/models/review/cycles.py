@@ -9,6 +9,7 @@ from sqlalchemy import CheckConstraint, ForeignKey, UniqueConstraint, or_
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from app.models.base import Base, Created, Id
+from app.models.content import Content
 from app.models.proposals import Proposal, Revision
 
 if TYPE_CHECKING:
@@ -79,6 +80,8 @@ class Cycle(Base):
     required_kinds: Mapped[list[str]]
     quorum_readers: Mapped[int]
     quorum_disciplines: Mapped[int]
+    # Kept by `mark_unruled` for the chair's task, since SQL cannot tell which rulings still count.
+    awaits_ruling: Mapped[bool | None] = mapped_column(default=False)
     # The chair's triage, which the team never sees.
     risk_level: Mapped[RiskLevel | None]
     created_at: Mapped[Created]
@@ -102,6 +105,11 @@ class Cycle(Base):
     @property
     def is_with_panel(self) -> bool:
         return not self.halted and self.state in WITH_PANEL
+
+    @property
+    def content(self) -> Content:
+        """What the panel has, which is nothing until the team sends it."""
+        return self.revision.content if self.revision else Content()
 
     @property
     def amount(self) -> Decimal:

@@ -68,6 +68,7 @@ class Review(Base):
     carried_by_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
 
     assignment: Mapped[Assignment] = relationship()
+    revision: Mapped[Revision] = relationship()
 
 
 class Settlement(StrEnum):
@@ -177,6 +178,10 @@ class Vote(Base):
     revision_id: Mapped[RevisionId]
     # Whether each voter was in favour, by user id.
     ballots: Mapped[dict[int, bool]] = mapped_column(Document(dict[int, bool]))
+    # Each voter's discipline at the count, so that a later edit of the panel moves no quorum.
+    disciplines: Mapped[dict[int, str] | None] = mapped_column(Document(dict[int, str]))
+    # The same for a vote of release 0.1.0. It was added after the row was sealed, and is unsealed.
+    disciplines_at_upgrade: Mapped[dict[int, str] | None] = mapped_column(Document(dict[int, str]))
     abstained_ids: Mapped[list[int]] = mapped_column(JSON, default=list)
     item_id: Mapped[int | None] = mapped_column(ForeignKey("agenda_items.id"))
     # As on a review.
@@ -185,6 +190,10 @@ class Vote(Base):
     created_at: Mapped[Created]
 
     revision: Mapped[Revision] = relationship()
+
+    @property
+    def voter_disciplines(self) -> dict[int, str]:
+        return self.disciplines or self.disciplines_at_upgrade or {}
 
 
 class Dissent(Base):

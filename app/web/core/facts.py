@@ -61,13 +61,14 @@ def panel_facts(work: PanelWork | None) -> dict[str, str]:
     """What the readers and any meeting have said, as the chair sees it."""
     if work is None:
         return {}
-    facts = voices_facts(work.reviews, work.tallies, work.dissents)
+    facts = voices_facts(work.earlier_reviews + work.reviews, work.tallies, work.dissents)
     for review in work.reviews:
         assert review.filed is not None
         facts[f"Review by {review.assignment.user.name}"] = "\n".join(review.filed.answers.values())
     for position, concern in enumerate(work.concerns, start=1):
-        state = "Open" if concern in work.open_concerns else words(concern.settlement or "")
-        facts[f"Concern {position}"] = f"{concern.text}\n{state}. {concern.settlement_text}"
+        settled = f"{words(concern.settlement or '')}. {concern.settlement_text}"
+        state = "Open." if concern in work.open_concerns else settled
+        facts[f"Concern {position}"] = f"{concern.text}\n{state}"
     return facts
 
 
@@ -97,8 +98,14 @@ def voices_facts(
     reviews: list[Review], tallies: list[Tally], dissents: list[Dissent]
 ) -> dict[str, str]:
     """What reaches the officer too."""
-    verdicts = (f"{each.assignment.user.name}: {words(each.verdict or '')}" for each in reviews)
-    votes = (f"{len(each.in_favour)} for and {len(each.against)} against" for each in tallies)
+    verdicts = (
+        f"Revision {each.revision.number}, {each.assignment.user.name}: {words(each.verdict or '')}"
+        for each in reviews
+    )
+    votes = (
+        f"{each.label}: {len(each.in_favour)} for and {len(each.against)} against"
+        for each in tallies
+    )
     return {
         "Verdicts": "\n".join(verdicts),
         "Votes": "\n".join(votes),

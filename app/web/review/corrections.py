@@ -59,6 +59,7 @@ def offer(number: int) -> ResponseReturnValue:
         "review/corrections/offer.html",
         form=form,
         draft=draft,
+        can_offer=access.can(Right.LEAD),
         gaps=draft and corrections.offering_gaps(access.proposal),
         **_changes(access, cycle, draft),
     )
@@ -93,6 +94,7 @@ def answer(number: int) -> ResponseReturnValue:
     changes = _changes(access, cycle, waiting.content if waiting else None)
     if changes.get("substantive"):
         form.answer.choices = form.answer.choices[1:]
+    changes["can_answer"] = access.can(Right.CHAIR)
     return render_proposal(access, "review/corrections/answer.html", form=form, **changes)
 
 

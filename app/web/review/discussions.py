@@ -71,7 +71,12 @@ def index(number: int) -> ResponseReturnValue:
         form=form,
         audiences=AUDIENCES,
         is_let_in=bool(discussions.audiences_read(access)),
-        threads=discussions.threads_for(access),
+        is_team=access.on_team,
+        can_note=access.can(Right.CHAIR) and access.proposal.cycle.is_open,
+        threads=[
+            (each, discussions.awaits_answer(access, each))
+            for each in discussions.threads_for(access)
+        ],
     )
 
 
@@ -92,6 +97,7 @@ def thread(number: int, audience: str, thread_number: int) -> ResponseReturnValu
         form=form,
         audiences=AUDIENCES,
         thread=shown,
+        is_team=access.on_team,
         posts=[(post, discussions.author_of(access, post)) for post in shown.posts],
         can_reply=discussions.can_reply(access, shown),
     )

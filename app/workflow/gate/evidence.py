@@ -28,6 +28,19 @@ def evidence_gaps(cycle: Cycle, content: Content, found: list[KindStatus]) -> li
     return [_gap(cycle, content, standing.kind) for standing in found if standing.status is None]
 
 
+def unruled_kinds(cycle: Cycle) -> list[str]:
+    """The kinds for which the revision before the panel asks an exception that has no ruling."""
+    content = cycle.content
+    lacking = (each.kind for each in standings(cycle, content) if each.status is None)
+    asked = (kind for kind in lacking if kind in content.exceptions)
+    return [kind for kind in asked if not ruling_in_force(cycle, content, kind)]
+
+
+def mark_unruled(cycle: Cycle) -> None:
+    """Call this after a change of its revision, rulings, required evidence or conflicts."""
+    cycle.awaits_ruling = bool(unruled_kinds(cycle))
+
+
 def _gap(cycle: Cycle, content: Content, kind: str) -> Gap:
     title = KINDS[kind].title
     request = content.exceptions.get(kind)

@@ -8,6 +8,7 @@ from app.workflow.core.conflicts import conflicted_ids
 from app.workflow.core.history import record_event
 from app.workflow.core.tags import Tag
 from app.workflow.core.transitions import void_pending_decision
+from app.workflow.gate.evidence import mark_unruled
 from app.workflow.gate.merit_reviews import merit_gaps
 from app.workflow.gate.rules import check_gate
 
@@ -24,7 +25,8 @@ def recheck(proposal: Proposal) -> None:
         return
     if cycle.state == CycleState.RELEASED:
         return
-    undo_conflicted_carrying(cycle)
+    _undo_conflicted_carrying(cycle)
+    mark_unruled(cycle)
     recommendation = cycle.recommendation
     if cycle.is_open and recommendation and check_gate(proposal).gaps_for(recommendation.outcome):
         void_pending_decision(proposal, "a conflict broke the gate")
@@ -33,7 +35,7 @@ def recheck(proposal: Proposal) -> None:
         record_event(None, proposal, Tag.PANEL_SENT_BACK, summary)
 
 
-def undo_conflicted_carrying(cycle: Cycle) -> None:
+def _undo_conflicted_carrying(cycle: Cycle) -> None:
     """Where the chair who called a correction editorial proves conflicted, readers confirm."""
     conflicted = conflicted_ids(cycle.proposal)
     for review in cycle.reviews:

@@ -3,33 +3,56 @@
 from app.models.accounts import User
 from app.models.proposals import Proposal
 from app.models.review.cycles import Cycle
-from app.models.review.panel import Concern, Outcome, Recommendation, Review, Verdict
+from app.models.review.panel import Concern, Outcome, Recommendation, Review, Settlement, Verdict
 from app.models.rounds import Member, Seat
 from app.models.staffing import Assignment, Duty
 from app.services.templating import counted
 from app.workflow.core.conflicts import conflicted_ids, is_eligible
 from app.workflow.core.gaps import Gap
 from app.workflow.core.pages import Page
+from app.workflow.gate.quorum import distinct_disciplines
+from app.workflow.gate.votes import binding_vote, vote_supports_go
 
 _PANEL_SEATS = (Seat.PANELIST, Seat.CHAIR)
-
-
 _SUPPORTING_VERDICTS = {
     Outcome.GO: {Verdict.GO},
     Outcome.GO_WITH_CONDITIONS: {Verdict.GO, Verdict.GO_WITH_CONDITIONS},
 }
 
 
-def filed_reviews(cycle: Cycle) -> list[Review]:
-    """The reviews of the current revision. One stays even if its reader later drops out."""
+def _standing_reviews(cycle: Cycle) -> list[Review]:
+    """A review stays even if its reader is unassigned, or drops out."""
     conflicted = conflicted_ids(cycle.proposal)
     readers = {each.id for each in cycle.proposal.assignments if each.user_id not in conflicted}
     return [
         review
         for review in cycle.reviews
         if review.filed_at
-        and review.revision_id == cycle.revision_id
         and review.assignment_id in readers
+        and review.carried_by_id not in conflicted
+    ]
+
+
+def filed_reviews(cycle: Cycle) -> list[Review]:
+    return [each for each in _standing_reviews(cycle) if each.revision_id == cycle.revision_id]
+
+
+def every_verdict(cycle: Cycle) -> list[Review]:
+    """The reviews of all its revisions. One that was carried over is listed as its last copy."""
+    filings = {(each.assignment_id, each.filed_at): each for each in _standing_reviews(cycle)}
+    return list(filings.values())
+
+
+def awaited_readers(cycle: Cycle) -> list[User]:
+    """Those who can still review the revision before the panel, and have not."""
+    filed = {review.assignment_id for review in filed_reviews(cycle)}
+    return [
+        each.user
+        for each in cycle.proposal.assignments
+        if each.cycle_number == cycle.number
+        and not each.ended_at
+        and each.id not in filed
+        and is_eligible(cycle.proposal, each.user)
     ]
 
 
@@ -38,21 +61,7 @@ def counted_reviews(cycle: Cycle) -> list[Review]:
 
 
 def disciplines_of(reviews: list[Review]) -> set[str]:
-    return {review.assignment.discipline.casefold() for review in reviews} - {""}
-
-
-def quorum_gaps(cycle: Cycle, reviews: list[Review]) -> list[Gap]:
-    gaps = []
-    if len(reviews) < cycle.quorum_readers:
-        text = f"{len(reviews)} of the {cycle.quorum_readers} verdicts needed are in."
-        gaps.append(Gap(text, Page.READERS))
-    elif (disciplines := len(disciplines_of(reviews))) < cycle.quorum_disciplines:
-        text = (
-            f"The verdicts come from {counted(disciplines, 'discipline')}, "
-            f"and {cycle.quorum_disciplines} are needed."
-        )
-        gaps.append(Gap(text, Page.READERS))
-    return gaps
+    return distinct_disciplines(review.assignment.discipline for review in reviews)
 
 
 def counted_concerns(cycle: Cycle) -> list[Concern]:
@@ -67,6 +76,12 @@ def open_concerns(cycle: Cycle) -> list[Concern]:
         for concern in counted_concerns(cycle)
         if concern.settlement is None or concern.settled_by_id in conflicted
     ]
+
+
+def settled_concerns(cycle: Cycle, settlement: Settlement) -> list[Concern]:
+    reopened = open_concerns(cycle)
+    concerns = (each for each in counted_concerns(cycle) if each not in reopened)
+    return [each for each in concerns if each.settlement == settlement]
 
 
 def concern_gaps(cycle: Cycle) -> list[Gap]:
@@ -84,28 +99,18 @@ def recommendation_gaps(cycle: Cycle, recommendation: Recommendation | None) -> 
     return []
 
 
-def support_gaps(
-    cycle: Cycle, recommendation: Recommendation | None, reviews: list[Review]
-) -> list[Gap]:
-    if recommendation is None or not recommendation.outcome.is_go:
+def support_gaps(cycle: Cycle, outcome: Outcome = Outcome.GO_WITH_CONDITIONS) -> list[Gap]:
+    """By default for the go that needs the least support."""
+    if not outcome.is_go:
         return [Gap("The chair recommended a no-go.")]
-    margin = vote_margin(cycle)
-    if margin < 0:
-        return [Gap("The panel voted against a go.")]
-    supporting = _SUPPORTING_VERDICTS[recommendation.outcome]
-    if margin == 0 and not any(review.verdict in supporting for review in reviews):
-        return [Gap("No reader's verdict, and no vote, supports this outcome.", Page.READERS)]
-    return []
-
-
-def vote_margin(cycle: Cycle) -> int:
-    """Ballots for, less ballots against, in the latest vote on this revision."""
-    votes = [vote for vote in cycle.votes if vote.revision_id == cycle.revision_id]
-    ballots = votes[-1].ballots if votes else {}
-    conflicted = conflicted_ids(cycle.proposal)
-    return sum(
-        1 if in_favour else -1 for voter, in_favour in ballots.items() if voter not in conflicted
-    )
+    if vote := binding_vote(cycle):
+        text = f"The panel voted against a go on revision {vote.revision.number}."
+        return [Gap(f"{text} That binds until a later vote is for one.")]
+    verdicts = {review.verdict for review in filed_reviews(cycle)}
+    if verdicts & _SUPPORTING_VERDICTS[outcome] or vote_supports_go(cycle):
+        return []
+    wanted = "a go without conditions" if Verdict.GO_WITH_CONDITIONS in verdicts else "a go"
+    return [Gap(f"No reader's verdict, and no vote, supports {wanted}.", Page.READERS)]
 
 
 def chair_id_of(proposal: Proposal) -> int | None:

@@ -10,6 +10,7 @@ from app.models.review.cycles import Cycle
 from app.models.review.panel import Outcome, Recommendation, Review
 from app.workflow.core.gaps import Gap, refuse_gaps
 from app.workflow.gate import evidence, panel
+from app.workflow.gate.quorum import quorum_gaps
 from app.workflow.gate.statement import statement_gaps
 
 TEAM_RULES = (1, 2)
@@ -17,12 +18,12 @@ GO_RULES = (1, 2, 3, 4, 5, 6)
 NO_GO_RULES = (3, 6)
 
 RULE_TITLES = {
-    1: "The statement names the risks, each with a commitment",
+    1: "The statement gives each risk a commitment, or says why it sees none",
     2: "Each required piece of evidence is supplied, or has an exception",
     3: "Enough readers, from enough disciplines, have reviewed this revision",
     4: "Every required concern is settled",
-    5: "The chair recommends a go, and the panel supports it",
-    6: "The officer who decides took no part in the review",
+    5: "The chair recommends a go, and a verdict or a vote supports it",
+    6: "The officer who decides neither chaired nor read it",
 }
 
 
@@ -60,18 +61,19 @@ def check_gate(
     """
     cycle = cycle or proposal.cycle
     assert cycle is not None, "Only a selected proposal has a cycle."
-    content = draft or (cycle.revision.content if cycle.revision else Content())
+    content = draft or cycle.content
     recommendation = proposed or cycle.recommendation
     standings = evidence.standings(cycle, content)
     reviews = panel.counted_reviews(cycle)
     recommendation_gaps = panel.recommendation_gaps(cycle, recommendation)
+    support_gaps = panel.support_gaps(cycle, recommendation.outcome) if recommendation else []
     halted = [Gap("The proposal was withdrawn or has lapsed.")] if cycle.halted else []
     gaps = {
         1: halted + statement_gaps(content.statement),
         2: evidence.evidence_gaps(cycle, content, standings),
-        3: panel.quorum_gaps(cycle, reviews),
+        3: quorum_gaps(cycle, [review.assignment.discipline for review in reviews]),
         4: panel.concern_gaps(cycle),
-        5: recommendation_gaps or panel.support_gaps(cycle, recommendation, reviews),
+        5: recommendation_gaps or support_gaps,
         6: panel.independence_gaps(cycle, officer) if officer else [],
     }
     return Gate(gaps, standings, reviews, recommendation_gaps)

@@ -10,15 +10,17 @@ from app.models.review.panel import Review, Vote
 from app.services.database import db, operation
 from app.workflow.core import transitions
 from app.workflow.core.access import Access, Right, authorize
+from app.workflow.core.anonymity import require_no_reader_named
 from app.workflow.core.gaps import Gap, refuse_gaps
 from app.workflow.core.history import record
 from app.workflow.core.tags import Tag
 from app.workflow.core.validation import require_reason
+from app.workflow.gate.evidence import mark_unruled
 from app.workflow.gate.panel import filed_reviews
+from app.workflow.gate.votes import latest_vote
 from app.workflow.proposals.revisions import draft_content, freeze_draft, make_revision
 from app.workflow.review.cycles import content_gaps, put_before_panel, sending_gaps
 from app.workflow.review.meetings.votes import require_no_open_vote
-from app.workflow.review.panel.anonymity import require_no_reader_named
 from app.workflow.review.panel.requirements import mark_what_is_lacking
 
 
@@ -66,8 +68,7 @@ def _substance(content: Content) -> dict[str, object]:
 def offering_gaps(proposal: Proposal) -> list[Gap]:
     """A correction need not mend what the panel's revision lacks, but may break nothing more."""
     assert proposal.cycle is not None
-    assert proposal.cycle.revision is not None
-    current, draft = proposal.cycle.revision.content, draft_content(proposal)
+    current, draft = proposal.cycle.content, draft_content(proposal)
     if draft == current:
         return [Gap("Your draft is the same as the revision that the panel has.")]
     known = content_gaps(proposal, current)
@@ -134,16 +135,14 @@ def _accept(chair: User, cycle: Cycle, correction: Correction, *, is_editorial: 
             "The recommendation names the present revision. Send it back to review first."
         )
     require_no_open_vote(cycle)
-    assert cycle.revision is not None
-    if is_editorial and (
-        changed := substantive_changes(cycle.revision.content, correction.content)
-    ):
+    if is_editorial and (changed := substantive_changes(cycle.content, correction.content)):
         message = f"It changes {' and '.join(changed)}, so the readers must confirm it."
         raise InputError(message, field="answer")
     revision = make_revision(correction.created_by, cycle.proposal, correction.content)
     if is_editorial:
-        carry_over(chair, cycle, revision)
+        _carry_over(chair, cycle, revision)
         cycle.revision, cycle.revision_id = revision, revision.id
+        mark_unruled(cycle)
     else:
         put_before_panel(cycle, revision)
     mark_what_is_lacking(cycle)
@@ -157,7 +156,7 @@ def _waiting(cycle: Cycle, correction_id: int) -> Correction:
     return correction
 
 
-def carry_over(chair: User, cycle: Cycle, revision: Revision) -> None:
+def _carry_over(chair: User, cycle: Cycle, revision: Revision) -> None:
     """Copy what counts for the cycle's revision to the next. The originals stay with theirs."""
     carried = {"revision_id": revision.id, "carried_by_id": chair.id}
     cycle.reviews.extend(
@@ -171,14 +170,13 @@ def carry_over(chair: User, cycle: Cycle, revision: Revision) -> None:
         )
         for review in filed_reviews(cycle)
     )
-    votes = [vote for vote in cycle.votes if vote.revision_id == cycle.revision_id]
-    cycle.votes.extend(
-        Vote(
+    if vote := latest_vote(cycle):
+        copy = Vote(
             ballots=vote.ballots,
+            disciplines=vote.voter_disciplines,
             abstained_ids=vote.abstained_ids,
             item_id=vote.item_id,
             created_by_id=vote.created_by_id,
             **carried,
         )
-        for vote in votes[-1:]
-    )
+        cycle.votes.append(copy)

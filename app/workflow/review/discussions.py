@@ -13,10 +13,10 @@ from app.services.database import db, operation
 from app.services.templating import day
 from app.workflow.core import transitions
 from app.workflow.core.access import Access, Right, authorize
+from app.workflow.core.anonymity import require_no_reader_named
 from app.workflow.core.history import record
 from app.workflow.core.tags import Tag
 from app.workflow.core.validation import today_in
-from app.workflow.review.panel.anonymity import require_no_reader_named
 from app.workflow.review.panel.reviews import has_ever_filed
 
 _IN_HISTORY = {
@@ -74,6 +74,11 @@ def _readable(access: Access) -> Select[Thread]:
 
 def author_of(access: Access, post: Post) -> str:
     return "The panel" if access.on_team and not post.is_from_team else post.created_by.name
+
+
+def awaits_answer(access: Access, thread: Thread) -> bool:
+    """Whether the team has the last word, for someone who can answer for the panel."""
+    return thread.posts[-1].is_from_team and not access.on_team and can_reply(access, thread)
 
 
 def can_reply(access: Access, thread: Thread) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from app.errors import Forbidden, NotFound
 from app.models.accounts import User
+from app.models.proposals import Proposal
 from app.models.review.discussions import ThreadAudience
 from app.models.review.meetings import Meeting
 from app.services.database import db
@@ -25,7 +26,9 @@ from app.workflow.core.notices import (
 )
 from app.workflow.core.pages import Page
 from app.workflow.core.tags import Tag
+from app.workflow.gate.panel import awaited_readers
 from app.workflow.review.discussions import audiences_read
+from app.workflow.review.panel.tasks import AWAITS_RULING
 
 
 def _start(event: NewEvent) -> Detail:
@@ -39,6 +42,11 @@ def _reads_thread(event: NewEvent, user_id: int) -> bool:
     except (Forbidden, NotFound):
         return False
     return event.facts["thread_audience"] in audiences_read(access)
+
+
+def _has_not_filed(event: NewEvent, user_id: int) -> bool:
+    cycle = db.session.get_one(Proposal, event.proposal_id).cycle
+    return cycle is not None and any(each.id == user_id for each in awaited_readers(cycle))
 
 
 def _submissions() -> Iterator[NoticeRule]:
@@ -73,8 +81,13 @@ def _panel() -> Iterator[NoticeRule]:
         detail=receipt_detail,
         is_receipt=True,
     )
+    words = "The team has sent a revision, and its exceptions await your ruling"
+    yield NoticeRule(Tag.CYCLE_SENT, CHAIR, words, Page.RULINGS, where=AWAITS_RULING)
     yield NoticeRule(Tag.CYCLE_SENT, CHAIR, "The team has sent a revision", Page.PANEL)
     yield NoticeRule(Tag.CYCLE_SENT, READERS, "A revision is ready for your review", Page.REVIEW)
+    words = "The chair has gone on without your review. What you wrote is kept"
+    for tag in (Tag.PANEL_FEEDBACK_SENT, Tag.PANEL_RECOMMENDED):
+        yield NoticeRule(tag, READERS, words, Page.REVIEW, provided=_has_not_filed)
     yield NoticeRule(Tag.PANEL_REVIEW_FILED, CHAIR, "A review was filed", Page.PANEL)
     yield NoticeRule(Tag.PANEL_FEEDBACK_SENT, TEAM, "The panel has sent feedback", Page.REPLIES)
     yield NoticeRule(Tag.PANEL_RULED, TEAM, "The chair has ruled on your exceptions", Page.EVIDENCE)
@@ -100,6 +113,9 @@ def _panel() -> Iterator[NoticeRule]:
 
 def _discussions() -> Iterator[NoticeRule]:
     arguments = {"audience": "thread_audience", "thread_number": "thread_number"}
+    for tag in (Tag.DISCUSSION_THREAD_STARTED, Tag.DISCUSSION_THREAD_REPLIED):
+        words = "The team has written, and awaits your answer"
+        yield NoticeRule(tag, CHAIR, words, "discussions.thread", arguments=arguments)
     for tag in (
         Tag.DISCUSSION_THREAD_STARTED,
         Tag.DISCUSSION_THREAD_REPLIED,
@@ -142,6 +158,8 @@ def _meetings() -> Iterator[NoticeRule]:
     yield NoticeRule(
         Tag.PANEL_VOTE_OPENED, ATTENDEES, "A vote is open", "meetings.item", arguments=meeting
     )
+    words = "The meeting that had it on its agenda is closed"
+    yield NoticeRule(Tag.MEETING_CLOSED, CHAIR, words, "meetings.item", arguments=meeting)
 
 
 NOTICES = [*_submissions(), *_panel(), *_discussions(), *_meetings()]

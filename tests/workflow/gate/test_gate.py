@@ -11,6 +11,7 @@ from app.models.accounts import Office
 from app.models.content import EvidenceStatus, ExceptionRequest, Screening, Statement
 from app.models.proposals import ProposalState
 from app.models.review.cycles import CycleState
+from app.models.review.meetings import Ballot
 from app.models.review.panel import (
     NewConcern,
     Outcome,
@@ -18,7 +19,6 @@ from app.models.review.panel import (
     Settlement,
     Terms,
     Verdict,
-    Vote,
 )
 from app.models.staffing import Duty
 from app.services.database import db, transaction
@@ -28,6 +28,7 @@ from app.workflow.gate.rules import check_gate
 from app.workflow.proposals.revisions import make_revision
 from app.workflow.review.panel import feedback, requirements, rulings
 from app.workflow.staffing import assignments, conflicts
+from tests.support.panel import hold_vote, meet_on
 
 REQUIRED = NewConcern(text="Who speaks for the residents?")
 
@@ -69,13 +70,8 @@ def with_reviews(desk, first=Verdict.GO, second=Verdict.GO, **options):
 
 
 def vote(desk, proposal, *ballots):
-    with transaction():
-        cycle = proposal.cycle
-        voters = (each.id for each in desk.panelists)
-        cast = dict(zip(voters, ballots, strict=True))
-        cycle.votes.append(
-            Vote(revision_id=cycle.revision_id, ballots=cast, created_by_id=desk.chair.id)
-        )
+    cast = (Ballot.FOR if each else Ballot.AGAINST for each in ballots)
+    hold_vote(desk, proposal, meet_on(desk, proposal), *cast)
 
 
 def test_a_proposal_that_meets_every_rule_gets_its_go(desk):

@@ -7,8 +7,9 @@ from app.models.content import Screening
 from app.models.review.corrections import CorrectionAnswer
 from app.models.review.meetings import Ballot
 from app.workflow.evidence.artifacts import add_artifact
-from app.workflow.gate.panel import filed_reviews, vote_margin
+from app.workflow.gate.panel import filed_reviews
 from app.workflow.gate.rules import check_gate
+from app.workflow.gate.votes import latest_vote, result_of
 from app.workflow.inbox.tasks import tasks_on
 from app.workflow.review import corrections
 from app.workflow.review.meetings.votes import tallies_of
@@ -39,7 +40,7 @@ def test_reviews_and_votes_carry_over_an_editorial_correction(desk, proposal):
     assert (cycle.revision.number, cycle.revision.created_by_id) == (3, desk.pi.id)
     assert proposal.abstract.endswith("by tram.")
     assert [each.revision_id for each in check_gate(proposal).reviews] == [cycle.revision_id] * 2
-    assert (vote_margin(cycle), len(tallies_of(cycle))) == (-1, 1)
+    assert (result_of(cycle, latest_vote(cycle)), len(tallies_of(cycle))) == ("against", 1)
 
 
 def test_readers_confirm_any_other_correction(desk, proposal):
@@ -151,7 +152,7 @@ def test_a_conflicted_chair_s_word_carries_nothing_over(desk, proposal):
     hold_vote(desk, proposal, meet_on(desk, proposal), Ballot.FOR, Ballot.FOR)
     answer(desk, proposal, offer(desk, proposal))
     declare_conflict(desk.chair, proposal.id, "We share a grant.")
-    assert (filed_reviews(proposal.cycle), vote_margin(proposal.cycle)) == ([], 0)
+    assert (filed_reviews(proposal.cycle), latest_vote(proposal.cycle)) == ([], None)
     desk.review(proposal, desk.panelists[0])
     assert len(filed_reviews(proposal.cycle)) == 1
 

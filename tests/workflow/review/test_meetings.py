@@ -4,7 +4,6 @@ from app.errors import Forbidden, InputError, NotFound, Refusal
 from app.models.review.meetings import Ballot
 from app.models.review.panel import Outcome, Verdict
 from app.workflow.core.access import Right
-from app.workflow.gate.panel import vote_margin
 from app.workflow.inbox.tasks import tasks_on
 from app.workflow.review.meetings import agenda, items, scheduling, votes
 from app.workflow.review.meetings.attendance import attendance_of
@@ -117,7 +116,7 @@ def test_a_vote_supports_a_go_that_no_reader_does(desk, proposal, meeting):
 @pytest.mark.parametrize("ballots", [(FOR,), (FOR, ABSTAIN), (FOR, ABSTAIN, FOR)])
 def test_a_vote_needs_a_quorum_of_ballots_and_disciplines(desk, proposal, meeting, ballots):
     assert hold_vote(desk, proposal, meeting, *ballots) is None
-    assert vote_margin(proposal.cycle) == 0
+    assert proposal.cycle.votes == []
     assert hold_vote(desk, proposal, meeting, FOR, FOR)
 
 
@@ -133,7 +132,7 @@ def test_nothing_moves_under_an_open_vote_and_closing_counts_it(desk, proposal, 
     seen = sitting(desk.chair, proposal, meeting)
     assert (seen.turnout, seen.voters, seen.tallies) == (2, 4, [])
     scheduling.close_meeting(desk.chair, desk.round.id, meeting.id)
-    assert vote_margin(proposal.cycle) == -2
+    assert [each.result for each in votes.tallies_of(proposal.cycle)] == ["against"]
 
 
 def test_someone_recused_neither_reads_nor_votes(desk, proposal, meeting):
@@ -160,7 +159,7 @@ def test_a_late_conflict_takes_a_ballot_out_of_the_tally(desk, proposal, meeting
     hold_vote(desk, proposal, meeting, FOR, AGAINST, AGAINST)
     declare_conflict(desk.panelists[2], proposal.id, "A rival bid.")
     [tally] = votes.tallies_of(proposal.cycle)
-    assert (tally.against, vote_margin(proposal.cycle)) == (["Pavel Zelenka"], 0)
+    assert (tally.against, tally.struck_out, tally.binds) == (["Pavel Zelenka"], 1, True)
 
 
 def test_minutes_can_be_finished_afterwards(desk, proposal, meeting):

@@ -135,7 +135,7 @@ def test_nothing_for_the_team_can_name_a_reader(desk, proposal, concerns, naming
     ):
         with pytest.raises(InputError, match="is a reader"):
             attempt()
-    assert send_feedback(desk, proposal, [PointDraft("Phaedra Quillon's work", everything)])
+    assert send_feedback(desk, proposal, [PointDraft("Quillon's work", everything)])
 
 
 def test_the_team_replies_before_it_sends_again_and_readers_confirm(desk, proposal, concerns):

@@ -73,6 +73,7 @@ def show(round_id: int, meeting_id: int) -> ResponseReturnValue:
         form=form,
         panel=panel,
         meeting=meeting,
+        can_run=panel.runs(meeting) and not meeting.closed_at,
         entries=agenda.agenda_of(panel, meeting),
     )
 
@@ -80,8 +81,7 @@ def show(round_id: int, meeting_id: int) -> ResponseReturnValue:
 @blueprint.route(f"{_MEETING}/edit", methods=BOTH)
 def edit(round_id: int, meeting_id: int) -> ResponseReturnValue:
     panel = panel_of(actor(), round_id)
-    panel.require_chair()
-    meeting = scheduling.meeting_of(panel, meeting_id)
+    meeting = scheduling.meeting_to_run(panel, meeting_id)
     form = ChangeForm.editing(
         lambda: {
             "title": meeting.title,
@@ -121,8 +121,7 @@ def remove(round_id: int, meeting_id: int, number: int) -> ResponseReturnValue:
 @blueprint.route(f"{_MEETING}/close", methods=BOTH)
 def close(round_id: int, meeting_id: int) -> ResponseReturnValue:
     panel, form = panel_of(actor(), round_id), PageForm()
-    panel.require_chair()
-    meeting = scheduling.meeting_of(panel, meeting_id)
+    meeting = scheduling.meeting_to_run(panel, meeting_id)
 
     def action() -> str:
         scheduling.close_meeting(actor(), round_id, meeting_id)

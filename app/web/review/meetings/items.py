@@ -99,14 +99,15 @@ def close_item(number: int, meeting_id: int) -> ResponseReturnValue:
 
     def action() -> str:
         closing = item_in_session(access, meeting_id)
+        counted_too = [f"Its vote closes too. {_turnout(closing)}"] if closing.is_voting else []
+        items.close_item(actor(), number, meeting_id)
         confirm(
             f"Close the item on {access.proposal.reference}, “{access.proposal.title}”?",
             "Panelists who did not read it lose access, and this meeting cannot take it up again. "
             "You can still finish the minutes.",
             "Close the item",
-            [f"Its open vote is counted. {_turnout(closing)}"] if closing.is_voting else [],
+            counted_too,
         )
-        items.close_item(actor(), number, meeting_id)
         return _item_url(number, meeting_id)
 
     return act(action, "The item is closed.")
@@ -148,7 +149,7 @@ def count_vote(number: int, meeting_id: int) -> ResponseReturnValue:
         question = f"Count the vote on {access.proposal.reference}?"
         confirm(question, f"{turnout} Nobody can vote after the count.", "Count the vote")
         if vote is None:
-            flash("The vote had no quorum, so it does not count. You can open another.", "error")
+            flash("The vote had no quorum, so it does not count.", "error")
         return _item_url(number, meeting_id)
 
     return act(action)

@@ -17,10 +17,11 @@ from app.web.core.fields import CheckboxesField, DayField, TextField, needed
 from app.web.core.forms import BOTH, Facts, PageForm, act, ask, submit, with_fields
 from app.web.core.guard import actor
 from app.web.core.rendering import page_url, render_proposal
-from app.web.review.panel.routes import blueprint
+from app.web.review.panel.routes import blueprint, current_cycle
 from app.workflow.core import transitions
 from app.workflow.core.access import Right, authorize
 from app.workflow.core.pages import Page
+from app.workflow.gate.panel import open_concerns
 from app.workflow.proposals import screening
 from app.workflow.proposals.revisions import content_for
 from app.workflow.review.panel import feedback, requirements, rulings
@@ -92,6 +93,9 @@ def settle(number: int, concern_id: int) -> ResponseReturnValue:
     concern = feedback.concern_of(access, concern_id)
     form = SettleForm()
 
+    def is_open() -> bool:
+        return concern in open_concerns(current_cycle(access))
+
     def action() -> str:
         settlement = Settlement(form.settlement.data)
         feedback.settle_concern(
@@ -107,7 +111,7 @@ def settle(number: int, concern_id: int) -> ResponseReturnValue:
         explanation=f"{concern.assignment.user.name} wrote: “{concern.text}”",
         button="Settle it",
         done="The concern is settled.",
-        about=lambda: {"Already settled": words(concern.settlement or "")},
+        about=lambda: {"Already settled": "" if is_open() else words(concern.settlement or "")},
     )
 
 

@@ -22,7 +22,9 @@ from app.workflow.review.panel.reviews import subjects_in
 def feedback(number: int) -> ResponseReturnValue:
     access = authorize(actor(), number, Right.SEE_FEEDBACK)
     content, _ = content_for(access)
-    points = current_cycle(access).points_to_answer if access.on_team else []
+    cycle = current_cycle(access)
+    is_asked = access.on_team and cycle.is_open
+    points = cycle.points_to_answer if is_asked else []
     fields: dict[str, Any] = {
         f"reply_{point.id}": TextField("Your reply", readers="the panel") for point in points
     }
@@ -44,6 +46,8 @@ def feedback(number: int) -> ResponseReturnValue:
         access,
         "review/panel/feedback.html",
         form=form,
+        cycle=cycle,
+        is_asked=is_asked,
         messages=feedback_for(access),
         asked=evidence_asked(access),
         replies=content.replies,

@@ -15,7 +15,7 @@ from app.web.core.rendering import render_proposal
 from app.web.review.panel.routes import blueprint, current_cycle
 from app.workflow.core import transitions
 from app.workflow.core.access import Right, authorize
-from app.workflow.review.checklists import checklist_for
+from app.workflow.review.checklists import checklist_to_recommend
 from app.workflow.review.corrections import waiting_correction
 from app.workflow.review.panel import recommendations
 from app.workflow.review.panel.packets import panel_work
@@ -87,7 +87,7 @@ def recommend(number: int) -> ResponseReturnValue:
         work=panel_work(access, cycle),
         unsent=recommendations.unsent_concerns(cycle),
         correction=waiting_correction(cycle),
-        checklist=checklist_for(access)[:4],
+        checklist=checklist_to_recommend(access, cycle),
     )
 
 

@@ -115,9 +115,8 @@ def review(number: int) -> ResponseReturnValue:
         done="Your review is filed." if is_filing else "Your draft is saved.",
     ):
         return response
-    assert cycle.revision is not None
     earlier = reviews.revision_last_seen(access, cycle)
-    subjects = reviews.subjects_in(cycle.revision.content)
+    subjects = reviews.subjects_in(cycle.content)
     for row in (*form.new_concerns.drawn, form.new_concerns.template):
         row.subject.choices = [SelectChoice(*each) for each in subjects.items()]
     return render_proposal(
@@ -126,13 +125,13 @@ def review(number: int) -> ResponseReturnValue:
         form=form,
         cycle=cycle,
         review=reviews.own_review(access, cycle),
+        takes_reviews=reviews.takes_reviews(cycle),
         parts=REVIEW_PARTS,
         subjects=subjects,
         own_concerns=reviews.own_concerns(access, cycle),
         open_concerns=open_concerns(cycle),
         earlier=earlier,
-        differences=earlier
-        and differences_between(access, earlier.content, cycle.revision.content),
+        differences=earlier and differences_between(access, earlier.content, cycle.content),
         overview=evidence_overview(access),
     )
 

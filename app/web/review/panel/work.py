@@ -19,6 +19,7 @@ from app.workflow.review.meetings.lookup import items_about
 from app.workflow.review.panel import dissent
 from app.workflow.review.panel.packets import panel_work
 from app.workflow.review.panel.requirements import BEFORE_RECOMMENDING, evidence_asked
+from app.workflow.review.panel.reviews import takes_reviews
 from app.workflow.staffing.assignments import roster_for
 
 
@@ -43,21 +44,24 @@ def index(number: int) -> str:
     cycle = current_cycle(access)
     oversees = access.can(Right.SEE_PANEL_WORK)
     can_act = transitions.can_take(access, transitions.RECOMMEND)
-    checklist = checklist_for(access)
+    items, is_chairing = items_about(access), access.can(Right.CHAIR) and cycle.is_open
+    is_voting = any(item.is_voting and item.cycle is cycle for item in items)
     return render_proposal(
         access,
         "review/panel/index.html",
         cycle=cycle,
         work=panel_work(access, cycle),
         can_act=can_act,
-        advice=can_act and advice_for(cycle, checklist),
-        can_require_more=access.can(Right.CHAIR) and cycle.state in BEFORE_RECOMMENDING,
+        advice=can_act and advice_for(cycle, is_voting=is_voting),
+        is_chairing=is_chairing,
+        takes_reviews=takes_reviews(cycle),
+        can_require_more=is_chairing and cycle.state in BEFORE_RECOMMENDING,
         can_dissent=dissent.can_dissent(access, cycle),
         roster=oversees and roster_for(access, Duty.READER),
         correction=oversees and waiting_correction(cycle),
         asked=evidence_asked(access),
-        items=items_about(access),
-        checklist=checklist,
+        items=items,
+        checklist=checklist_for(access),
     )
 
 

@@ -82,6 +82,7 @@ def _work(cycle: Cycle, revision: Revision, later: list[Revision]) -> PanelWork:
     answering = [each for each in later if each.cycle_number == cycle.number]
     return PanelWork(
         reviews=[review for review in _on(revision, cycle.reviews) if review.filed_at],
+        earlier_reviews=[],
         concerns=concerns,
         open_concerns=[concern for concern in concerns if concern.settlement is None],
         replies=answering[0].content.replies if answering else {},

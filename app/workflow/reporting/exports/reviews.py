@@ -85,7 +85,7 @@ def _merit_reviews(shape: Shape) -> tuple[Query, Query]:
 
 
 def panel_reviews(actor: User, filters: Filters) -> Sheet:
-    """An officer gets only verdicts, and only those behind a recommendation."""
+    """An officer gets only verdicts, and only of a cycle that has a recommendation."""
     shape, values = filters.prepare(actor)
     rows = [
         (reference_of(number), *cells, stamp(filed_at, zone), words(verdict), *_reasoning(filed))
@@ -106,10 +106,8 @@ def _reasoning(filed: Assessment | None) -> list[str | None]:
 
 def _panel_reviews(shape: Shape) -> Query:
     identity, reviewed = shape.identity, aliased(Cycle)
-    is_advice = (
-        (Review.cycle_id == Cycle.id)
-        & (Review.revision_id == Cycle.revision_id)
-        & Cycle.state.in_((CycleState.RECOMMENDED, CycleState.DECIDED, CycleState.RELEASED))
+    is_advice = reviewed.state.in_(
+        (CycleState.RECOMMENDED, CycleState.DECIDED, CycleState.RELEASED)
     )
     sees_all = Right.SEE_PANEL_WORK
     return (

@@ -17,7 +17,7 @@ from app.workflow.core.history import record
 from app.workflow.core.tags import Tag
 from app.workflow.review.meetings.lookup import Panel, item_in_session, items_of, panel_of
 from app.workflow.review.meetings.scheduling import open_meeting
-from app.workflow.review.meetings.votes import votes_at
+from app.workflow.review.meetings.votes import void_votes_at, votes_at
 
 _READY = (CycleState.IN_REVIEW, CycleState.REVISING, CycleState.RECOMMENDED)
 
@@ -86,7 +86,7 @@ def move_item_up(actor: User, round_id: int, meeting_id: int, number: int) -> No
 def remove_item(actor: User, number: int, meeting_id: int) -> None:
     access = authorize(actor, number, Right.CHAIR)
     item = item_in_session(access, meeting_id)
-    if item.minutes or item.is_voting or votes_at(item):
+    if item.minutes or item.is_voting or votes_at(item) or void_votes_at(item):
         raise Refusal("This item has minutes or a vote, so it stays on record. Close it instead.")
     db.session.delete(item)
     summary = f"Took it off the agenda of “{item.meeting.title}”"

@@ -17,6 +17,7 @@ from app.workflow.review.meetings.votes import (
     ballots_cast,
     can_open_vote,
     tallies_of,
+    void_votes_at,
     votes_at,
 )
 from app.workflow.review.panel.dissent import can_dissent
@@ -30,11 +31,14 @@ class Attendance:
     work: PanelWork | None
     sees_record: bool
     tallies: list[Tally]
+    void_votes: list[str]
     # Panelists in conflict are named to the chair alone, who must see that they leave the room.
     conflicted: list[str]
-    is_member: bool
+    is_chair: bool
+    can_recuse: bool
     is_recused: bool
     can_vote: bool
+    must_declare: bool
     can_open_vote: bool
     can_dissent: bool
     own_ballot: Ballot | None
@@ -49,6 +53,7 @@ def attendance_of(access: Access, item: AgendaItem) -> Attendance:
     oversees = access.can(Right.SEE_PANEL_WORK)
     is_shown = (attends or oversees) and cycle is proposal.cycle
     panel, cast = panelists_on(cycle), ballots_cast(item)
+    voters, is_chair = panel.keys() - item.recused_ids, access.can(Right.CHAIR)
     sees = sees_record(access, item)
     agenda = items_of(actor, item.meeting, Right.SEE_AGENDA)
     following = agenda[agenda.index(item) + 1 :]
@@ -64,14 +69,17 @@ def attendance_of(access: Access, item: AgendaItem) -> Attendance:
         work=panel_work(access, cycle) if is_shown else None,
         sees_record=sees,
         tallies=tallies_of(cycle, votes_at(item)) if sees else [],
+        void_votes=void_votes_at(item) if sees else [],
         conflicted=sorted(absent),
-        is_member=actor.id in panel,
+        is_chair=is_chair,
+        can_recuse=actor.id in voters and not (is_chair or item.closed_at),
         is_recused=actor.id in item.recused_ids,
-        can_vote=attends and item.is_voting,
-        can_open_vote=access.can(Right.CHAIR) and can_open_vote(item),
+        can_vote=attends and item.is_voting and cycle.is_open,
+        must_declare=not access.has_declared,
+        can_open_vote=is_chair and can_open_vote(item),
         can_dissent=is_shown and can_dissent(access, cycle),
         own_ballot=cast.get(actor.id),
         turnout=len(cast),
-        voters=len(panel.keys() - item.recused_ids),
+        voters=len(voters),
         next_proposal=following[0].cycle.proposal if following else None,
     )

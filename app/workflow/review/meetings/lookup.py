@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import exists, select
+from sqlalchemy import select
 from sqlalchemy.orm import contains_eager
 
-from app.errors import Forbidden, NotFound, Refusal
+from app.errors import NotFound, Refusal
 from app.models.accounts import User
+from app.models.proposals import Proposal
 from app.models.review.cycles import Cycle
 from app.models.review.meetings import AgendaItem, Meeting
 from app.models.rounds import Member, Round, Seat
+from app.models.staffing import Assignment, Duty
 from app.services.database import db
 from app.workflow.core.access import Access, Right, authorize_round, visible
 
@@ -56,16 +58,30 @@ class Panel:
     actor: User
     round: Round
     is_chair: bool
+    # Everyone who stands in as the chair of one of its proposals.
+    stand_in_ids: frozenset[int]
 
-    def require_chair(self) -> None:
-        if not self.is_chair:
-            raise Forbidden("Only the round's chair can do this.")
+    @property
+    def can_call(self) -> bool:
+        return self.is_chair or self.actor.id in self.stand_in_ids
+
+    def runs(self, meeting: Meeting) -> bool:
+        """A stand-in runs the meetings that they called, and the round's chair all others."""
+        if meeting.created_by_id in self.stand_in_ids:
+            return meeting.created_by_id == self.actor.id
+        return self.is_chair
 
 
 def panel_of(actor: User, round_id: int) -> Panel:
     """For the round's panel with its guests and stand-ins, and for officers and auditors."""
     round_ = authorize_round(actor, round_id, Right.SEE_AGENDA)
-    chairs = exists().where(
-        Member.round_id == round_id, Member.user_id == actor.id, Member.seat == Seat.CHAIR
+    chair = select(Member.user_id).filter_by(round_id=round_id, seat=Seat.CHAIR)
+    stand_ins = (
+        select(Assignment.user_id)
+        .filter_by(duty=Duty.CHAIR, ended_at=None)
+        .join(Assignment.proposal)
+        .join(Assignment.user)
+        .where(Proposal.round_id == round_id, User.active)
     )
-    return Panel(actor, round_, is_chair=bool(db.session.scalar(select(chairs))))
+    is_chair = db.session.scalar(chair) == actor.id
+    return Panel(actor, round_, is_chair, frozenset(db.session.scalars(stand_ins)))

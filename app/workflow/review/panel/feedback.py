@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, time
 
+from sqlalchemy import select
+
 from app.errors import InputError, NotFound, Refusal
 from app.models.accounts import User
 from app.models.review.cycles import Cycle, CycleState
@@ -11,12 +13,13 @@ from app.models.review.panel import Concern, Feedback, Point, Settlement
 from app.services.database import db, operation
 from app.workflow.core import transitions
 from app.workflow.core.access import Access, Right, authorize
+from app.workflow.core.anonymity import require_no_reader_named
 from app.workflow.core.history import record
 from app.workflow.core.tags import Tag
 from app.workflow.core.validation import require_future, require_reason
 from app.workflow.gate.panel import counted_concerns, open_concerns
 from app.workflow.review.meetings.votes import require_no_open_vote
-from app.workflow.review.panel.anonymity import require_no_reader_named
+from app.workflow.review.panel.reviews import warn_of_awaited_readers
 
 
 @dataclass(frozen=True)
@@ -32,9 +35,12 @@ def concerns_to_carry(cycle: Cycle) -> list[Concern]:
     return [each for each in open_concerns(cycle) if each.required or each.point_id is None]
 
 
-def feedback_for(access: Access) -> list[Feedback]:
-    cycle = access.proposal.cycle
-    return cycle.feedback if cycle and access.can(Right.SEE_FEEDBACK) else []
+def feedback_for(access: Access) -> list[tuple[Feedback, Cycle]]:
+    """That of every cycle, the latest first."""
+    access.require(Right.SEE_FEEDBACK)
+    sent = select(Feedback, Cycle).join(Cycle).filter_by(proposal_id=access.proposal.id)
+    rows = db.session.execute(sent.order_by(Feedback.id.desc()))
+    return [(feedback, cycle) for feedback, cycle in rows]
 
 
 @operation
@@ -66,6 +72,7 @@ def ask_for_revision(
         raise InputError("Every open concern must be put to the team once, or set aside first.")
     for point in points:
         _check_point(access, point)
+    warn_of_awaited_readers(cycle)
     feedback = Feedback(revision_id=cycle.revision_id, message=message, created_by_id=actor.id)
     cycle.feedback.append(feedback)
     feedback.points = [_carry(each, [concerns[id_] for id_ in each.concern_ids]) for each in points]

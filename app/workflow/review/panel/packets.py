@@ -8,15 +8,15 @@ from app.models.review.cycles import Cycle
 from app.models.review.panel import Concern, Dissent, Review
 from app.services.application import current_settings
 from app.services.pdf import render_pdf
-from app.workflow.core.access import Access
+from app.workflow.core.access import Access, Right
 from app.workflow.evidence.overview import evidence_overview
-from app.workflow.gate.panel import counted_concerns, filed_reviews, open_concerns
+from app.workflow.gate.panel import counted_concerns, every_verdict, filed_reviews, open_concerns
 from app.workflow.proposals.revisions import revision_for
 from app.workflow.proposals.themes import THEMES
 from app.workflow.review.discussions import threads_for
 from app.workflow.review.meetings.items import sees_record
 from app.workflow.review.meetings.lookup import items_about
-from app.workflow.review.meetings.votes import Tally, tallies_of
+from app.workflow.review.meetings.votes import Tally, tallies_of, void_votes_at
 from app.workflow.review.panel.dissent import counted_dissents
 from app.workflow.review.panel.reviews import REVIEW_PARTS, sees_panel_work, subjects_in
 
@@ -24,6 +24,8 @@ from app.workflow.review.panel.reviews import REVIEW_PARTS, sees_panel_work, sub
 @dataclass(frozen=True)
 class PanelWork:
     reviews: list[Review]
+    # Those of the cycle's earlier revisions.
+    earlier_reviews: list[Review]
     concerns: list[Concern]
     open_concerns: list[Concern]
     # The team's replies by point, and the name of each thing that a concern can be about.
@@ -40,15 +42,28 @@ def panel_work(access: Access, cycle: Cycle) -> PanelWork | None:
     if cycle.revision is None or not sees_panel_work(access):
         return None
     content = revision_for(access, cycle.revision.number).content
+    reviews, votes, dissents = filed_reviews(cycle), cycle.votes, counted_dissents(cycle)
+    if sat_out := _items_sat_out(access, cycle):
+        votes = [vote for vote in votes if vote.item_id not in sat_out]
+        dissents = [each for each in dissents if each.user_id == access.actor.id]
     return PanelWork(
-        reviews=filed_reviews(cycle),
+        reviews=reviews,
+        earlier_reviews=[each for each in every_verdict(cycle) if each not in reviews],
         concerns=counted_concerns(cycle),
         open_concerns=open_concerns(cycle),
         replies=content.replies,
         subjects=subjects_in(content),
-        tallies=tallies_of(cycle),
-        dissents=counted_dissents(cycle),
+        tallies=tallies_of(cycle, votes),
+        dissents=dissents,
     )
+
+
+def _items_sat_out(access: Access, cycle: Cycle) -> set[int]:
+    """A recused reader keeps the reviews, but not the meeting's ballots or anyone's dissent."""
+    if access.can(Right.SEE_PANEL_WORK):
+        return set()
+    items = (item for item in items_about(access) if item.cycle is cycle)
+    return {item.id for item in items if access.actor.id in item.recused_ids}
 
 
 def render_packet(access: Access, *, with_evidence: bool = False) -> bytes:
@@ -56,7 +71,7 @@ def render_packet(access: Access, *, with_evidence: bool = False) -> bytes:
     cycle = access.proposal.cycle
     if cycle is None or (work := panel_work(access, cycle)) is None:
         raise NotFound
-    items = (item for item in items_about(access) if item.cycle is cycle and item.minutes)
+    items = (item for item in items_about(access) if item.cycle is cycle)
     threads = (thread for thread in threads_for(access) if thread.cycle_id == cycle.id)
     return render_pdf(
         "review/panel/packet.html",
@@ -65,7 +80,7 @@ def render_packet(access: Access, *, with_evidence: bool = False) -> bytes:
         work=work,
         overview=evidence_overview(access),
         with_evidence=with_evidence,
-        minuted=[item for item in items if sees_record(access, item)],
+        minuted=[(item, void_votes_at(item)) for item in items if sees_record(access, item)],
         conversations=[thread for thread in threads if thread.conversation_on],
         themes=THEMES,
         printed_for=access.actor,

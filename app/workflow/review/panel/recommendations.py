@@ -22,15 +22,16 @@ from app.services.database import db, operation
 from app.services.templating import words
 from app.workflow.core import transitions
 from app.workflow.core.access import Access, Right, authorize
+from app.workflow.core.anonymity import require_no_reader_named
 from app.workflow.core.history import record
 from app.workflow.core.tags import Tag
 from app.workflow.core.validation import require_future, require_reason
 from app.workflow.gate.evidence import standings
-from app.workflow.gate.panel import counted_concerns, filed_reviews, open_concerns
+from app.workflow.gate.panel import every_verdict, open_concerns, settled_concerns
 from app.workflow.gate.rules import check_gate
 from app.workflow.review.meetings.votes import Tally, require_no_open_vote, tallies_of
-from app.workflow.review.panel.anonymity import require_no_reader_named
 from app.workflow.review.panel.dissent import counted_dissents
+from app.workflow.review.panel.reviews import warn_of_awaited_readers
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Advice:
     """A recommendation, with what an officer must see beside it."""
 
     recommendation: Recommendation
+    # Those of every revision in the cycle.
     reviews: list[Review]
     exceptions: list[KindStatus]
     set_aside: list[Concern]
@@ -51,13 +53,12 @@ def advice_for(access: Access) -> Advice | None:
     cycle = access.proposal.cycle
     if cycle is None or cycle.recommendation is None or not access.can(Right.SEE_GATE):
         return None
-    set_aside = [c for c in counted_concerns(cycle) if c.settlement == Settlement.SET_ASIDE]
-    exceptions = [each for each in check_gate(access.proposal).standings if each.reason]
+    exceptions = [each for each in standings(cycle, cycle.content) if each.reason]
     return Advice(
         cycle.recommendation,
-        filed_reviews(cycle),
+        every_verdict(cycle),
         exceptions,
-        set_aside,
+        settled_concerns(cycle, Settlement.SET_ASIDE),
         unsent_concerns(cycle),
         tallies_of(cycle),
         counted_dissents(cycle),
@@ -76,13 +77,13 @@ def owed_conditions(cycle: Cycle) -> list[Terms]:
             due_on=standing.due_on,
             deferred_kind=standing.kind,
         )
-        for standing in (standings(cycle, cycle.revision.content) if cycle.revision else [])
+        for standing in standings(cycle, cycle.content)
         if standing.status == EvidenceStatus.DEFERRED and standing.due_on
     ]
     return deferred + [
         Terms(text=concern.settlement_text, due_on=concern.due_on)
-        for concern in counted_concerns(cycle)
-        if concern.settlement == Settlement.CONDITION and concern.due_on
+        for concern in settled_concerns(cycle, Settlement.CONDITION)
+        if concern.due_on
     ]
 
 
@@ -123,6 +124,7 @@ def recommend(
         created_by_id=actor.id,
     )
     check_gate(access.proposal, proposed=recommendation).require(outcome)
+    warn_of_awaited_readers(cycle)
     cycle.recommendations.append(recommendation)
     transitions.take(access, transitions.RECOMMEND)
     db.session.flush()

@@ -12,12 +12,14 @@ from app.services.database import operation
 from app.services.templating import counted
 from app.workflow.core import transitions
 from app.workflow.core.access import Access, Right, authorize
+from app.workflow.core.anonymity import require_no_reader_named
 from app.workflow.core.history import record
 from app.workflow.core.tags import Tag
 from app.workflow.core.validation import require_reason
-from app.workflow.gate.evidence import standings
+from app.workflow.gate.evidence import mark_unruled, standings
 from app.workflow.gate.panel import panelists_on
-from app.workflow.review.panel.anonymity import require_no_reader_named
+from app.workflow.gate.quorum import distinct_disciplines
+from app.workflow.review.meetings.votes import require_no_open_vote
 
 BEFORE_RECOMMENDING = (CycleState.PREPARING, CycleState.IN_REVIEW, CycleState.REVISING)
 
@@ -33,16 +35,13 @@ def evidence_asked(access: Access) -> list[Asked]:
     cycle = access.proposal.cycle
     if cycle is None or not access.can(Right.SEE_FEEDBACK):
         return []
-    found = standings(cycle, cycle.revision.content) if cycle.revision else []
-    met = {standing.kind for standing in found if standing.status}
+    met = {each.kind for each in standings(cycle, cycle.content) if each.status}
     return [Asked(each, each.kind in met) for each in cycle.requirements]
 
 
 def mark_what_is_lacking(cycle: Cycle) -> None:
     """Keeps the team's task alive over any correction that does not bring the evidence."""
-    if cycle.revision is None:
-        return
-    content = cycle.revision.content
+    content = cycle.content
     lacking = {each.kind for each in standings(cycle, content) if each.status is None}
     for requirement in cycle.requirements:
         if requirement.kind in lacking - content.exceptions.keys():
@@ -81,6 +80,7 @@ def require_evidence(actor: User, number: int, kind: str, reason: str) -> None:
     cycle.required_kinds = [*cycle.required_kinds, kind]
     cycle.requirements.append(Requirement(kind=kind, reason=reason, created_by_id=actor.id))
     mark_what_is_lacking(cycle)
+    mark_unruled(cycle)
     summary = f"Asked for more evidence ({KINDS[kind].title}): {reason}"
     record(access, Tag.PANEL_EVIDENCE_REQUIRED, summary, kind=kind)
 
@@ -94,6 +94,7 @@ def require_readers(
     disciplines = disciplines or cycle.quorum_disciplines
     if (readers, disciplines) == (cycle.quorum_readers, cycle.quorum_disciplines):
         return
+    require_no_open_vote(cycle)
     _check_quorum(cycle, readers, disciplines)
     require_reason(reason, field="quorum_reason")
     cycle.quorum_readers, cycle.quorum_disciplines = readers, disciplines
@@ -105,7 +106,7 @@ def require_readers(
 def _check_quorum(cycle: Cycle, readers: int, disciplines: int) -> None:
     """A quorum is never lowered, so one that the panel could not meet would bar every outcome."""
     panel = panelists_on(cycle)
-    present = {each.discipline.casefold() for each in panel.values()} - {""}
+    present = distinct_disciplines(each.discipline for each in panel.values())
     for field, asked, least, most, noun in (
         ("quorum_readers", readers, cycle.quorum_readers, len(panel), "member"),
         ("quorum_disciplines", disciplines, cycle.quorum_disciplines, len(present), "discipline"),

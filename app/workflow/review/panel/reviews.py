@@ -13,8 +13,9 @@ from app.workflow.core import transitions
 from app.workflow.core.access import Access, Right, authorize
 from app.workflow.core.history import record, record_writing
 from app.workflow.core.tags import Tag
+from app.workflow.core.warnings import warn
 from app.workflow.evidence.overview import evidence_overview
-from app.workflow.gate.panel import open_concerns
+from app.workflow.gate.panel import awaited_readers, open_concerns
 from app.workflow.proposals.themes import THEMES
 from app.workflow.staffing.assignments import own_assignment
 
@@ -23,6 +24,7 @@ REVIEW_PARTS = {
     "commitments": "Would its commitments meet those risks?",
     "evidence": "What does the evidence show, and what does it leave open?",
 }
+_ONCE_SENT = set(CycleState) - {CycleState.PREPARING}
 
 
 def subjects_in(content: Content) -> dict[str, str]:
@@ -50,6 +52,19 @@ def own_review(access: Access, cycle: Cycle) -> Review:
     )
 
 
+def takes_reviews(cycle: Cycle) -> bool:
+    return cycle.is_open and cycle.state == CycleState.IN_REVIEW
+
+
+def warn_of_awaited_readers(cycle: Cycle) -> None:
+    """For a step after which no review of this revision can be filed."""
+    for reader in awaited_readers(cycle):
+        warn(
+            f"{reader.name} has not filed a review of this revision. If you go ahead, they no "
+            "longer can. They will be told, and keep what they have written."
+        )
+
+
 def own_concerns(access: Access, cycle: Cycle) -> list[Concern]:
     return [each for each in cycle.concerns if each.assignment.user_id == access.actor.id]
 
@@ -58,7 +73,7 @@ def own_concerns(access: Access, cycle: Cycle) -> list[Concern]:
 def save_review(actor: User, number: int, assessment: Assessment) -> None:
     access = authorize(actor, number, Right.REVIEW)
     # The chair may move on while a reader types. Their text is kept for the next pass.
-    cycle = transitions.cycle_in(access, *set(CycleState) - {CycleState.PREPARING})
+    cycle = transitions.cycle_in(access, *_ONCE_SENT)
     _save(access, cycle, assessment)
     record_writing(access, Tag.PANEL_REVIEW_SAVED, "Worked on a review")
 
@@ -78,7 +93,9 @@ def draft_concern(actor: User, number: int, concern: NewConcern) -> None:
 def file_review(actor: User, number: int, assessment: Assessment) -> None:
     """File or confirm a review. Filing again replaces it, and adds any new concerns."""
     access = authorize(actor, number, Right.REVIEW)
-    cycle = transitions.cycle_in(access, CycleState.IN_REVIEW)
+    cycle = transitions.cycle_in(access, *_ONCE_SENT)
+    if not takes_reviews(cycle):
+        raise Refusal("The chair has gone on, so this was not filed. What you wrote is kept.")
     review = _save(access, cycle, assessment)
     _check(cycle, assessment)
     _resolve_concerns(access, cycle, assessment)
@@ -108,8 +125,7 @@ def _check(cycle: Cycle, assessment: Assessment) -> None:
         raise InputError("Choose a verdict.", field="verdict")
     if not answered and assessment.verdict != Verdict.OUTSIDE_COMPETENCE:
         raise InputError("A verdict needs your reasoning on at least one part.", field="verdict")
-    assert cycle.revision is not None
-    subjects = subjects_in(cycle.revision.content)
+    subjects = subjects_in(cycle.content)
     for concern in assessment.new_concerns:
         if concern.text.strip() and concern.subject not in subjects:
             raise InputError("A concern is about something that is no longer in the proposal.")
@@ -118,8 +134,7 @@ def _check(cycle: Cycle, assessment: Assessment) -> None:
 
 
 def _concern_from(cycle: Cycle, review: Review, written: NewConcern) -> Concern:
-    assert cycle.revision is not None
-    themes = {f"risk:{risk.key}": risk.theme for risk in cycle.revision.content.statement.risks}
+    themes = {f"risk:{risk.key}": risk.theme for risk in cycle.content.statement.risks}
     fields = {
         **written.model_dump(exclude={"key"}),
         "theme": written.theme or themes.get(written.subject, ""),

@@ -11,19 +11,17 @@ from app.models.review.panel import Ruling
 from app.services.database import operation
 from app.workflow.core import transitions
 from app.workflow.core.access import Right, authorize
+from app.workflow.core.anonymity import require_no_reader_named
 from app.workflow.core.history import record
 from app.workflow.core.tags import Tag
 from app.workflow.core.validation import require_reason, today_in
 from app.workflow.evidence.exceptions import basis_of, ruling_in_force
-from app.workflow.gate.evidence import standings
-from app.workflow.review.panel.anonymity import require_no_reader_named
+from app.workflow.gate.evidence import mark_unruled, standings
 
 
 def requests_before_chair(cycle: Cycle) -> dict[str, ExceptionRequest]:
     """The requests in the current revision, for evidence that it does not supply."""
-    if cycle.revision is None:
-        return {}
-    content = cycle.revision.content
+    content = cycle.content
     return {
         standing.kind: content.exceptions[standing.kind]
         for standing in standings(cycle, content)
@@ -33,10 +31,8 @@ def requests_before_chair(cycle: Cycle) -> dict[str, ExceptionRequest]:
 
 def ruled(cycle: Cycle) -> dict[str, bool]:
     """Whether each request was accepted, for those with a ruling that still counts."""
-    if cycle.revision is None:
-        return {}
-    content = cycle.revision.content
-    in_force = (ruling_in_force(cycle, content, kind) for kind in requests_before_chair(cycle))
+    requests = requests_before_chair(cycle)
+    in_force = (ruling_in_force(cycle, cycle.content, kind) for kind in requests)
     return {ruling.kind: ruling.accepted for ruling in in_force if ruling}
 
 
@@ -45,7 +41,6 @@ def rule_on_exceptions(actor: User, number: int, accepted: Mapping[str, bool], n
     """Settle any number of requests at once. `accepted` is by kind, and the team reads `note`."""
     access = authorize(actor, number, Right.CHAIR)
     cycle = transitions.cycle_in(access, CycleState.IN_REVIEW)
-    assert cycle.revision is not None
     if not all(accepted.values()):
         require_reason(note, field="note")
     require_no_reader_named(access.proposal, note, field="note")
@@ -63,7 +58,7 @@ def rule_on_exceptions(actor: User, number: int, accepted: Mapping[str, bool], n
             status=request.status,
             reason=request.reason,
             due_on=due_on,
-            basis=basis_of(cycle.revision.content, kind, request.status, accept),
+            basis=basis_of(cycle.content, kind, request.status, accept),
             note=note,
             created_by_id=actor.id,
         )
@@ -71,3 +66,4 @@ def rule_on_exceptions(actor: User, number: int, accepted: Mapping[str, bool], n
         summary = f"{title}: {request.status if accept else 'exception refused'}"
         facts = {"kind": kind, "status": request.status, "accepted": accept}
         record(access, Tag.PANEL_RULED, summary, **facts)
+    mark_unruled(cycle)

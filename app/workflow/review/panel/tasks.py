@@ -4,18 +4,33 @@ from collections.abc import Iterator
 from typing import Any
 
 import sqlalchemy as sa
+from sqlalchemy.orm import aliased
 
-from app.models.proposals import Proposal
+from app.models.proposals import Proposal, Revision
 from app.models.review.corrections import Correction
 from app.models.review.cycles import CYCLE_IS_OPEN, WITH_PANEL, Cycle, CycleState
 from app.models.review.discussions import Post, Thread
 from app.models.review.meetings import AgendaItem, Meeting
-from app.models.review.panel import Requirement, Review, Verdict
+from app.models.review.panel import Requirement, Review, Ruling, Verdict
 from app.models.staffing import Assignment, Duty
 from app.workflow.core.access import PERSON, Clause, Right
 from app.workflow.core.conflicts import has_conflict
 from app.workflow.core.pages import Page, RoundPage
 from app.workflow.core.tasks import CAN_WORK, NOW, TaskRule, cycle_is
+
+_IS_OPEN_ITEM = (AgendaItem.cycle_id == Cycle.id, AgendaItem.closed_at.is_(None))
+_VOTE = sa.exists().where(*_IS_OPEN_ITEM, AgendaItem.sealed_ballots.is_not(None)).correlate(Cycle)
+# While this holds, the chair can neither send feedback nor recommend.
+IS_VOTING = CYCLE_IS_OPEN & _VOTE
+
+# Release 0.1.0 kept no mark, so there it is enough that the team asked and nothing was ruled.
+_NEVER_RULED = (
+    sa.exists()
+    .where(Revision.id == Cycle.revision_id, ~Revision.text.contains('"exceptions":{}'))
+    .where(~sa.exists().where(Ruling.cycle_id == Cycle.id).correlate(Cycle))
+    .correlate(Cycle)
+)
+AWAITS_RULING = cycle_is(CycleState.IN_REVIEW) & sa.func.coalesce(Cycle.awaits_ruling, _NEVER_RULED)
 
 
 def panel_rules() -> list[TaskRule]:
@@ -53,16 +68,28 @@ def _meeting_rules() -> Iterator[TaskRule]:
     def rule(label: str, when: Clause, **more: Any) -> TaskRule:
         return TaskRule(label, Page.MEETING, Right.ATTEND, when, **more)
 
-    is_open = (AgendaItem.cycle_id == Cycle.id, AgendaItem.closed_at.is_(None))
-    voting = sa.exists().where(*is_open, AgendaItem.sealed_ballots.is_not(None)).correlate(Cycle)
+    own_key = '"' + sa.cast(PERSON, sa.Text) + '":'
+    has_voted = _VOTE.where(sa.cast(AgendaItem.sealed_ballots, sa.Text).contains(own_key))
+    yield rule("Vote at the meeting", IS_VOTING & ~has_voted)
+    yield TaskRule("Count the vote", Page.MEETING, Right.CHAIR, IS_VOTING)
+
     meetings = sa.select(sa.func.min(Meeting.starts_at)).join_from(AgendaItem, Meeting)
-    starts_at = meetings.where(*is_open).correlate(Cycle).scalar_subquery()
-    agenda = RoundPage.MEETINGS
-    yield rule("Vote at the meeting", voting)
-    yield rule("Join the meeting", ~voting & (starts_at <= NOW), round_page=agenda)
+    meetings = meetings.where(*_IS_OPEN_ITEM, Meeting.closed_at.is_(None))
+    starts_at = meetings.correlate(Cycle).scalar_subquery()
+    tabled, agenda = CYCLE_IS_OPEN & ~_VOTE, RoundPage.MEETINGS
+    yield rule("Join the meeting", tabled & (starts_at <= NOW), round_page=agenda)
     yield rule(
-        "Prepare for the meeting", ~voting & (starts_at > NOW), due_at=starts_at, round_page=agenda
+        "Prepare for the meeting", tabled & (starts_at > NOW), due_at=starts_at, round_page=agenda
     )
+
+    left_open = (
+        sa.select(Cycle.proposal_id)
+        .join_from(AgendaItem, Cycle)
+        .join(AgendaItem.meeting)
+        .where(AgendaItem.closed_at.is_(None), Meeting.closed_at.is_not(None))
+    )
+    is_left = Proposal.id.in_(left_open.correlate(None)) & ~IS_VOTING
+    yield TaskRule("Close its item at the meeting", Page.MEETING, Right.CHAIR, is_left)
 
 
 def _exchange_rules() -> Iterator[TaskRule]:
@@ -82,10 +109,14 @@ def _exchange_rules() -> Iterator[TaskRule]:
     owed = with_panel & lacking.correlate(Cycle) & ~waits
     yield TaskRule("Supply the evidence that the panel asked for", Page.REPLIES, Right.EDIT, owed)
 
-    answered = sa.exists().where(Post.thread_id == Thread.id, ~Post.is_from_team)
-    unanswered = Cycle.id.in_(sa.select(Thread.cycle_id).where(~answered))
-    asked = CYCLE_IS_OPEN & unanswered
+    later = aliased(Post)
+    is_last = ~sa.exists().where(later.thread_id == Post.thread_id, later.id > Post.id)
+    unanswered = sa.select(Thread.cycle_id).join(Thread.posts).where(Post.is_from_team, is_last)
+    asked = CYCLE_IS_OPEN & Cycle.id.in_(unanswered)
     yield TaskRule("Answer the team's question", Page.DISCUSSION, Right.CHAIR, asked)
+
+    due = Cycle.readers_due_at
+    yield TaskRule("Rule on exceptions", Page.RULINGS, Right.CHAIR, AWAITS_RULING, due)
 
 
 def _chair_rules() -> Iterator[TaskRule]:
