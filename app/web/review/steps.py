@@ -16,6 +16,7 @@ from app.workflow.decisions import deciding
 from app.workflow.evidence.overview import evidence_overview
 from app.workflow.proposals.revisions import draft_content, revision_for
 from app.workflow.review import checklists, cycles, submission, withdrawals
+from app.workflow.rounds.deadlines import is_past_submitting
 from app.workflow.staffing import conflicts
 from app.workflow.staffing.waiting import waits_for
 
@@ -48,8 +49,12 @@ def send(number: int) -> ResponseReturnValue:
 
     if response := submit(form, action, shown=lambda: draft_facts(access)):
         return response
-    if not checklists.can_send(access):
-        flash("There is nothing to send at this stage.", "error")
+    if not (form.errors or checklists.can_send(access)):
+        is_late = is_past_submitting(access.proposal)
+        flash(
+            "The deadline has passed." if is_late else "There is nothing to send at this stage.",
+            "error",
+        )
         return redirect(overview_url(number))
     return render_proposal(
         access,

@@ -17,6 +17,7 @@ from app.workflow.awards.obligations import Obligation
 from app.workflow.awards.payments import standing_award
 from app.workflow.awards.record import Award, award_of
 from app.workflow.core.access import Access, Right, authorize
+from app.workflow.core.anonymity import require_no_reader_named
 from app.workflow.core.conflicts import conflicted_ids
 from app.workflow.core.history import record
 from app.workflow.core.tags import Tag
@@ -24,7 +25,6 @@ from app.workflow.core.validation import require_future, require_reason
 from app.workflow.evidence.artifacts import show_sent
 from app.workflow.proposals.revisions import freeze_draft
 from app.workflow.proposals.uploads import get_upload
-from app.workflow.review.panel.anonymity import require_no_reader_named
 
 
 class Step(StrEnum):

@@ -15,17 +15,17 @@ from app.services.templating import day
 from app.workflow.awards.payments import standing_award
 from app.workflow.core import transitions
 from app.workflow.core.access import Access, Right, authorize
+from app.workflow.core.anonymity import require_no_reader_named
 from app.workflow.core.conflicts import conflicted_ids
 from app.workflow.core.history import record
 from app.workflow.core.tags import Tag
 from app.workflow.core.transitions import void_pending_decision
 from app.workflow.core.validation import require_reason, today_in
 from app.workflow.decisions.letters.wording import APPEAL_DAYS
-from app.workflow.gate.panel import judges_of
+from app.workflow.gate.independence import judges_of
 from app.workflow.proposals.drafts import reset_draft
 from app.workflow.proposals.revisions import make_revision
-from app.workflow.review.cycles import has_appealed, open_cycle
-from app.workflow.review.panel.anonymity import require_no_reader_named
+from app.workflow.review.cycles import has_appealed, open_cycle, put_before_panel
 
 _TIME_TO_READ = timedelta(days=14)
 
@@ -129,7 +129,7 @@ def reopen(actor: User, number: int, reason: str) -> Cycle:
     cycle = _open(access, CycleKind.REOPENING, reason, Tag.PANEL_REOPENED, "Reopened the review")
     reset_draft(access, awarded)
     revision = make_revision(actor, proposal, awarded.content)
-    cycle.revision, cycle.revision_id = revision, revision.id
+    put_before_panel(cycle, revision)
     cycle.readers_due_at = now() + _TIME_TO_READ
     transitions.follow(proposal, transitions.SEND_TO_PANEL)
     return cycle

@@ -16,11 +16,10 @@ from app.models.awards import Fulfilment, Postponement, Reading, SignOff
 from app.models.base import now
 from app.models.decisions import Condition, Decision, Disposition
 from app.models.proposals import Proposal
-from app.models.rounds import Member, Round, Seat
-from app.models.staffing import Assignment, Duty
+from app.models.rounds import Round
 from app.services.database import db
 from app.workflow.core.conflicts import Clause, conflicted_ids, has_conflict
-from app.workflow.gate.panel import chair_id_of
+from app.workflow.gate.independence import CHAIR_ID, chair_id_of
 
 _later, _release = aliased(Decision), aliased(Disposition)
 # The one rule of which conditions bind. A later go keeps them all, except for deferred evidence
@@ -130,15 +129,6 @@ def _on_fulfilment(model: type[SignOff | Reading]) -> sa.Exists:
     counts = ~has_conflict(model.created_by_id, Decision.proposal_id)
     return sa.exists().where(model.fulfilment_id == _FULFILMENT, counts).correlate_except(model)
 
-
-_stand_in = sa.select(Assignment.user_id).filter_by(
-    proposal_id=Proposal.id, duty=Duty.CHAIR, ended_at=None
-)
-_seated = sa.select(Member.user_id).filter_by(round_id=Proposal.round_id, seat=Seat.CHAIR)
-# It is 0 where there is no chair, since nobody's id would differ from NULL.
-CHAIR_ID = sa.func.coalesce(
-    *(each.correlate(Proposal).limit(1).scalar_subquery() for each in (_stand_in, _seated)), 0
-)
 
 DUE_ON = sa.func.coalesce(_of_condition(Postponement.due_on, Postponement), Condition.due_on)
 _FULFILMENT = _of_condition(Fulfilment.id, Fulfilment)

@@ -13,7 +13,6 @@ from app.workflow.awards.clearance import CLEARED_DUE_ON, HAS_CLEARED_PAYMENT
 from app.workflow.awards.obligations import (
     AWAITS_PANEL,
     AWAITS_READER,
-    CHAIR_ID,
     DUE_ON,
     IS_OPEN,
     IS_OVERDUE,
@@ -25,6 +24,7 @@ from app.workflow.core.access import PERSON, Clause, Right
 from app.workflow.core.conflicts import eligible
 from app.workflow.core.pages import Page
 from app.workflow.core.tasks import Due, TaskRule, cycle_is
+from app.workflow.gate.independence import CHAIR_ID, HAS_NO_CHAIR
 
 _reader = sa.select(Assignment.id).filter_by(
     proposal_id=Proposal.id, cycle_number=Proposal.cycle_number, duty=Duty.READER, ended_at=None
@@ -40,7 +40,7 @@ LACKS_READER = (
     & ~cycle_is(CycleState.RECOMMENDED, CycleState.DECIDED)
 )
 # An open cycle asks for its own stand-in.
-LACKS_CHAIR = has_obligation(AWAITS_PANEL) & ~CYCLE_IS_OPEN & ~eligible(CHAIR_ID)
+LACKS_CHAIR = has_obligation(AWAITS_PANEL) & ~CYCLE_IS_OPEN & HAS_NO_CHAIR
 
 
 def award_rules() -> list[TaskRule]:

@@ -7,17 +7,13 @@ from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 
-from app.models.accounts import User
 from app.models.base import Instant
 from app.models.review.cycles import Cycle, CycleState
-from app.models.staffing import Assignment
 from app.workflow.core.access import Clause, Right
 from app.workflow.core.pages import Page, RoundPage
 
 Due = sa.SQLColumnExpression[Any] | None
 NOW = sa.bindparam("now", type_=Instant)
-# Closing an account leaves its assignments in place, but no work will come of them.
-CAN_WORK = Assignment.user_id.not_in(sa.select(User.id).where(~User.active).correlate(None))
 
 
 @dataclass(frozen=True)

@@ -13,20 +13,21 @@ from app.services.database import db, operation
 from app.services.templating import words
 from app.workflow.core import transitions
 from app.workflow.core.access import Access, Right, authorize
+from app.workflow.core.anonymity import require_no_reader_named
 from app.workflow.core.gaps import refuse_gaps
 from app.workflow.core.history import record
 from app.workflow.core.tags import Tag
 from app.workflow.core.transitions import halt
 from app.workflow.core.validation import require_reason
 from app.workflow.decisions.budget import check_budget, grants_money
+from app.workflow.gate.independence import independence_gaps
 from app.workflow.gate.merit_reviews import merit_gaps
-from app.workflow.gate.panel import disciplines_of, independence_gaps
+from app.workflow.gate.panel import disciplines_of
 from app.workflow.gate.rules import check_gate
 from app.workflow.proposals.drafts import reset_draft
 from app.workflow.proposals.revisions import awarded_revision, restate_proposal
 from app.workflow.review import withdrawals
 from app.workflow.review.cycles import open_cycle
-from app.workflow.review.panel.anonymity import require_no_reader_named
 from app.workflow.review.panel.recommendations import check_terms
 from app.workflow.rounds.deadlines import SUBMITTING, stands_warned
 

@@ -12,6 +12,7 @@ from app.models.review.panel import Outcome
 from app.services.database import operation
 from app.services.templating import counted, moment
 from app.workflow.core.access import Access, Right, authorize
+from app.workflow.core.anonymity import require_no_reader_named
 from app.workflow.core.history import record
 from app.workflow.core.pages import Page
 from app.workflow.core.tags import Tag
@@ -52,6 +53,7 @@ def warn(actor: User, number: int, until: datetime, message: str = "") -> None:
     if obstacle := warning_obstacle(proposal):
         raise Refusal(obstacle)
     require_later(proposal.round, until, now())
+    require_no_reader_named(proposal, message, field="message")
     move_team_date(proposal, until)
     proposal.warned_at = now()
     last_date = moment(until, proposal.round.zone)
@@ -67,6 +69,7 @@ def lapse(actor: User, number: int, reasons: str = "") -> Decision:
     proposal = access.proposal
     if obstacle := lapse_obstacle(proposal):
         raise Refusal(obstacle)
+    require_no_reader_named(proposal, reasons, field="reasons")
     grounds = Grounds(missing=what_is_missing(proposal))
     decision = Decision(
         cycle=proposal.cycle, outcome=Outcome.LAPSED, reasons=reasons, grounds=grounds

@@ -1,7 +1,6 @@
 """Rules 3 to 6: the panel's work. Nothing done by a person in conflict counts."""
 
 from app.models.accounts import User
-from app.models.proposals import Proposal
 from app.models.review.cycles import Cycle
 from app.models.review.panel import Concern, Outcome, Recommendation, Review, Settlement, Verdict
 from app.models.rounds import Member, Seat
@@ -111,32 +110,6 @@ def support_gaps(cycle: Cycle, outcome: Outcome = Outcome.GO_WITH_CONDITIONS) ->
         return []
     wanted = "a go without conditions" if Verdict.GO_WITH_CONDITIONS in verdicts else "a go"
     return [Gap(f"No reader's verdict, and no vote, supports {wanted}.", Page.READERS)]
-
-
-def chair_id_of(proposal: Proposal) -> int | None:
-    """The stand-in if there is one, and else the round's chair."""
-    stand_ins = (a for a in proposal.assignments if a.duty == Duty.CHAIR and not a.ended_at)
-    chairs = (member for member in proposal.round.members if member.seat == Seat.CHAIR)
-    chair = next(stand_ins, None) or next(chairs, None)
-    return chair.user_id if chair else None
-
-
-def judges_of(cycle: Cycle) -> set[int]:
-    """Everyone who read or chaired in a cycle."""
-    return {
-        *(each.user_id for each in cycle.proposal.assignments if each.cycle_number == cycle.number),
-        *(each.created_by_id for each in cycle.recommendations),
-        *(each.created_by_id for each in cycle.rulings),
-        *(each.settled_by_id for each in cycle.concerns if each.settled_by_id),
-    }
-
-
-def independence_gaps(cycle: Cycle, officer: User) -> list[Gap]:
-    if officer.id in conflicted_ids(cycle.proposal):
-        return [Gap("The officer who decided is in conflict.")]
-    if officer.id in judges_of(cycle) | {chair_id_of(cycle.proposal)}:
-        return [Gap("Another officer must decide: this one chaired or read it.")]
-    return []
 
 
 def panelists_on(cycle: Cycle) -> dict[int, Member | Assignment]:

@@ -9,7 +9,7 @@ from app.models.proposals import Proposal
 from app.models.review.cycles import Cycle
 from app.models.review.panel import Outcome, Recommendation, Review
 from app.workflow.core.gaps import Gap, refuse_gaps
-from app.workflow.gate import evidence, panel
+from app.workflow.gate import evidence, independence, panel
 from app.workflow.gate.quorum import quorum_gaps
 from app.workflow.gate.statement import statement_gaps
 
@@ -23,7 +23,7 @@ RULE_TITLES = {
     3: "Enough readers, from enough disciplines, have reviewed this revision",
     4: "Every required concern is settled",
     5: "The chair recommends a go, and a verdict or a vote supports it",
-    6: "The officer who decides neither chaired nor read it",
+    6: "The officer who decides took no part in the review",
 }
 
 
@@ -74,6 +74,6 @@ def check_gate(
         3: quorum_gaps(cycle, [review.assignment.discipline for review in reviews]),
         4: panel.concern_gaps(cycle),
         5: recommendation_gaps or support_gaps,
-        6: panel.independence_gaps(cycle, officer) if officer else [],
+        6: independence.independence_gaps(cycle, officer) if officer else [],
     }
     return Gate(gaps, standings, reviews, recommendation_gaps)

@@ -18,7 +18,7 @@ from app.workflow.gate.statement import statement_gaps
 from app.workflow.proposals.revisions import draft_content
 from app.workflow.review.cycles import sending_gaps
 from app.workflow.review.submission import answer_gaps, details_gaps, submission_gaps
-from app.workflow.rounds.deadlines import WITH_TEAM, stands_warned, team_date
+from app.workflow.rounds.deadlines import WITH_TEAM, is_past_submitting, stands_warned, team_date
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ def can_mend(access: Access, gap: Gap) -> bool:
 
 def can_send(access: Access) -> bool:
     """Whether it is a time at which the team submits, or sends to the panel."""
-    return team_date(access.proposal) is not None
+    return team_date(access.proposal) is not None and not is_past_submitting(access.proposal)
 
 
 def gaps_before_sending(access: Access) -> list[Gap]:

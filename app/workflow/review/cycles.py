@@ -18,6 +18,7 @@ from app.workflow.core.gaps import Gap, refuse_gaps
 from app.workflow.core.history import record
 from app.workflow.core.pages import Page
 from app.workflow.core.tags import Tag
+from app.workflow.gate.evidence import mark_unruled
 from app.workflow.gate.rules import TEAM_RULES, check_gate
 from app.workflow.proposals.revisions import draft_content, live_artifacts, make_revision
 from app.workflow.review.submission import details_gaps
@@ -103,13 +104,15 @@ def send_to_panel(actor: User, number: int) -> Revision:
 def put_before_panel(cycle: Cycle, revision: Revision) -> None:
     cycle.revision, cycle.revision_id = revision, revision.id
     cycle.readers_due_at = _unless_passed(cycle.readers_due_at)
+    mark_unruled(cycle)
 
 
 def _unless_passed(due_at: datetime) -> datetime:
     return due_at if due_at > now() else now() + _TIME_ALLOWED
 
 
-def has_appealed(proposal: Proposal) -> bool:
+def has_appealed(proposal: Proposal, until: int | None = None) -> bool:
     """An appeal that was given up before it reached the panel does not use up the one allowed."""
     appeals = select(Cycle.id).filter_by(proposal_id=proposal.id, kind=CycleKind.APPEAL)
+    appeals = appeals.where(Cycle.number <= until) if until else appeals
     return bool(db.session.scalar(appeals.where(Cycle.revision_id.is_not(None) | ~Cycle.halted)))

@@ -1,6 +1,7 @@
 """Who is told what about a review."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from app.errors import Forbidden, NotFound
 from app.models.accounts import User
@@ -68,8 +69,10 @@ def _submissions() -> Iterator[NoticeRule]:
         Tag.PROPOSAL_RETURNED, TEAM, "It was returned to you", Page.OVERVIEW, detail=due_detail
     )
     at_work = (TEAM, OFFICERS, CHAIR, READERS, MERIT_REVIEWERS)
-    yield from notify(at_work, Tag.PROPOSAL_WITHDRAWN, "It was withdrawn", Page.OVERVIEW)
-    yield from notify(at_work, Tag.PROPOSAL_REINSTATED, "It was reinstated", Page.OVERVIEW)
+    steps = {Tag.PROPOSAL_WITHDRAWN: "withdrawn", Tag.PROPOSAL_REINSTATED: "reinstated"}
+    for tag, what, recipients in product(steps, ("proposal", "amendment", "appeal"), at_work):
+        words = f"The {what} was {steps[tag]}"
+        yield NoticeRule(tag, recipients, words, Page.OVERVIEW, facts={"what": what})
 
 
 def _panel() -> Iterator[NoticeRule]:

@@ -7,6 +7,7 @@ from app.models.review.cycles import CycleKind
 from app.services.database import operation
 from app.workflow.core import transitions
 from app.workflow.core.access import Access, Right, authorize
+from app.workflow.core.anonymity import require_no_reader_named
 from app.workflow.core.history import record
 from app.workflow.core.tags import Tag
 from app.workflow.core.transitions import halt, void_pending_decision
@@ -60,6 +61,7 @@ def reinstate(actor: User, number: int, reason: str) -> None:
     if not can_reinstate(access):
         raise Refusal("Only what was withdrawn or has lapsed can be reinstated.")
     require_reason(reason)
+    require_no_reader_named(access.proposal, reason, field="reason")
     if transitions.can_take(access, transitions.REINSTATE):
         transitions.take(access, transitions.REINSTATE)
     if cycle := access.proposal.cycle:

@@ -19,6 +19,7 @@ from app.services.database import db, operation
 from app.services.templating import moment
 from app.workflow.accounts.people import normal_email
 from app.workflow.core.access import Clause, Right, authorize
+from app.workflow.core.anonymity import require_no_reader_named
 from app.workflow.core.conflicts import conflicted_ids
 from app.workflow.core.history import record_event
 from app.workflow.core.tags import Tag
@@ -134,6 +135,7 @@ def _extend(actor: User, proposal: Proposal, until: datetime, reason: str) -> No
     if (due_at := team_date(proposal)) is None:
         raise Refusal(str(extension_obstacle(proposal)))
     require_reason(reason)
+    require_no_reader_named(proposal, reason, field="reason")
     require_later(proposal.round, until, due_at)
     _give_until(actor, proposal, until, reason)
 

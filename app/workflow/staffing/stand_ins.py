@@ -8,7 +8,7 @@ from app.errors import InputError, NotFound, Refusal
 from app.models.accounts import Office, User
 from app.models.proposals import Proposal, ProposalState, reference_of
 from app.models.review.cycles import CYCLE_IS_OPEN, CycleKind, CycleState
-from app.models.rounds import Member, Seat
+from app.models.rounds import Seat
 from app.models.staffing import Assignment, Duty
 from app.services.database import db, operation
 from app.workflow.core.access import Access, Clause, Right, identity_of, require_office, visible
@@ -20,8 +20,12 @@ from app.workflow.core.conflicts import (
     is_eligible,
 )
 from app.workflow.core.tasks import cycle_is
-from app.workflow.gate.independence import nobody_can_decide
-from app.workflow.gate.panel import chair_id_of, independence_gaps
+from app.workflow.gate.independence import (
+    HAS_NO_CHAIR,
+    chair_id_of,
+    independence_gaps,
+    nobody_can_decide,
+)
 from app.workflow.staffing.assignments import (
     add_assignment,
     assignments_of,
@@ -45,24 +49,22 @@ class Need:
         return reference_of(self.number)
 
 
-def has_no_chair() -> Clause:
-    """Whoever is the proposal's chair, if anyone is, is in conflict or deactivated."""
-    seated = sa.select(Member.id).filter_by(round_id=Proposal.round_id, seat=Seat.CHAIR)
-    is_seated = seated.where(eligible(Member.user_id)).correlate(Proposal).exists()
-    stand_ins = _stand_ins(Duty.CHAIR)
-    return sa.case((stand_ins.exists(), ~_has_stand_in(Duty.CHAIR)), else_=~is_seated)
-
-
 def lacks_chair() -> Clause:
     """For proposals joined to their cycles: the panel has work, and nobody to chair it."""
-    return CYCLE_IS_OPEN & has_no_chair()
+    return CYCLE_IS_OPEN & HAS_NO_CHAIR
 
 
 def needs_for(actor: User) -> list[Need]:
     """The stand-ins that are needed, and that this person is the one to name."""
     require_office(actor, Office.OFFICER, Office.ADMIN)
+    has_stand_in = (
+        sa.select(Assignment.id)
+        .filter_by(proposal_id=Proposal.id, duty=Duty.OFFICER, ended_at=None)
+        .where(is_active(Assignment.user_id))
+        .correlate(Proposal)
+    )
     undecidable = cycle_is(CycleState.RECOMMENDED) & nobody_can_decide()
-    lacks_officer = _no_officer_is_free() & ~_has_stand_in(Duty.OFFICER) | undecidable
+    lacks_officer = _no_officer_is_free() & ~has_stand_in.exists() | undecidable
     title = sa.case((visible(actor, Right.DECIDE), Proposal.title))
     rows = db.session.execute(
         sa.select(Proposal.id, title, lacks_officer, lacks_chair())
@@ -161,14 +163,5 @@ def _may_name(actor: User) -> Clause:
 
 
 def _no_officer_is_free() -> Clause:
-    free = sa.select(User.id).where(User.is_officer, User.active, ~in_conflict(User.id))
+    free = sa.select(User.id).where(User.is_officer, eligible(User.id))
     return ~free.correlate(Proposal).exists()
-
-
-def _has_stand_in(duty: Duty) -> Clause:
-    return _stand_ins(duty).where(is_active(Assignment.user_id)).exists()
-
-
-def _stand_ins(duty: Duty) -> sa.Select[int]:
-    named = sa.select(Assignment.id).filter_by(proposal_id=Proposal.id, duty=duty, ended_at=None)
-    return named.correlate(Proposal)

@@ -13,6 +13,7 @@ from app.workflow.accounts.invitations import Invited, invite
 from app.workflow.accounts.people import normal_email
 from app.workflow.accounts.registration import invite_to_register
 from app.workflow.core.access import Access, Right, authorize
+from app.workflow.core.anonymity import require_no_reader_named
 from app.workflow.core.history import record, record_event
 from app.workflow.core.tags import Tag
 from app.workflow.core.transitions import void_pending_decision
@@ -125,6 +126,7 @@ def replace_pi(
     access = authorize(actor, number, Right.DECIDE)
     proposal, former = access.proposal, access.proposal.pi
     require_reason(reason)
+    require_no_reader_named(proposal, reason, field="reason")
     invited = invite(actor, email, name)
     successor = invited.user
     if successor.id == former.id:

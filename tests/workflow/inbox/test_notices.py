@@ -55,7 +55,11 @@ def test_each_step_to_an_award_is_told_to_those_whom_it_concerns(desk):
         "reviewer2": ["You are asked to score it"],
         "panelist": ["You are asked to be a reader"],
         "panelist2": ["You are asked to be a reader"],
-        "chair": ["The team has sent a revision", *["A review was filed"] * 2, released],
+        "chair": [
+            "The team has sent a revision, and its exceptions await your ruling",
+            *["A review was filed"] * 2,
+            released,
+        ],
         "officer": [decide],
         "officer2": [decide],
         "finance": [released],

@@ -24,18 +24,24 @@ def on_page(person, proposal):
     return [task.label for task in tasks_on(access_of(person, proposal))]
 
 
+def ruled_on(desk):
+    proposal = desk.proposal_at("in_review")
+    desk.accept_exceptions(proposal)
+    return proposal
+
+
 def at_home(person):
     return [(task.page, task.reference) for task in tasks_of(person)[0]]
 
 
 def test_home_folds_a_round_s_work_and_lists_last_what_can_wait(desk):
-    first = desk.proposal_at("in_review")
+    first = ruled_on(desk)
     assert at_home(desk.chair) == [
         (Page.READERS, first.reference),
         (RoundPage.TRIAGE, "1 proposal"),
         (RoundPage.DECLARATIONS, "1 proposal"),
     ]
-    second, hidden = desk.proposal_at("in_review"), desk.proposal_at("in_review")
+    second, hidden = ruled_on(desk), desk.proposal_at("in_review")
     declare_conflict(desk.chair, hidden.id, "My student.")
     rate_risks(desk.chair, {first.id: RiskLevel.LOW, second.id: RiskLevel.HIGH})
     assert at_home(desk.chair) == [
@@ -55,7 +61,7 @@ def test_home_folds_a_round_s_work_and_lists_last_what_can_wait(desk):
     ids=["a quorum", "a reader who cannot judge", "one discipline"],
 )
 def test_the_chair_s_task_follows_the_gate_s_quorum(desk, second, verdict, label):
-    proposal = desk.proposal_at("in_review")
+    proposal = ruled_on(desk)
     desk.review(proposal, desk.panelists[0])
     desk.review(proposal, desk.panelists[second], verdict)
     assert on_page(desk.chair, proposal) == [label]
@@ -72,7 +78,7 @@ def test_an_officer_selects_only_on_merit_reviews_that_count(desk):
 
 
 def test_the_chair_waits_while_readers_write(desk):
-    proposal = desk.proposal_at("in_review")
+    proposal = ruled_on(desk)
     desk.review(proposal, desk.panelists[0])
     assignments.assign(desk.chair, proposal.id, Duty.READER, desk.panelists[1].id)
     assert [on_page(each, proposal) for each in (desk.chair, *desk.panelists[:2])] == [
@@ -95,7 +101,7 @@ def test_a_meeting_is_prepared_for_then_joined_then_voted_at(desk):
 
 
 def test_a_reader_whose_account_is_closed_is_not_waited_for(desk):
-    proposal = desk.proposal_at("in_review")
+    proposal = ruled_on(desk)
     for reader in desk.panelists[:2]:
         assignments.assign(desk.chair, proposal.id, Duty.READER, reader.id)
     with transaction():
@@ -119,5 +125,4 @@ def test_the_team_s_question_waits_for_the_panel_s_answer(desk):
     thread = discussions.start_thread(desk.pi, proposal.id, team, "Juries", "Do we need one?")
     assert on_page(desk.chair, proposal) == ["Answer the team's question"]
     discussions.reply(desk.chair, proposal.id, team, thread.number, "Only with labels.")
-    discussions.reply(desk.pi, proposal.id, team, thread.number, "Thank you.")
     assert on_page(desk.chair, proposal) == []

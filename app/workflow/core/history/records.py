@@ -28,6 +28,8 @@ Key = tuple[Any, ...]
 _PROPOSALS = Base.metadata.tables["proposals"]
 # Work in progress, which changes with every keystroke and on which nothing rests.
 _WORKING_COLUMNS = {"draft"}
+# A migration filled these in on rows that were already sealed.
+_UNSEALED_COLUMNS = {*_WORKING_COLUMNS, "disciplines_at_upgrade"}
 # Well below the number of values that one statement may bind.
 _AT_ONCE = 2000
 
@@ -66,7 +68,7 @@ class Record:
 
     @cached_property
     def columns(self) -> list[sa.Column[Any]]:
-        names = self.only or [name for name in self.table.c.keys() if name not in _WORKING_COLUMNS]  # noqa: SIM118
+        names = self.only or [name for name in self.table.c.keys() if name not in _UNSEALED_COLUMNS]  # noqa: SIM118
         return [self.table.c[name] for name in names]
 
     def label(self, key: Key) -> str:

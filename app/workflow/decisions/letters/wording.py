@@ -4,17 +4,15 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
-from sqlalchemy import exists, select
-
 from app.evidence.registry import KINDS
 from app.models.content import EvidenceEntry
 from app.models.decisions import Decision, KindStatus
-from app.models.review.cycles import Cycle, CycleKind
+from app.models.review.cycles import CycleKind
 from app.models.review.panel import Outcome
-from app.services.database import db
 from app.services.templating import money, words
 from app.workflow.core.amounts import share_of
 from app.workflow.proposals.revisions import frozen_evidence
+from app.workflow.review.cycles import has_appealed
 
 APPEAL_DAYS = 30
 
@@ -96,12 +94,7 @@ def days_to_appeal(decision: Decision) -> int | None:
     cycle = decision.cycle
     if decision.outcome != Outcome.NO_GO or cycle is None or cycle.kind == CycleKind.AMENDMENT:
         return None
-    appealed = exists().where(
-        Cycle.proposal_id == cycle.proposal_id,
-        Cycle.kind == CycleKind.APPEAL,
-        Cycle.number <= cycle.number,
-    )
-    return None if db.session.scalar(select(appealed)) else APPEAL_DAYS
+    return None if has_appealed(decision.proposal, until=cycle.number) else APPEAL_DAYS
 
 
 def evidence_lines(decision: Decision) -> list[EvidenceLine]:

@@ -15,6 +15,7 @@ from app.services.pdf import qr_code, render_pdf
 from app.services.signing import sign_pdf
 from app.workflow.accounts.institution import get_institution, logo_url
 from app.workflow.core.access import Right, authorize
+from app.workflow.core.anonymity import require_no_reader_named
 from app.workflow.core.history import record, record_event
 from app.workflow.core.history.chain import latest_link
 from app.workflow.core.tags import Tag
@@ -22,7 +23,6 @@ from app.workflow.core.validation import require_reason, today_in
 from app.workflow.decisions.letters import wording
 from app.workflow.decisions.letters.codes import new_code
 from app.workflow.decisions.letters.reading import awaits_letter, letter_failure, letter_for
-from app.workflow.review.panel.anonymity import require_no_reader_named
 
 
 @dataclass(frozen=True)

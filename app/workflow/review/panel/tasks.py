@@ -11,12 +11,13 @@ from app.models.review.corrections import Correction
 from app.models.review.cycles import CYCLE_IS_OPEN, WITH_PANEL, Cycle, CycleState
 from app.models.review.discussions import Post, Thread
 from app.models.review.meetings import AgendaItem, Meeting
-from app.models.review.panel import Requirement, Review, Ruling, Verdict
+from app.models.review.panel import Requirement, Ruling
 from app.models.staffing import Assignment, Duty
 from app.workflow.core.access import PERSON, Clause, Right
-from app.workflow.core.conflicts import has_conflict
 from app.workflow.core.pages import Page, RoundPage
-from app.workflow.core.tasks import CAN_WORK, NOW, TaskRule, cycle_is
+from app.workflow.core.tasks import NOW, TaskRule, cycle_is
+from app.workflow.gate.independence import has_ballot
+from app.workflow.staffing.workload import has_quorum, is_awaited, is_short, reviewers
 
 _IS_OPEN_ITEM = (AgendaItem.cycle_id == Cycle.id, AgendaItem.closed_at.is_(None))
 _VOTE = sa.exists().where(*_IS_OPEN_ITEM, AgendaItem.sealed_ballots.is_not(None)).correlate(Cycle)
@@ -37,30 +38,9 @@ def panel_rules() -> list[TaskRule]:
     return [*_reader_rules(), *_meeting_rules(), *_exchange_rules(), *_chair_rules()]
 
 
-def _readers(column: Any) -> sa.Select[Any]:
-    """From the cycle's readers, each with any review that they filed of its revision."""
-    filed = (Review.revision_id == Cycle.revision_id) & Review.filed_at.is_not(None)
-    return (
-        sa.select(column)
-        .select_from(Assignment)
-        .outerjoin(Review, (Review.assignment_id == Assignment.id) & filed)
-        .where(Assignment.proposal_id == Proposal.id, Assignment.duty == Duty.READER)
-        .where(Assignment.cycle_number == Cycle.number)
-        .correlate(Proposal, Cycle)
-    )
-
-
-def _make_a_quorum(counts: Clause) -> Clause:
-    discipline = sa.func.nullif(sa.func.lower(Assignment.discipline), "")
-    enough = (sa.func.count() >= Cycle.quorum_readers) & (
-        sa.func.count(discipline.distinct()) >= Cycle.quorum_disciplines
-    )
-    return _readers(enough).where(counts).scalar_subquery()
-
-
 def _reader_rules() -> Iterator[TaskRule]:
-    mine = _readers(Review.id).where(Assignment.user_id == PERSON, Assignment.ended_at.is_(None))
-    owed = cycle_is(CycleState.IN_REVIEW) & mine.where(Review.id.is_(None)).exists()
+    mine = reviewers(Duty.READER, Assignment.id).where(Assignment.user_id == PERSON)
+    owed = cycle_is(CycleState.IN_REVIEW) & mine.where(is_awaited(Duty.READER)).exists()
     yield TaskRule("Write your review", Page.REVIEW, Right.REVIEW, owed, Cycle.readers_due_at)
 
 
@@ -68,8 +48,7 @@ def _meeting_rules() -> Iterator[TaskRule]:
     def rule(label: str, when: Clause, **more: Any) -> TaskRule:
         return TaskRule(label, Page.MEETING, Right.ATTEND, when, **more)
 
-    own_key = '"' + sa.cast(PERSON, sa.Text) + '":'
-    has_voted = _VOTE.where(sa.cast(AgendaItem.sealed_ballots, sa.Text).contains(own_key))
+    has_voted = _VOTE.where(has_ballot(AgendaItem.sealed_ballots, PERSON))
     yield rule("Vote at the meeting", IS_VOTING & ~has_voted)
     yield TaskRule("Count the vote", Page.MEETING, Right.CHAIR, IS_VOTING)
 
@@ -121,10 +100,8 @@ def _exchange_rules() -> Iterator[TaskRule]:
 
 def _chair_rules() -> Iterator[TaskRule]:
     in_review, due = cycle_is(CycleState.IN_REVIEW), Cycle.readers_due_at
-    given = (Review.verdict != Verdict.OUTSIDE_COMPETENCE) & ~has_conflict(Assignment.user_id)
-    awaited = Review.id.is_(None) & Assignment.ended_at.is_(None) & CAN_WORK
-    too_few = in_review & ~_make_a_quorum(given | awaited)
+    too_few = in_review & is_short(Duty.READER)
     matching = RoundPage.READER_MATCHING
     yield TaskRule("Assign readers", Page.READERS, Right.CHAIR, too_few, due, round_page=matching)
-    all_in = in_review & _make_a_quorum(given)
+    all_in = in_review & ~IS_VOTING & has_quorum(Duty.READER)
     yield TaskRule("Send feedback, or recommend", Page.PANEL, Right.CHAIR, all_in, due)
