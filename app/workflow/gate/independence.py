@@ -56,7 +56,7 @@ def took_part(user_id: Person) -> Clause:
     assigned = (Assignment.proposal_id == Proposal.id) & (Assignment.user_id == user_id)
     return sa.or_(
         _any(Assignment, assigned, Assignment.cycle_number == Cycle.number),
-        user_id == CHAIR_ID,
+        CHAIR_ID.in_([user_id]),
         _any(Vote, Vote.cycle_id == Cycle.id, has_ballot(Vote.ballots, user_id)),
         _any(Concern, Concern.cycle_id == Cycle.id, Concern.settled_by_id == user_id),
         *(

@@ -1,0 +1,1 @@
+"""A state machine: random people try every operation, and plain code checks each step."""
