@@ -1,7 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
-TORCH_VERSION := 2.13.0
 
 # WeasyPrint looks for Homebrew's Pango here.
 ifeq ($(shell uname),Darwin)
@@ -23,7 +22,7 @@ test: lint
 	$(WITH_PANGO) $(BIN)/pytest -n 2 -m "not full" $(ARGS)
 
 # What is slow, or needs real data, a pretrained model or another server. Here a skip is a failure.
-test-full: .venv/models-installed .venv-oidc/installed
+test-full: .venv/models-installed
 	@sh .ci/system-packages pdf browser postgresql
 	@sh .ci/verapdf
 	$(WITH_PANGO) $(BIN)/pytest -n 2 -m full --no-skips $(ARGS)
@@ -56,7 +55,7 @@ migration: .venv/installed
 	$(BIN)/python -m app.cli.migration "$(MESSAGE)"
 
 lock: .venv/installed
-	$(BIN)/uv pip compile --quiet --universal --no-header --python-version 3.11 \
+	$(BIN)/uv pip compile --quiet --universal --no-header --upgrade \
 		pyproject.toml --group dev --output-file requirements.txt
 
 .venv/installed: requirements.txt pyproject.toml
@@ -66,11 +65,6 @@ lock: .venv/installed
 	$(INSTALL) --requirement requirements.txt --editable .
 	@touch $@
 
-# pip is used here because it honours a local mirror or folder of PyTorch's CPU builds.
 .venv/models-installed: .venv/installed
-	$(BIN)/pip install --quiet "torch==$(TORCH_VERSION)"
 	$(INSTALL) --constraint requirements.txt --editable ".[models]"
 	@touch $@
-
-.venv-oidc/installed: .ci/oidc-provider | .venv/installed
-	sh .ci/oidc-provider

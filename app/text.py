@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+lazy from charset_normalizer import from_bytes
+
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 # Joiners and the marks U+200E and U+200F stay, since Persian, Hindi and Hebrew are spelt with them.
 _UNPRINTABLE = re.compile(
@@ -23,8 +25,6 @@ class Decoded(NamedTuple):
 
 def decode(name: str, data: bytes) -> Decoded | None:
     """The text of a file, or None if it holds none."""
-    from charset_normalizer import from_bytes
-
     # With a sample of no bytes the library goes only by which encoding is valid. Judging by a
     # sample, it reads some short UTF-8 files as Windows-1252, and refuses others.
     match = from_bytes(

@@ -44,7 +44,7 @@ class Server:
         self._port = free_port()
         self.address = f"http://127.0.0.1:{self._port}"
 
-    def __enter__(self) -> "Server":
+    def __enter__(self) -> Server:
         self.start()
         return self
 

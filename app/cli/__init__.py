@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from app.errors import Forbidden, Refusal
+lazy from app.services.outages import outage_behind
 
 # The help stands here, so that listing the commands imports none of them.
 _COMMANDS = {
@@ -49,8 +50,6 @@ class LazyGroup(click.Group):
         except (Refusal, Forbidden) as error:
             raise BadInput(str(error)) from error
         except Exception as error:
-            from app.services.outages import outage_behind
-
             if outage := outage_behind(error):
                 raise BadInput(f"{outage.message} Mend that, and run this again.") from error
             if isinstance(error, PermissionError):

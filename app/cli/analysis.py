@@ -1,12 +1,10 @@
 """Turns the declaration of a computed kind into its command."""
 
-from __future__ import annotations
-
 import ctypes
 import platform
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -16,9 +14,8 @@ from app.evidence.options import Input, Option
 from app.evidence.report import Evidence, InputRecord, Provenance, Report
 from app.services.digests import digest_of_file
 from app.tables.source import Layout, TableSource
-
-if TYPE_CHECKING:
-    from app.evidence.run import Run
+lazy from app.evidence.run import Run
+lazy from app.services.pdf import render_pdf
 
 _M_ARENA_MAX = -8
 
@@ -102,8 +99,6 @@ def _flag(name: str) -> str:
 
 def run_from(kind: Computed, given: dict[str, Any]) -> Run:
     _share_one_heap()
-    # This loads polars, which `esr card` and `--help` can do without.
-    from app.evidence.run import Run
 
     sources = {
         wanted.name: _source(path, _prefix(kind, wanted), given)
@@ -153,8 +148,6 @@ def present(kind: Computed, run: Run, report: Report, given: dict[str, Any]) -> 
 
 
 def write_pdf(path: Path, evidence: Evidence) -> None:
-    from app.services.pdf import render_pdf
-
     try:
         path.write_bytes(render_pdf("evidence/paper.html", evidence=evidence))
     except OSError as error:

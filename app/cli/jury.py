@@ -1,18 +1,20 @@
 """`esr jury`."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from app.cli.analysis import READABLE_FILE, parameters_of, present, run_from
 from app.errors import InputError
 from app.evidence.jury import JURY
-
-if TYPE_CHECKING:
-    from app.evidence.run import Run
+lazy from app.evidence.jury.prediction import predict
+lazy from app.evidence.jury.report import study
+lazy from app.evidence.jury.wording import verdict_in_words
+lazy from app.evidence.pretrained import load_encoder
+lazy from app.evidence.run import Run
+lazy from app.tables.reading import read_table
+lazy from app.tables.source import TableSource
 
 
 def _run_jury(**given: Any) -> None:
@@ -26,10 +28,6 @@ def _run_jury(**given: Any) -> None:
 
 
 def _print_report(run: Run, given: dict[str, Any]) -> None:
-    from app.evidence.jury.report import study
-    from app.evidence.jury.wording import verdict_in_words
-    from app.evidence.pretrained import load_encoder
-
     report, simulation = study(run)
     asked = []
     if simulation:
@@ -52,10 +50,6 @@ def _print_report(run: Run, given: dict[str, Any]) -> None:
 
 
 def _print_predictions(run: Run, path: Path) -> None:
-    from app.evidence.jury.prediction import predict
-    from app.tables.reading import read_table
-    from app.tables.source import TableSource
-
     table = read_table(TableSource(path, path.name), run.roles)
     predictions = predict(run, table)
     click.echo(table.cells.with_columns(predictions.values).write_csv(), nl=False)

@@ -26,6 +26,9 @@ from app.workflow.accounts.invitations import first_account_link
 from app.workflow.admin.health.findings import Grade
 from app.workflow.admin.health.installation import check_keys
 from config import Settings
+lazy from app.jobs.worker import work
+lazy from app.web import create_app
+lazy from app.web.core.address import forwarding
 
 logger = logging.getLogger(__name__)
 
@@ -52,8 +55,6 @@ def serve(host: str, port: int) -> None:
 @click.option("--with-parent", is_flag=True, hidden=True)
 def worker(with_parent: bool) -> None:
     """Run jobs only."""
-    from app.jobs.worker import work
-
     settings = load_settings()
     logs.start(settings.log_level)
     if not with_parent:
@@ -90,8 +91,6 @@ def address_of(host: str, port: int) -> str:
 
 
 def prepare(settings: Settings) -> Flask:
-    from app.web import create_app
-
     logs.start(settings.log_level)
     _make_ready(settings)
     return create_app(settings)
@@ -121,8 +120,6 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def run_server(app: Flask, listener: socket.socket, on_ready: Callable[[], None]) -> None:
-    from app.web.core.address import forwarding
-
     settings: Settings = app.config["SETTINGS"]
     server: Any = create_server(
         app,

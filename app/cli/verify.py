@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+lazy from pypdf import PdfReader
 
 from app.cli.settings import existing_settings, open_installation
 from app.services.digests import digest_of_file
@@ -71,8 +72,6 @@ def _check_letter(path: Path) -> Answer:
 
 def _code_in(path: Path) -> str:
     """Only to say which letter a changed file was made from, so a damaged file needs no answer."""
-    from pypdf import PdfReader
-
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)
     with suppress(Exception):
         if metadata := PdfReader(path).metadata:

@@ -3,14 +3,12 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from app.evidence.options import Column, Input, Option
 from app.tables.source import Roles
-
-if TYPE_CHECKING:
-    from app.evidence.report import Evidence, Report
-    from app.evidence.run import Run
+lazy from app.evidence.report import Evidence, Report
+lazy from app.evidence.run import Run
 
 # The option that every kind with a wide table has.
 IGNORE = "ignore"
@@ -32,7 +30,7 @@ class Kind:
     # Returns a result without the texts and ids of the table's items, if it quotes any.
     hide_texts: Callable[[dict[str, Any]], dict[str, Any]] | None = None
 
-    def view_of(self, evidence: "Evidence") -> dict[str, Any]:
+    def view_of(self, evidence: Evidence) -> dict[str, Any]:
         return resolve_name(self.view)(evidence) if self.view else {}
 
     def without_texts(self, result: dict[str, Any] | None) -> dict[str, Any] | None:
@@ -91,6 +89,6 @@ class Computed(Kind):
                     attributes += given if isinstance(given, list) else [given]
         return Roles(**main, attributes=tuple(attributes), ignored=tuple(options.get(IGNORE) or ()))
 
-    def compute(self, run: "Run") -> "Report":
+    def compute(self, run: Run) -> Report:
         function: Callable[[Run], Report] = resolve_name(self.function)
         return function(replace(run, roles=self.roles(run.options)))

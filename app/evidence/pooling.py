@@ -47,7 +47,7 @@ class Attribute:
     members: pl.DataFrame
     notes: list[str]
 
-    def pooled(self, most: int | None = None) -> "Attribute":
+    def pooled(self, most: int | None = None) -> Attribute:
         shown = pool_small_groups(dict(self.members["group"].value_counts().iter_rows()), most)
         in_pool = sum(name == POOL for name in shown.values())
         if not in_pool:

@@ -76,7 +76,7 @@ class SentenceEncoder:
             progress(start / len(texts))
             chosen = by_length[start : start + _BATCH_SIZE]
             batch = self.tokenizer(
-                [texts[position] for position in chosen],
+                [texts[position] for position in chosen.tolist()],
                 padding=True,
                 truncation=True,
                 max_length=token_limit(self.tokenizer, self.model),

@@ -44,7 +44,7 @@ class Provenance(BaseModel):
     seed: int
     method_version: int
 
-    def without(self, secrets: set[str]) -> "Provenance":
+    def without(self, secrets: set[str]) -> Provenance:
         shown = {name: value for name, value in self.options.items() if name not in secrets}
         return self.model_copy(update={"options": shown})
 

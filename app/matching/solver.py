@@ -9,6 +9,7 @@ chain helps. The graph has a node per reviewer and none per proposal, which is w
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from app.matching.pricing import first_choices
 from app.matching.problem import Floats, Problem
@@ -53,7 +54,7 @@ class _Exchange:
     def margins(self) -> tuple[Floats, Floats]:
         """What each saves by giving up one proposal, and what it costs them to take one more."""
 
-        def cost_of_last(count: Floats) -> Floats:
+        def cost_of_last(count: NDArray[np.int64]) -> Floats:
             # An empty place is worse than any load, and better than a load past someone's room.
             has_room = count <= self.problem.room
             levels = np.where(has_room, self.problem.load + count, self.empty_level + 1)

@@ -48,8 +48,8 @@ class Fulfilment(Base):
     created_by_id: Mapped[UserId]
     created_at: Mapped[Created]
 
-    readings: Mapped[list["Reading"]] = relationship(order_by="Reading.id", lazy="selectin")
-    sign_offs: Mapped[list["SignOff"]] = relationship(order_by="SignOff.id", lazy="selectin")
+    readings: Mapped[list[Reading]] = relationship(order_by="Reading.id", lazy="selectin")
+    sign_offs: Mapped[list[SignOff]] = relationship(order_by="SignOff.id", lazy="selectin")
 
 
 class Reading(Base):
@@ -106,12 +106,12 @@ class Payment(Base):
     created_at: Mapped[Created]
     replaced_at: Mapped[datetime | None]
 
-    entries: Mapped[list["LedgerEntry"]] = relationship(
+    entries: Mapped[list[LedgerEntry]] = relationship(
         back_populates="payment", order_by="LedgerEntry.id", lazy="selectin"
     )
 
     @property
-    def release(self) -> "LedgerEntry | None":
+    def release(self) -> LedgerEntry | None:
         """The entry that released it, unless that was reversed."""
         return self.entries[-1] if self.entries and self.entries[-1].amount > 0 else None
 

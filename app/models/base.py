@@ -3,13 +3,11 @@
 import enum
 from datetime import UTC, datetime
 from decimal import Decimal
-from typing import Annotated, Any, ClassVar, TypeVar
+from typing import Annotated, Any, ClassVar
 
 import sqlalchemy as sa
 from pydantic import TypeAdapter
 from sqlalchemy.orm import DeclarativeBase, mapped_column
-
-T = TypeVar("T")
 
 
 def now() -> datetime:
@@ -52,7 +50,7 @@ class Money(sa.TypeDecorator[Decimal]):
         return None if value is None else Decimal(value).scaleb(-2)
 
 
-class Document(sa.TypeDecorator[T]):
+class Document[T](sa.TypeDecorator[T]):
     """A pydantic value, stored as JSON text. Assign a new value to change it."""
 
     impl = sa.Text

@@ -56,11 +56,11 @@ class Decision(Base):
     cycle: Mapped[Cycle | None] = relationship()
     recommendation: Mapped[Recommendation | None] = relationship()
     created_by: Mapped[User] = relationship()
-    disposition: Mapped["Disposition | None"] = relationship(lazy="joined")
-    conditions: Mapped[list["Condition"]] = relationship(
+    disposition: Mapped[Disposition | None] = relationship(lazy="joined")
+    conditions: Mapped[list[Condition]] = relationship(
         back_populates="decision", order_by="Condition.id"
     )
-    letters: Mapped[list["Letter"]] = relationship(back_populates="decision", order_by="Letter.id")
+    letters: Mapped[list[Letter]] = relationship(back_populates="decision", order_by="Letter.id")
 
     @property
     def is_released(self) -> bool:
@@ -71,7 +71,7 @@ class Decision(Base):
         return self.outcome != Outcome.SELECTED
 
     @property
-    def letter(self) -> "Letter | None":
+    def letter(self) -> Letter | None:
         return self.letters[-1] if self.letters else None
 
     @property
@@ -120,7 +120,7 @@ class Letter(Base):
     created_at: Mapped[Created]
 
     decision: Mapped[Decision] = relationship(back_populates="letters")
-    supersession: Mapped["Supersession | None"] = relationship()
+    supersession: Mapped[Supersession | None] = relationship()
 
     @property
     def was_released(self) -> bool:

@@ -75,28 +75,28 @@ class Proposal(Base):
 
     round: Mapped[Round] = relationship()
     pi: Mapped[User] = relationship()
-    draft: Mapped["Draft"] = relationship()
-    revision: Mapped["Revision | None"] = relationship(
+    draft: Mapped[Draft] = relationship()
+    revision: Mapped[Revision | None] = relationship(
         primaryjoin="and_(foreign(Proposal.id) == Revision.proposal_id,"
         " foreign(Proposal.revision_number) == Revision.number)",
         viewonly=True,
     )
-    cycle: Mapped["Cycle | None"] = relationship(
+    cycle: Mapped[Cycle | None] = relationship(
         primaryjoin="and_(foreign(Proposal.id) == Cycle.proposal_id,"
         " foreign(Proposal.cycle_number) == Cycle.number)",
         viewonly=True,
     )
-    collaborators: Mapped[list["Collaborator"]] = relationship(
+    collaborators: Mapped[list[Collaborator]] = relationship(
         back_populates="proposal", order_by="Collaborator.id", cascade="all, delete-orphan"
     )
-    artifacts: Mapped[list["Artifact"]] = relationship(
+    artifacts: Mapped[list[Artifact]] = relationship(
         back_populates="proposal", order_by="Artifact.id"
     )
-    assignments: Mapped[list["Assignment"]] = relationship(
+    assignments: Mapped[list[Assignment]] = relationship(
         back_populates="proposal", order_by="Assignment.id"
     )
-    conflicts: Mapped[list["Conflict"]] = relationship(order_by="Conflict.id")
-    decisions: Mapped[list["Decision"]] = relationship(
+    conflicts: Mapped[list[Conflict]] = relationship(order_by="Conflict.id")
+    decisions: Mapped[list[Decision]] = relationship(
         back_populates="proposal", order_by="Decision.id"
     )
 
@@ -114,7 +114,7 @@ class Proposal(Base):
         return {self.pi_id, *(member.user_id for member in joined if member.user_id)}
 
     @property
-    def pending_decision(self) -> "Decision | None":
+    def pending_decision(self) -> Decision | None:
         return next((each for each in self.decisions if each.disposition is None), None)
 
 

@@ -66,7 +66,7 @@ class Round(Base):
     policy: Mapped[Policy] = mapped_column(Document(Policy))
     created_at: Mapped[Created]
 
-    members: Mapped[list["Member"]] = relationship(
+    members: Mapped[list[Member]] = relationship(
         back_populates="round", order_by="Member.id", cascade="all, delete-orphan"
     )
 

@@ -3,6 +3,8 @@
 from io import BytesIO
 from typing import IO
 
+lazy from pypdf import PdfReader
+
 from app.errors import InputError
 from app.services.processes import Limits, Stopped, run_for_page
 
@@ -27,8 +29,6 @@ def check_pdf(name: str, stream: IO[bytes]) -> None:
 
 def _open_first_page(name: str, content: bytes) -> None:
     """This runs in a child process, since a crafted file can keep pypdf busy for long."""
-    from pypdf import PdfReader
-
     try:
         reader = PdfReader(BytesIO(content))
         is_locked = reader.is_encrypted and not reader.decrypt("")

@@ -5,16 +5,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import wraps
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 import sqlalchemy as sa
 from flask import Flask, current_app, g
 from sqlalchemy.orm import Session
 
 from app.errors import InputError
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 # These are raised while the database is down or too busy. Trying again later may succeed.
 OUTAGES = (sa.exc.OperationalError, sa.exc.TimeoutError)
@@ -171,7 +168,7 @@ def transaction() -> Iterator[None]:
         session.info.pop("pending", None)
 
 
-def operation(function: Callable[P, T]) -> Callable[P, T]:
+def operation[**P, T](function: Callable[P, T]) -> Callable[P, T]:
     """Run a function in a transaction, with its history event and any job that it queues."""
 
     @wraps(function)

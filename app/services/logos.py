@@ -3,6 +3,8 @@
 from io import BytesIO
 from typing import IO
 
+lazy from PIL import Image, ImageOps
+
 from app.errors import InputError
 
 MAX_LOGO_BYTES = 5_000_000
@@ -13,8 +15,6 @@ _PRINTED_SIZE = (660, 220)
 
 def printable_logo(upload: IO[bytes]) -> bytes:
     """Redraw it on white as a JPEG, which a PDF embeds as it is. Only the pixels are kept."""
-    from PIL import Image, ImageOps
-
     content = upload.read(MAX_LOGO_BYTES + 1)
     if len(content) > MAX_LOGO_BYTES:
         raise InputError(f"The logo is over the limit of {MAX_LOGO_BYTES // 10**6} MB.")

@@ -10,6 +10,10 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader
 from markupsafe import Markup
+lazy import segno
+lazy from weasyprint import CSS, HTML, Attachment
+lazy from weasyprint.text.fonts import FontConfiguration
+lazy from weasyprint.urls import URLFetcher
 
 from app.services import templating
 from app.services.resources import STATIC, TEMPLATES
@@ -25,9 +29,6 @@ def render_pdf(
     template: str, *, attached: Mapping[str, Path] | None = None, **context: Any
 ) -> bytes:
     """`attached` files, by name, are carried inside the PDF byte for byte."""
-    from weasyprint import HTML, Attachment
-    from weasyprint.urls import URLFetcher
-
     html = render_html(template, **context)
     # Only what is written into the page itself: no local file, and nothing from the network.
     fetcher = URLFetcher(allowed_protocols={"data"})
@@ -57,8 +58,6 @@ def data_url(content: bytes, media_type: str) -> str:
 
 def qr_code(text: str) -> str:
     """A QR code, as the data URL of an image."""
-    import segno
-
     # Any mask scans, and trying all eight for the best takes a tenth of a letter's time.
     return segno.make_qr(text, error="m", mask=2).png_data_uri(scale=3, border=0)
 
@@ -80,8 +79,5 @@ def _templates() -> Environment:
 
 @cache
 def _styles() -> tuple[Any, list[Any]]:
-    from weasyprint import CSS
-    from weasyprint.text.fonts import FontConfiguration
-
     fonts = FontConfiguration()
     return fonts, [CSS(filename=STATIC / "css" / "paper.css", font_config=fonts)]

@@ -76,7 +76,7 @@ def run(
         try:
             ours.send((function, arguments, on_progress is not None))
             return _answer(process, ours, limits, on_progress)
-        except (EOFError, ConnectionError):
+        except EOFError, ConnectionError:
             stderr.seek(0)
             # The log keeps only a traceback's frames from bytes, so it quotes no cell of a table.
             logger.error("%s ended without an answer.%s", function, stderr.read())

@@ -1,19 +1,16 @@
 """Handing jobs to the workers. The web process only ever enqueues, by name."""
 
 from datetime import timedelta
-from typing import TYPE_CHECKING
 
 from flask import current_app
 from sqlalchemy import select
+lazy from dbos import DBOS, DBOSClient, EnqueueOptions
 
 from app.errors import Refusal
 from app.models.base import now
 from app.models.core import Job, JobState
 from app.models.core import Lane as Lane
 from app.services.database import db, operation
-
-if TYPE_CHECKING:
-    from dbos import DBOSClient, EnqueueOptions
 
 APPLICATION_NAME = "esr-desk"
 # DBOS resumes only jobs of its own version. A job is one step, so any release can run any job.
@@ -75,9 +72,7 @@ def requeue_waiting() -> None:
         queue_attempt(job, (job.due_at - now()).total_seconds())
 
 
-def client() -> "DBOSClient":
-    from dbos import DBOSClient
-
+def client() -> DBOSClient:
     if "dbos" not in current_app.extensions:
         current_app.extensions["dbos"] = DBOSClient(
             system_database_engine=db.engine, application_name=APPLICATION_NAME, lazy=True
@@ -91,6 +86,4 @@ def database_url() -> str:
 
 
 def migrate() -> None:
-    from dbos import DBOS
-
     DBOS.migrate(database_url())

@@ -7,6 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import SecretStr
+lazy from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
+lazy from pyhanko.sign import fields, signers
+lazy from pyhanko.sign.signers import SimpleSigner
 
 _FIELD = "Institution"
 
@@ -16,9 +19,6 @@ class UnusableSigningCertificate(Exception):
 
 
 def sign_pdf(pdf: bytes, certificate: Path, passphrase: SecretStr | None) -> bytes:
-    from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
-    from pyhanko.sign import fields, signers
-
     signer = load_signer(certificate, passphrase)
     details = signers.PdfSignatureMetadata(_FIELD, subfilter=fields.SigSeedSubFilter.PADES)
     field = fields.SigFieldSpec(_FIELD, readable_field_name="The institution's digital signature")
@@ -38,8 +38,6 @@ def load_signer(certificate: Path, passphrase: SecretStr | None) -> Any:
 # Unlocking a key is slow by design. A renewed file has other bytes, and is opened afresh.
 @lru_cache(maxsize=1)
 def _open(pkcs12: bytes, passphrase: SecretStr | None) -> Any:
-    from pyhanko.sign.signers import SimpleSigner
-
     secret = passphrase.get_secret_value().encode() if passphrase else None
     try:
         return SimpleSigner.load_pkcs12_data(pkcs12, other_certs=[], passphrase=secret)

@@ -17,6 +17,7 @@ from app.tables.spelling import counted, listed
 from app.tables.table import Table
 from app.tables.wide import melt
 from app.text import decode
+lazy from app.tables.formats.workbook import read_workbook
 
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file",
@@ -72,8 +73,6 @@ def _read_grid(source: TableSource) -> Grid:
     with path.open("rb") as stream:
         opening = stream.read(8)
     if opening.startswith(b"PK\x03\x04"):
-        from app.tables.formats.workbook import read_workbook
-
         return read_workbook(name, path, source.sheet)
     if source.sheet:
         raise InputError(f"{name} is not a workbook, so it has no sheet “{source.sheet}”.")

@@ -88,7 +88,7 @@ class Table:
         )
         return numbers.rename(cells.name)
 
-    def filter(self, keep: pl.Series) -> "Table":
+    def filter(self, keep: pl.Series) -> Table:
         return replace(
             self,
             cells=self.cells.filter(keep),
@@ -97,7 +97,7 @@ class Table:
             origins={name: each.filter(keep) for name, each in self.origins.items()},
         )
 
-    def without(self, unwanted: pl.Series, reason: str) -> "Table":
+    def without(self, unwanted: pl.Series, reason: str) -> Table:
         """Leave rows out, and count them in the notes. A reason reads like "with no score"."""
         if not unwanted.any():
             return self
@@ -114,7 +114,7 @@ class Table:
         )
         return table
 
-    def without_blanks(self, *columns: str) -> "Table":
+    def without_blanks(self, *columns: str) -> Table:
         """Leave out, and count in the notes, the rows that are blank in any of these columns."""
         table = self
         for column in columns:

@@ -7,6 +7,8 @@ from datetime import date
 from decimal import Decimal
 from itertools import chain
 
+lazy from xlsxwriter import Workbook
+
 Rows = Iterable[Sequence[object]]
 
 # A spreadsheet runs a cell that starts with one of these as a formula.
@@ -28,8 +30,6 @@ def _not_a_formula(cell: object) -> object:
 
 
 def write_xlsx(header: Sequence[str], rows: Rows, sheet: str = "Table") -> bytes:
-    from xlsxwriter import Workbook
-
     stream = io.BytesIO()
     with Workbook(stream, {"in_memory": True, "nan_inf_to_errors": True}) as book:
         page = book.add_worksheet(sheet)

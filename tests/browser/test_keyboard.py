@@ -23,9 +23,13 @@ def test_a_proposal_goes_from_draft_to_letter_with_no_mouse(desk, page_of):
 
     pi, officer, chair = keyboard_of(desk.pi, PHONE), *map(keyboard_of, (desk.officer, desk.chair))
     submit(pi)
-    select_on_merit(officer, list(map(keyboard_of, desk.reviewers[:2], (DESKTOP, PHONE))))
+    select_on_merit(
+        officer, list(map(keyboard_of, desk.reviewers[:2], (DESKTOP, PHONE), strict=True))
+    )
     ask_for_exceptions(pi)
-    review_and_revise(pi, chair, list(map(keyboard_of, desk.panelists[:2], (DESKTOP, PHONE))))
+    review_and_revise(
+        pi, chair, list(map(keyboard_of, desk.panelists[:2], (DESKTOP, PHONE), strict=True))
+    )
     decide(officer)
 
     pi.follow("Proposals")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import torch
 
 from app.evidence.pretrained import load_encoder, token_limit
 
@@ -21,7 +22,6 @@ def embed(encoder_name: str, texts: Sequence[str]) -> Tokens:
     """The tokens of all these texts together. A long text is read in pieces, so none is cut."""
     # First, since it is what says how to get a missing extra.
     encoder = load_encoder(encoder_name)
-    import torch
 
     pieces = encoder.tokenizer(
         list(texts),

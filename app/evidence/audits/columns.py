@@ -1,7 +1,5 @@
 """Reading the kinds of column that several audits have, within limits that keep reports small."""
 
-from typing import TypeVar
-
 import polars as pl
 
 from app.errors import InputError
@@ -13,8 +11,6 @@ LONGEST_NAME = 200
 MOST_STORED = 500
 USUAL_THRESHOLD = 0.5
 _LARGEST = 1e100
-
-Entry = TypeVar("Entry")
 
 
 def names(table: Table, column: str) -> pl.Series:
@@ -48,6 +44,6 @@ def threshold_for(scores: pl.Series, given: float | None) -> float | None:
     return USUAL_THRESHOLD if given is None and scores.is_between(0, 1).all() else given
 
 
-def stored(run: Run, entries: dict[str, Entry]) -> dict[str, Entry]:
+def stored[Entry](run: Run, entries: dict[str, Entry]) -> dict[str, Entry]:
     """The command prints every entry. A server keeps the first few hundred."""
     return entries if run.outputs is None else dict(list(entries.items())[:MOST_STORED])

@@ -118,5 +118,5 @@ class ProposalCard(Card):
         return [row for row in self.rows if row not in measured]
 
     @classmethod
-    def of(cls, evidence: Evidence) -> "ProposalCard":
+    def of(cls, evidence: Evidence) -> ProposalCard:
         return cls.model_validate({**evidence.content, "kind": evidence.kind})

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
-from typing import Any, TypeVar
+from typing import Any
 
 from app.evidence.cards.card import (
     MAX_ANSWER_LENGTH,
@@ -17,8 +17,6 @@ from app.evidence.cards.card import (
     Result,
 )
 from app.evidence.cards.forms import ABOUT_PEOPLE, Question, form_of
-
-AnyCard = TypeVar("AnyCard", bound=Card)
 
 _DENIAL = re.compile(r"\b(?:not?|none)\b|n['’]t\b", re.I)
 
@@ -56,7 +54,7 @@ class Reading:
     scaffolding: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
-    def remapped(self, choices: Mapping[int, Sequence[str]]) -> "Reading":
+    def remapped(self, choices: Mapping[int, Sequence[str]]) -> Reading:
         """With the questions that the team chose, by the passage's place in the list."""
         known = form_of(self.kind).questions
         passages = list(self.passages)
@@ -100,7 +98,9 @@ def clashes(reading: Reading, card: Card) -> dict[str, Answer]:
     }
 
 
-def apply(reading: Reading, card: AnyCard, choices: Mapping[str, OnClash]) -> AnyCard:
+def apply[AnyCard: Card](
+    reading: Reading, card: AnyCard, choices: Mapping[str, OnClash]
+) -> AnyCard:
     """The card with the file's text. What answers no question is kept beside the answers."""
     answers = dict(card.answers)
     leftovers = [

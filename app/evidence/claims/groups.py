@@ -69,7 +69,7 @@ class Group:
         words = re.findall(r"[^\W_]+", self.name.casefold())
         return frozenset(word.removesuffix("s") for word in words if not _GENERAL.fullmatch(word))
 
-    def is_covered_by(self, *parts: "Group") -> bool:
+    def is_covered_by(self, *parts: Group) -> bool:
         """Whether a result or a seat is for this group. An intersection has several parts."""
         known = {key for part in parts for key in part.known}
         if known & _MINORITIES:

@@ -30,7 +30,7 @@ def nearest_crossing(
         return is_above(mean, threshold) != starts_above
 
     furthest, left = [0] * len(seats), total
-    for sheet in np.argsort(pull)[::-1]:
+    for sheet in np.argsort(pull)[::-1].tolist():
         furthest[sheet] = min(limits[sheet], left)
         left -= furthest[sheet]
     if not crosses(np.dot(furthest, pull)):

@@ -36,7 +36,7 @@ class Examples:
     annotators: Integers
     labels: Floats
 
-    def where(self, kept: Flags) -> "Examples":
+    def where(self, kept: Flags) -> Examples:
         return Examples(self.texts[kept], self.annotators[kept], self.labels[kept])
 
 

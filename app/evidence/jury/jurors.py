@@ -29,7 +29,7 @@ class Membership:
     attributes: Integers
 
     @classmethod
-    def of(cls, annotators: int, groups_by_attribute: list[Integers]) -> "Membership":
+    def of(cls, annotators: int, groups_by_attribute: list[Integers]) -> Membership:
         """From each annotator's group under each attribute, counted from 0."""
         everyone = np.zeros(annotators, dtype=int)
         blocks = [
@@ -64,7 +64,7 @@ def fit_jurors(
         # One step of reweighted least squares, with each annotator's own part solved out.
         expected = logistic(logits)
         spread = np.maximum(expected * (1 - expected), 1e-3)
-        dispersion = max(np.sum((labels - expected) ** 2) / spread.sum(), _LEAST_DISPERSION)
+        dispersion = max(float(np.sum((labels - expected) ** 2) / spread.sum()), _LEAST_DISPERSION)
         information = by_annotator @ (products * (spread / dispersion)[:, None])
         information = information.reshape(people, width, width)
         pull = by_annotator @ (

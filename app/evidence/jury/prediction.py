@@ -77,7 +77,7 @@ def _by_groups(
 ) -> Floats:
     """Coefficients for people who gave no labels. An unknown group counts as the average one."""
     tables = [run.table("annotators")] if "annotators" in run.sources else []
-    coefficients = np.tile(fitted.groups[0], (len(strangers), 1))
+    coefficients: Floats = np.tile(fitted.groups[0], (len(strangers), 1))
     start = 1
     for attribute, shown in labelled.roster.attributes.items():
         groups = labelled.roster.groups(attribute)

@@ -7,6 +7,9 @@ from pydantic import BaseModel
 from app.evidence.jury import JURY
 from app.evidence.jury.roster import Roster
 from app.tables.source import TableSource
+lazy from app.evidence.jury.labelled import read_labelled
+lazy from app.evidence.pretrained import load_encoder
+lazy from app.evidence.run import Run
 
 
 class Query(BaseModel):
@@ -24,13 +27,8 @@ class Answer(BaseModel):
 
 def carry_out(query: Query) -> Answer:
     if query.text is not None:
-        from app.evidence.pretrained import load_encoder
-
         vectors = load_encoder(query.options["encoder"]).encode([query.text])
         return Answer(vector=vectors[0].tolist())
-
-    from app.evidence.jury.labelled import read_labelled
-    from app.evidence.run import Run
 
     run = Run(query.sources, query.options, roles=JURY.roles(query.options))
     return Answer(roster=read_labelled(run).roster)

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from app.evidence.jury.arrays import Flags, Floats, Integers
+lazy from app.evidence.jury.features import features_of
 
 MODEL_FILE = "jurors.npz"
 
@@ -21,9 +22,6 @@ class TextReader:
     offsets: Floats
 
     def scores(self, texts: Sequence[str], vectors: Floats | None) -> Floats:
-        # Only this needs scikit-learn, which takes a second to load.
-        from app.evidence.jury.features import features_of
-
         return features_of(texts, self.rarity, vectors).times(self.weights) + self.offsets
 
 
@@ -47,7 +45,7 @@ class JurorModel:
         np.savez_compressed(path, allow_pickle=False, words=words, **arrays)
 
     @classmethod
-    def load(cls, path: Path) -> "JurorModel":
+    def load(cls, path: Path) -> JurorModel:
         with np.load(path, allow_pickle=False) as saved:
             items, texts = json.loads(saved["words"].tobytes())
             reader = TextReader(*(saved[each.name] for each in fields(TextReader)))

@@ -23,7 +23,7 @@ class Scorer:
     def __call__(self, weights: Array) -> Scored:
         return self.metrics_from(self.sums @ weights)
 
-    def of_items(self, votes: Votes, weights: Array) -> "Scorer":
+    def of_items(self, votes: Votes, weights: Array) -> Scorer:
         """With each test row's weight built in, so that it takes counts of items."""
         spread = adder(votes.item, votes.items.height, weights).T
         return Scorer((self.sums @ spread).tocsc(), self.metrics_from)

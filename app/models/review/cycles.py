@@ -88,15 +88,15 @@ class Cycle(Base):
 
     proposal: Mapped[Proposal] = relationship()
     revision: Mapped[Revision | None] = relationship()
-    reviews: Mapped[list["Review"]] = relationship(order_by="Review.id")
-    concerns: Mapped[list["Concern"]] = relationship(order_by="Concern.id")
-    feedback: Mapped[list["Feedback"]] = relationship(order_by="Feedback.id")
-    rulings: Mapped[list["Ruling"]] = relationship(order_by="Ruling.id")
-    votes: Mapped[list["Vote"]] = relationship(order_by="Vote.id")
-    dissents: Mapped[list["Dissent"]] = relationship(order_by="Dissent.id")
-    requirements: Mapped[list["Requirement"]] = relationship(order_by="Requirement.id")
-    corrections: Mapped[list["Correction"]] = relationship(order_by="Correction.id")
-    recommendations: Mapped[list["Recommendation"]] = relationship(order_by="Recommendation.id")
+    reviews: Mapped[list[Review]] = relationship(order_by="Review.id")
+    concerns: Mapped[list[Concern]] = relationship(order_by="Concern.id")
+    feedback: Mapped[list[Feedback]] = relationship(order_by="Feedback.id")
+    rulings: Mapped[list[Ruling]] = relationship(order_by="Ruling.id")
+    votes: Mapped[list[Vote]] = relationship(order_by="Vote.id")
+    dissents: Mapped[list[Dissent]] = relationship(order_by="Dissent.id")
+    requirements: Mapped[list[Requirement]] = relationship(order_by="Requirement.id")
+    corrections: Mapped[list[Correction]] = relationship(order_by="Correction.id")
+    recommendations: Mapped[list[Recommendation]] = relationship(order_by="Recommendation.id")
 
     @property
     def is_open(self) -> bool:
@@ -118,11 +118,11 @@ class Cycle(Base):
         return details.amount or Decimal(0)
 
     @property
-    def points_to_answer(self) -> list["Point"]:
+    def points_to_answer(self) -> list[Point]:
         return self.feedback[-1].points if self.state == CycleState.REVISING else []
 
     @property
-    def recommendation(self) -> "Recommendation | None":
+    def recommendation(self) -> Recommendation | None:
         """The one that stands. Those sent back stay on record."""
         if self.state in (CycleState.RECOMMENDED, CycleState.DECIDED, CycleState.RELEASED):
             return self.recommendations[-1]

@@ -32,7 +32,7 @@ class Thread(Base):
     # Set where the thread opens with the chair's note of a conversation with the PI.
     conversation_on: Mapped[date | None]
 
-    posts: Mapped[list["Post"]] = relationship(order_by="Post.id", lazy="selectin")
+    posts: Mapped[list[Post]] = relationship(order_by="Post.id", lazy="selectin")
 
 
 class Post(Base):

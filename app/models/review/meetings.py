@@ -52,7 +52,7 @@ class AgendaItem(Base):
 
     meeting: Mapped[Meeting] = relationship()
     cycle: Mapped[Cycle] = relationship()
-    recusals: Mapped[list["Recusal"]] = relationship(
+    recusals: Mapped[list[Recusal]] = relationship(
         order_by="Recusal.id", cascade="all, delete-orphan"
     )
 

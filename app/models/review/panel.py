@@ -102,7 +102,7 @@ class Concern(Base):
     created_at: Mapped[Created]
 
     assignment: Mapped[Assignment] = relationship()
-    point: Mapped["Point | None"] = relationship()
+    point: Mapped[Point | None] = relationship()
 
 
 class Feedback(Base):
@@ -117,7 +117,7 @@ class Feedback(Base):
     created_by_id: Mapped[UserId]
     created_at: Mapped[Created]
 
-    points: Mapped[list["Point"]] = relationship(order_by="Point.id", lazy="selectin")
+    points: Mapped[list[Point]] = relationship(order_by="Point.id", lazy="selectin")
 
 
 class Point(Base):

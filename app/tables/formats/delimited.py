@@ -34,7 +34,7 @@ def read_delimited(name: str, data: bytes) -> Grid:
     check_shape(name, rows=_count_rows(data) - 1, columns=width)
     try:
         cells = _scan(data, separator, width, truncate=False).collect()
-    except (pl.exceptions.ComputeError, pl.exceptions.SchemaError):
+    except pl.exceptions.ComputeError, pl.exceptions.SchemaError:
         _refuse_overflow(name, data, separator, width)
         cells = _scan(data, separator, width, truncate=True).collect()
     return Grid(cells, usual_width=max(widths, key=widths.__getitem__, default=1))

@@ -1,7 +1,7 @@
 """What every request must pass. A route needs an account unless it is marked `public`."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from flask import Flask, Response, current_app, redirect, request, url_for
 from flask.typing import ResponseReturnValue
@@ -15,8 +15,6 @@ from app.services.application import current_settings
 from app.services.database import db
 from app.tables.source import MAX_TABLE_BYTES
 from app.web.core.failures import keep_writing
-
-View = TypeVar("View", bound=Callable[..., Any])
 
 csrf = CSRFProtect()
 
@@ -50,7 +48,7 @@ def init_app(app: Flask) -> None:
     csrf.init_app(app)
 
 
-def public(view: View) -> View:
+def public[View: Callable[..., Any]](view: View) -> View:
     view.is_public = True  # type: ignore[attr-defined]
     return view
 

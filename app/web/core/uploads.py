@@ -25,7 +25,7 @@ class Attachment(NamedTuple):
     upload_id: int = 0
 
     @classmethod
-    def of(cls, reference: FileReference | None) -> "Attachment | None":
+    def of(cls, reference: FileReference | None) -> Attachment | None:
         return cls(**dict(reference)) if reference else None
 
     @property

@@ -3,13 +3,10 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from enum import StrEnum
-from typing import TypeVar
 
 from app.text import clean_line
 from app.workflow.core.stages import Stage
 from app.workflow.reporting.filters import Filters, Order
-
-Choice = TypeVar("Choice", bound=StrEnum)
 
 
 def filters_in(asked: Mapping[str, str]) -> Filters:
@@ -25,7 +22,7 @@ def filters_in(asked: Mapping[str, str]) -> Filters:
     )
 
 
-def _choice(choices: type[Choice], value: str) -> Choice | None:
+def _choice[Choice: StrEnum](choices: type[Choice], value: str) -> Choice | None:
     with suppress(ValueError):
         return choices(value)
     return None

@@ -59,7 +59,9 @@ class SelectionForm(PageForm):
 def _scoring_form(scales: tuple[tuple[str, ...], ...]) -> type[ScoringForm]:
     """Each scale is a criterion's key, and then its words for each score."""
     fields = {
-        f"score_{key}": RadioField(key, [Optional()], choices=list(map(_choice, SCORES, words)))
+        f"score_{key}": RadioField(
+            key, [Optional()], choices=list(map(_choice, SCORES, words, strict=True))
+        )
         for key, *words in scales
     }
     return with_fields(ScoringForm, fields)

@@ -12,6 +12,7 @@ from app.web.core.forms import BOTH, PageForm, submit
 from app.web.core.guard import actor
 from app.workflow.staffing.matching.applying import apply_plan
 from app.workflow.staffing.matching.pool import MOST_PER_PROPOSAL, Wishes
+lazy from app.workflow.staffing.matching.planning import plan_assignments
 
 blueprint = Blueprint("matching", __name__)
 
@@ -30,9 +31,6 @@ class PlanForm(PageForm):
 
 @blueprint.route("/rounds/<int:round_id>/matching/<any(merit_reviewer, reader):duty>", methods=BOTH)
 def plan(round_id: int, duty: str) -> ResponseReturnValue:
-    # It brings NumPy, which the web process starts without.
-    from app.workflow.staffing.matching.planning import plan_assignments
-
     wishes = Wishes(number_asked("each") or 0, number_asked("limit"), number_asked("dropout"))
     form = PlanForm()
 

@@ -85,7 +85,7 @@ def _is_password(user: User | None, password: str, target: str) -> bool:
 def _matches(password: str, password_hash: str) -> bool:
     try:
         return _hasher().verify(password_hash, _keyed(password))
-    except (VerifyMismatchError, InvalidHashError):
+    except VerifyMismatchError, InvalidHashError:
         return False
 
 

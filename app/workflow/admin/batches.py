@@ -124,7 +124,7 @@ def preview_batch(actor: User, step: str, numbers: Collection[int]) -> list[Cand
     chosen = [access.proposal for access in found]
     if len({proposal.round_id for proposal in chosen}) > 1:
         raise InputError("These are from several rounds. Choose proposals of one round at a time.")
-    return list(map(Candidate, chosen, STEPS[step].obstacles(chosen)))
+    return list(map(Candidate, chosen, STEPS[step].obstacles(chosen), strict=True))
 
 
 @operation

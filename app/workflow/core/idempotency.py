@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from datetime import timedelta
-from typing import TypeVar
 
 from sqlalchemy import delete
 
@@ -12,12 +11,10 @@ from app.models.core import HandledRequest
 from app.services.database import db, operation, transaction
 from app.services.digests import digest_of
 
-T = TypeVar("T")
-
 _REMEMBERED = timedelta(days=90)
 
 
-def once(actor: User, request_key: str, action: Callable[[], str | T]) -> str | T:
+def once[T](actor: User, request_key: str, action: Callable[[], str | T]) -> str | T:
     """Run the action in one transaction and return its answer, or return its earlier answer.
 
     Only an answer that is text is remembered.

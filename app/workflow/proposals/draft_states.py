@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from pydantic_core import to_json
 from sqlalchemy import delete, select
+lazy from rapidfuzz.distance import Postfix, Prefix
 
 from app.models.base import now
 from app.models.evidence import Artifact
@@ -48,7 +49,5 @@ def keep_state(
 
 def _characters_lost(old: str, new: str) -> int:
     """At most this many, between the beginning and the end that the two texts share."""
-    from rapidfuzz.distance import Postfix, Prefix
-
     start = Prefix.similarity(old, new)
     return len(old) - start - Postfix.similarity(old[start:], new[start:])

@@ -40,7 +40,7 @@ def _reads_thread(event: NewEvent, user_id: int) -> bool:
     assert event.proposal_id is not None
     try:
         access = authorize(db.session.get_one(User, user_id), event.proposal_id, Right.SEE_FEEDBACK)
-    except (Forbidden, NotFound):
+    except Forbidden, NotFound:
         return False
     return event.facts["thread_audience"] in audiences_read(access)
 

@@ -53,10 +53,10 @@ class RoundSettings:
     policy: Policy
 
     @classmethod
-    def of(cls, round_: Round) -> "RoundSettings":
+    def of(cls, round_: Round) -> RoundSettings:
         return cls(**{field.name: getattr(round_, field.name) for field in fields(cls)})
 
-    def shifted(self, names: Iterable[str], delay: timedelta) -> "RoundSettings":
+    def shifted(self, names: Iterable[str], delay: timedelta) -> RoundSettings:
         """With some dates later on the round's own clock, whatever the clocks do meanwhile."""
         zone = ZoneInfo(self.time_zone)
         moved: dict[str, Any] = {

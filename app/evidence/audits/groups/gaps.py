@@ -118,7 +118,7 @@ class _Comparison:
         """
         hits, totals = rate.counts(self.cells)
         hits, totals = hits[totals > 0], totals[totals > 0]
-        dealt = self.random.multivariate_hypergeometric(totals, hits.sum(), size=RESAMPLES)
+        dealt = self.random.multivariate_hypergeometric(totals, int(hits.sum()), size=RESAMPLES)
         expected = totals * hits.sum() / totals.sum()
         unevenness = ((np.vstack([hits, dealt]) - expected) ** 2 / totals).sum(axis=1)
         return float((unevenness >= unevenness[0] - _ROUNDING).mean())

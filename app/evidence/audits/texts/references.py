@@ -12,6 +12,8 @@ import numpy as np
 import polars as pl
 from rapidfuzz.distance import LCSseq, Levenshtein
 from sacrebleu.metrics.bleu import BLEU
+lazy from nltk.stem.porter import PorterStemmer
+lazy from nltk.translate.meteor_score import single_meteor_score
 
 from app.evidence.audits.intervals import Floats
 from app.evidence.audits.texts.measures import About, Measure, mean_of
@@ -34,7 +36,7 @@ def against_references(texts: pl.Series, references: pl.Series) -> Iterator[Meas
     words = [words_of(column.str.replace_all("_", " ")).to_list() for column in both]
 
     def for_each_text(statistics: Callable[..., object], columns: Sequence[list[object]]) -> Floats:
-        found = np.array(list(map(statistics, *columns)), dtype=np.float64)
+        found = np.array(list(map(statistics, *columns, strict=True)), dtype=np.float64)
         every = np.full((len(texts), *found.shape[1:]), np.nan)
         every[has_reference] = found
         return every
@@ -91,9 +93,6 @@ def _rouge(text: Words, reference: Words) -> tuple[float, float, float]:
 
 
 def _meteor() -> Callable[[Words, Words], float]:
-    from nltk.stem.porter import PorterStemmer
-    from nltk.translate.meteor_score import single_meteor_score
-
     stemmer = SimpleNamespace(stem=cache(PorterStemmer().stem))
     # WordNet is a download of its own, and English only: it would favour the English speakers.
     no_synonyms = SimpleNamespace(synsets=lambda word: ())

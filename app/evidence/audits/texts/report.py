@@ -183,7 +183,7 @@ def _gap(estimates: dict[str, _Estimate]) -> Gap:
     if can_judge:
         # The widest of many gaps is wide by chance too, so the test allows for every pair.
         pairs = len(judged) * (len(judged) - 1) // 2
-        needed = NormalDist().inv_cdf(1 - SIGNIFICANCE / 2 / pairs) * np.nanstd(differences)
+        needed = NormalDist().inv_cdf(1 - SIGNIFICANCE / 2 / pairs) * float(np.nanstd(differences))
         is_beyond_chance = estimates[highest].value - estimates[lowest].value > needed + _ROUNDING
     return Gap(
         highest=highest,

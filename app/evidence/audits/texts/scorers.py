@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+lazy import torch
 
 from app.errors import InputError
 from app.evidence.audits.bertscore import bertscore, embed
@@ -100,8 +101,6 @@ def _scores(
     from_start: bool = False,
 ) -> Floats:
     """With `from_start` a start marker comes first, so that the first word is predicted too."""
-    import torch
-
     name = run.options["scorer"]
     tokenizer, model = load_tokenizer(name), load_model(name, auto_class)
     limit = token_limit(tokenizer, model)

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+lazy import torch
+
 Ngram = tuple[int, ...]
 
 _TABLE_SIZE = 1_000_003
@@ -25,8 +27,6 @@ class Watermark:
 
     def green(self, ngrams: Iterable[Ngram], progress: Callable[[float], None]) -> set[Ngram]:
         """Those that end in a green token. Drawing a list is the cost, so each is drawn once."""
-        import torch
-
         ordered = list(ngrams)
         by_seed = defaultdict(list)
         for ngram, seed in zip(ordered, self._seeds(ordered), strict=True):
@@ -42,8 +42,6 @@ class Watermark:
         return green
 
     def _seeds(self, ngrams: list[Ngram]) -> list[int]:
-        import torch
-
         if not (self.is_selfhash and ngrams):
             return [self.key * ngram[-2] for ngram in ngrams]
         table = torch.randperm(_TABLE_SIZE, generator=torch.Generator().manual_seed(self.key))

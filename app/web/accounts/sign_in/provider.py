@@ -10,6 +10,9 @@ from typing import Any
 
 from flask import current_app
 from flask.typing import ResponseReturnValue
+lazy from authlib.common.errors import AuthlibBaseError
+lazy from authlib.integrations.flask_client import OAuth
+lazy from requests import RequestException
 
 from app.errors import Refusal
 from app.models.content import MAX_LINE_LENGTH
@@ -29,8 +32,6 @@ def send_to_provider(return_address: str) -> ResponseReturnValue:
 
 
 def receive_claims() -> Claims:
-    from authlib.common.errors import AuthlibBaseError
-
     with _explaining_failures():
         token = _client().authorize_access_token()
         if not (identity := token.get("userinfo")):
@@ -49,8 +50,6 @@ def receive_claims() -> Claims:
 
 
 def _client() -> Any:
-    from authlib.integrations.flask_client import OAuth
-
     if "oidc" not in current_app.extensions:
         settings = current_settings()
         assert settings.oidc_client_secret
@@ -71,9 +70,6 @@ def _client() -> Any:
 
 @contextmanager
 def _explaining_failures() -> Iterator[None]:
-    from authlib.common.errors import AuthlibBaseError
-    from requests import RequestException
-
     name = current_settings().oidc_name
     try:
         yield

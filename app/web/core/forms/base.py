@@ -1,7 +1,7 @@
 """What every form has: its refusals, its files and rows, and what its page showed."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from flask_wtf import FlaskForm
 from wtforms import Field, FieldList, Form, FormField, PasswordField
@@ -12,8 +12,6 @@ from app.web.core.forms.rows import Rows
 from app.web.core.shown import Change
 from app.web.core.signed import SignedField
 from app.web.core.uploads import UploadField
-
-AnyForm = TypeVar("AnyForm", bound=Form)
 
 
 class PageForm(FlaskForm):
@@ -95,7 +93,9 @@ class ReasonForm(PageForm):
     reason = TextField("Reason", [needed("Give a reason.")])
 
 
-def with_fields(form_class: type[AnyForm], fields: Mapping[str, Any]) -> type[AnyForm]:
+def with_fields[AnyForm: Form](
+    form_class: type[AnyForm], fields: Mapping[str, Any]
+) -> type[AnyForm]:
     """A form with further fields, such as one for each of a round's criteria."""
     return type(form_class.__name__, (form_class,), dict(fields))
 

@@ -65,7 +65,7 @@ def check_fonts(_settings: Settings) -> Finding:
         import weasyprint  # noqa: F401
 
         missing = [name for code, name in _SCRIPTS.items() if not _has_font_for(code)]
-    except (OSError, subprocess.CalledProcessError):
+    except OSError, subprocess.CalledProcessError:
         return fault("No letter can be written without Pango and fontconfig. Install them.")
     if missing:
         return warning(f"Names in {', '.join(missing)} would not print. Install the Noto fonts.")

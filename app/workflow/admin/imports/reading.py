@@ -13,6 +13,7 @@ from app.services import files
 from app.tables.source import TableSource
 from app.tables.spelling import listed
 from app.text import clean_line, clean_text
+lazy from app.tables.reading import read_as_laid_out
 
 MAX_IMPORT_ROWS = 2000
 # A unit or a remark, as in "Amount (GBP)".
@@ -52,8 +53,6 @@ class Rows:
 
 
 def read_rows(file: ImportFile, columns: Sequence[Column]) -> Rows:
-    from app.tables.reading import read_as_laid_out
-
     source = TableSource(files.path_of(file.digest), file.name, sheet=file.sheet or None)
     usual_names = [name for column in columns for name in (column.name, *column.synonyms)]
     table = read_as_laid_out(source, usual_names)

@@ -38,7 +38,7 @@ class _Replay:
             length, proof = position, self._sealer.proof(str(seal))
             try:
                 self._apply(json.loads(changes))
-            except (ValueError, TypeError, AttributeError):
+            except ValueError, TypeError, AttributeError:
                 self.faults.append(f"link {position} of {name} cannot be read")
         if head != (length, proof):
             self.faults.append(f"{name} was cut short after link {length}")

@@ -34,7 +34,7 @@ class _Occasion:
     replaced: Letter | None
 
     @classmethod
-    def of(cls, decision: Decision) -> "_Occasion":
+    def of(cls, decision: Decision) -> _Occasion:
         return cls(decision.letter, decision.letter if decision.is_released else None)
 
 

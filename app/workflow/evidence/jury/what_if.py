@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from app.errors import InputError, NotFound, Refusal
 from app.evidence.jury import JURY
@@ -21,10 +20,8 @@ from app.workflow.evidence.artifacts import Shown, can_raise_concerns, show_evid
 from app.workflow.evidence.computations import allowed_models
 from app.workflow.evidence.jury.queries import answer_to
 from app.workflow.evidence.purged import require_unpurged
-
-if TYPE_CHECKING:
-    from app.evidence.jury.simulation import Simulation
-    from app.evidence.jury.stored import JurorModel
+lazy from app.evidence.jury.simulation import Simulation
+lazy from app.evidence.jury.stored import MODEL_FILE, JurorModel
 
 _ITEMS_FOUND = 10
 
@@ -34,7 +31,7 @@ class FittedJury:
     shown: Shown
     report: JuryReport
     provenance: Provenance
-    model: "JurorModel"
+    model: JurorModel
 
     @property
     def sheets(self) -> list[SeatedSheet]:
@@ -47,13 +44,11 @@ class FittedJury:
         offered = {attribute for sheet in self.sheets for attribute in sheet.attributes}
         return [attribute for attribute in self.report.group_sizes if attribute not in offered]
 
-    def simulation(self, seats: Sequence[int]) -> "Simulation":
-        from app.evidence.jury.simulation import Simulation
-
+    def simulation(self, seats: Sequence[int]) -> Simulation:
         seed, shows_texts = self.provenance.seed, self.shown.shows_texts
         return Simulation(self.report, self.model, seed, seats, shows_texts=shows_texts)
 
-    def verdict_on_text(self, simulation: "Simulation", text: str) -> Verdict:
+    def verdict_on_text(self, simulation: Simulation, text: str) -> Verdict:
         """With an encoder this takes some seconds. Call it outside any transaction."""
         if not (encoder := self.provenance.options["encoder"]):
             return simulation.verdict_on_text(text, None)
@@ -86,8 +81,6 @@ class FittedJury:
 
 
 def fitted_jury(access: Access, artifact_id: int, revision_number: int | None) -> FittedJury:
-    from app.evidence.jury.stored import MODEL_FILE
-
     access.require(Right.READ)
     shown = show_evidence(access, artifact_id, revision_number)
     evidence = shown.evidence
@@ -99,9 +92,7 @@ def fitted_jury(access: Access, artifact_id: int, revision_number: int | None) -
 
 
 @lru_cache(maxsize=4)
-def _load(path: Path) -> "JurorModel":
-    from app.evidence.jury.stored import JurorModel
-
+def _load(path: Path) -> JurorModel:
     return JurorModel.load(path)
 
 

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
+lazy from rapidfuzz.distance import Indel, Postfix, Prefix
+
 # Scripts that put no space between words are compared by character: Thai to Khmer, kana, Chinese.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff"
 # A stop at the end of a word stands alone, so that a new comma does not make a new word.
@@ -55,8 +57,6 @@ class Differ:
 
     def _shared_runs(self, old: list[str], new: list[str]) -> list[tuple[int, int, int]]:
         """Where each run starts in either text, and its length. The last reaches both ends."""
-        from rapidfuzz.distance import Indel, Postfix, Prefix
-
         head = Prefix.similarity(old, new)
         tail = Postfix.similarity(old[head:], new[head:])
         old_middle, new_middle = old[head : len(old) - tail], new[head : len(new) - tail]

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+lazy from app.evidence.audits.intervals import wilson
+
 
 @dataclass(frozen=True)
 class Share:
@@ -14,7 +16,4 @@ class Share:
 
     @property
     def interval(self) -> tuple[float, float]:
-        # It brings NumPy, which the web process starts without.
-        from app.evidence.audits.intervals import wilson
-
         return wilson(self.count, self.total)
