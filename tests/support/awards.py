@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from app.demo.funder import in_days
 from app.models.content import EvidenceStatus, ExceptionRequest
-from app.workflow.awards import conditions, later_cycles, payments
+from app.workflow.awards import conditions, later_cycles, payments, reports
 from app.workflow.awards.record import award_of
 from app.workflow.inbox.notices import entries_of
 from app.workflow.inbox.tasks import tasks_of
@@ -49,6 +49,13 @@ def pass_amendment(desk, proposal, amount):
     if owed_conditions(proposal.cycle):
         return with_conditions(desk, proposal=proposal)
     return desk.advance(proposal, "reviewed", "awarded")
+
+
+def close(desk, proposal):
+    report = reports.schedule_report(desk.officer, proposal.id, in_days(300), is_closing=True)
+    reports.file_report(desk.pi, proposal.id, report.id, {"risk1": "The group met six times."})
+    reports.close_award(desk.officer, proposal.id)
+    return proposal
 
 
 def tasks(user):

@@ -4,8 +4,10 @@ import sys
 from collections import Counter
 from datetime import timedelta
 from functools import partial
+from unittest.mock import patch
 
 import pytest
+from flask import current_app
 
 from app.jobs.running import run_waiting_jobs
 from app.models.accounts import Office, Scope
@@ -15,7 +17,7 @@ from app.workflow.inbox.rules import TASK_RULES
 from app.workflow.reporting.verification import verify_everything
 from tests.support.client import ApiClient
 from tests.support.machine.checks import Checks
-from tests.support.machine.moves import MOVES
+from tests.support.machine.moves import MOVES, undermine
 from tests.support.machine.tasks import DOERS, name_stand_in
 from tests.support.machine.walk import OPTIONAL_TASKS, Walk
 
@@ -46,23 +48,37 @@ def wander(app, desk, client_of):
 
 
 def _take_steps(walk, checks, steps):
-    """Half the time someone does a task, which keeps the proposal moving."""
-    weights, moves = zip(*MOVES, strict=True)
     for _ in range(steps):
-        tasks, needs = checks.run()
-        if needs:
-            walk.attempt(partial(name_stand_in(needs[0].duty), walk, walk.desk.admin))
-        elif (
-            urgent := [each for each in tasks if each[1] not in OPTIONAL_TASKS]
-        ) and walk.sometimes():
-            person, label = walk.pick(urgent)
-            walk.attempt(partial(DOERS[label], walk, person))
-        else:
-            for move in walk.chance.choices(moves, weights, k=200):
-                if walk.attempt(partial(move, walk)):
-                    break
-        run_waiting_jobs()
+        _take_step(walk, *checks.run())
+        _run_jobs(walk)
     checks.run()
+
+
+def _take_step(walk, tasks, needs):
+    """Half the time someone does a task, which keeps the proposal moving."""
+    urgent = [each for each in tasks if each[1] not in OPTIONAL_TASKS]
+    if walk.sometimes(0.12) and walk.attempt(partial(undermine, walk)):
+        return
+    if needs:
+        walk.attempt(partial(name_stand_in(needs[0].duty), walk, walk.desk.admin))
+    elif urgent and walk.sometimes():
+        person, label = walk.pick(urgent)
+        walk.attempt(partial(DOERS[label], walk, person))
+    else:
+        # A move that nobody has made yet is tried more often.
+        weights = [weight * (1 if walk.reached[move] else 5) for weight, move in MOVES]
+        for _, move in walk.chance.choices(MOVES, weights, k=200):
+            if walk.attempt(partial(move, walk)):
+                walk.reached[move] += 1
+                break
+
+
+def _run_jobs(walk):
+    """Now and then the signing certificate is missing, and a letter fails."""
+    settings = current_app.config["SETTINGS"]
+    broken = {"signing_certificate": settings.data_dir / "missing"} if walk.sometimes(0.15) else {}
+    with patch.dict(current_app.config, SETTINGS=settings.model_copy(update=broken)):
+        run_waiting_jobs()
 
 
 def operations():

@@ -2,7 +2,7 @@
 
 from app.errors import Refusal
 from app.models.accounts import User
-from app.models.proposals import Proposal
+from app.models.proposals import Proposal, ProposalState
 from app.models.review.cycles import CycleKind
 from app.services.database import operation
 from app.workflow.core import transitions
@@ -50,6 +50,8 @@ def withdraw(actor: User, number: int, reason: str) -> None:
 
 def can_reinstate(access: Access) -> bool:
     cycle = access.proposal.cycle
+    if access.proposal.state == ProposalState.CLOSED:
+        return False
     halted = cycle is not None and cycle.halted and access.can(Right.DECIDE)
     return halted or transitions.can_take(access, transitions.REINSTATE)
 
@@ -58,6 +60,8 @@ def can_reinstate(access: Access) -> bool:
 def reinstate(actor: User, number: int, reason: str) -> None:
     """Undo a withdrawal or a lapse. A team whose date has passed is given a new one."""
     access = authorize(actor, number, Right.DECIDE)
+    if access.proposal.state == ProposalState.CLOSED:
+        raise Refusal("The award is closed, so it can no longer be amended.")
     if not can_reinstate(access):
         raise Refusal("Only what was withdrawn or has lapsed can be reinstated.")
     require_reason(reason)

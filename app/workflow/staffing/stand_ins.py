@@ -69,7 +69,8 @@ def needs_for(actor: User) -> list[Need]:
     rows = db.session.execute(
         sa.select(Proposal.id, title, lacks_officer, lacks_chair())
         .outerjoin(Proposal.cycle)
-        .where(_may_name(actor), Proposal.state.not_in(_OVER), lacks_officer | lacks_chair())
+        .where(_may_name(actor), Proposal.state.not_in(_OVER) | CYCLE_IS_OPEN)
+        .where(lacks_officer | lacks_chair())
         .order_by(Proposal.id)
     )
     return [

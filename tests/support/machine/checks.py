@@ -1,11 +1,12 @@
 """What must hold after every step. The rules are restated from the manual, on the stored rows."""
 
 from contextlib import suppress
+from datetime import datetime
 from decimal import Decimal
 
 import sqlalchemy as sa
 
-from app.models.awards import Acceptance, ConflictFinding, Fulfilment, Payment
+from app.models.awards import Acceptance, ConflictFinding, Fulfilment, Payment, Postponement
 from app.models.proposals import Proposal, Revision
 from app.services.database import db
 from app.workflow.core.access import Right
@@ -32,7 +33,8 @@ LABELS = WAITING | {"declined": "Declined on merit"}
 
 
 def rows_of(model, **where):
-    return db.session.scalars(sa.select(model).filter_by(**where)).all()
+    query = sa.select(model).filter_by(**where).order_by(*sa.inspect(model).primary_key)
+    return db.session.scalars(query).all()
 
 
 def barred_from(proposal):
@@ -123,15 +125,18 @@ def may_be_paid(proposal):
         is_new = conflict.is_late and conflict.created_at > goes[-1].disposition.created_at
         if is_new and not rows_of(ConflictFinding, conflict_id=conflict.id):
             return 0
-    percent = 100
+    percent, today = 100, datetime.now(proposal.round.zone).date()
     for position, go in enumerate(goes, start=1):
         judged = {each.kind for later in goes[position:] for each in later.grounds.evidence}
         for condition in (each for each in go.conditions if each.deferred_kind not in judged):
             if not rows_of(Acceptance, decision_id=go.id):
                 return 0
-            sent = sorted(rows_of(Fulfilment, condition_id=condition.id), key=lambda each: each.id)
+            sent = rows_of(Fulfilment, condition_id=condition.id)
             answers = sent[-1].sign_offs if sent else []
             is_met = any(each.accepted and each.created_by_id not in barred for each in answers)
+            moved = [each.due_on for each in rows_of(Postponement, condition_id=condition.id)]
+            if not is_met and [condition.due_on, *moved][-1] < today:
+                return 0
             if condition.holds_payment and not is_met:
                 percent = min(percent, go.recommendation.percent_before_conditions)
     return goes[-1].amount * percent / 100

@@ -5,7 +5,7 @@ from datetime import timedelta
 from decimal import Decimal
 from itertools import count
 
-from app.demo.funder import in_days
+from app.demo.funder import in_days, round_settings
 from app.models.base import now
 from app.models.content import EvidenceStatus, ExceptionRequest, Screening
 from app.models.review.corrections import CorrectionAnswer
@@ -24,7 +24,7 @@ from app.workflow.core.access import Right
 from app.workflow.decisions import deciding, lapses, releases, surveys
 from app.workflow.decisions.letters import writing
 from app.workflow.evidence import artifacts, going_back
-from app.workflow.proposals import drafts
+from app.workflow.proposals import deletions, drafts, reads
 from app.workflow.review import corrections, cycles, discussions, merit, submission, withdrawals
 from app.workflow.review.meetings import agenda, items, scheduling, votes
 from app.workflow.review.meetings.lookup import items_about
@@ -37,11 +37,12 @@ from app.workflow.review.panel import (
     rulings,
     triage,
 )
-from app.workflow.rounds import deadlines, editing, members
+from app.workflow.rounds import deadlines, editing, members, newcomers
 from app.workflow.staffing import assignments, conflicts, declarations, guests, stand_ins, teams
 from app.workflow.staffing.matching.applying import apply_plan
 from app.workflow.staffing.matching.planning import plan_assignments
 from app.workflow.staffing.matching.pool import Wishes
+from tests.support.machine.walk import TOMORROW
 from tests.support.officers import pass_the_date
 
 PI, TEAM, CHAIR, OFFICER = Right.LEAD, Right.EDIT, Right.CHAIR, Right.DECIDE
@@ -79,6 +80,10 @@ def later(days):
     return lambda w: now() + timedelta(days=days + w.chance.randrange(300))
 
 
+def today(w):
+    return now().astimezone(w.desk.round.zone).date()
+
+
 def one_of(choices):
     return lambda w: w.pick(choices)
 
@@ -108,7 +113,9 @@ def edit(w):
 def prepare(w, person, *, defers=False):
     """Leave nothing that would stop the team from sending."""
     proposal, reason = w.proposal, f"Reason {next(_NUMBERS)}"
-    details, cycle = proposal.draft.writing.details, proposal.cycle
+    writing, cycle = proposal.draft.writing, proposal.cycle
+    # Going back can empty a part.
+    details = w.writing.details if writing.details.missing() else writing.details
     waived = ExceptionRequest(status=EvidenceStatus.WAIVED, reason=reason)
     requests = dict.fromkeys(drafts.required_kinds(proposal), waived)
     if defers:
@@ -119,6 +126,7 @@ def prepare(w, person, *, defers=False):
         amount = w.pick(_AMOUNTS)
     for part, value in {
         "screening": Screening(has_model=False, has_data=False),
+        "statement": w.writing.statement,
         "exceptions": requests,
         "details": details.model_copy(update={"amount": amount}),
     }.items():
@@ -144,7 +152,7 @@ plain(artifacts.rename_artifact, TEAM, id_among(_artifacts), "Another name", wei
 plain(artifacts.remove_artifact, TEAM, id_among(_artifacts), weight=0.5)
 plain(going_back.go_back, TEAM, id_among(_states), weight=0.2)
 plain(withdrawals.withdraw, PI, WHY, weight=0.7)
-plain(later_cycles.request_amendment, PI, WHY, weight=3)
+plain(later_cycles.request_amendment, PI, WHY, weight=6)
 plain(later_cycles.appeal, PI, WHY, weight=20)
 answer_survey = plain(
     surveys.answer_survey, PI, would_submit_again=True, changed_design=False, weight=0.3
@@ -157,6 +165,23 @@ def join_team(w):
     person = w.pick(each for each in w.people if each.active)
     named = w.do(teams.add_collaborator, w.someone(PI), w.number, name="A", email=person.email)
     w.do(teams.answer_invitation, person, named.id, accept=w.sometimes(0.8))
+
+
+@move(0.1)
+def start_another(w):
+    other = w.do(drafts.start_proposal, w.proposal.pi, w.desk.round.id, "Another")
+    w.do(deletions.delete_draft, w.proposal.pi, other.id)
+
+
+@move(0.1)
+def read(w):
+    w.do(reads.record_first_read, w.someone(Right.READ), w.require(w.proposal.revision))
+
+
+@move()
+def a_day_passes(w):
+    w.require(award(w).obligations and w.desk.round.time_zone != TOMORROW)
+    w.desk.round.time_zone = TOMORROW
 
 
 @move(4)
@@ -178,14 +203,18 @@ def _anyone(w):
 
 def _a_judge(w):
     """Mostly someone whose work counts, since a late conflict has most to undo."""
-    voters = [voter for vote in w.cycle.votes[-1:] for voter in vote.ballots]
     readers = [each.user_id for each in w.proposal.assignments if each.duty == Duty.READER]
-    return w.pick(voters or readers) if w.sometimes(0.7) else _anyone(w)
+    return w.pick(readers) if w.sometimes(0.7) else _anyone(w)
+
+
+def undermine(w):
+    """Whoever has just acted turns out to have a conflict."""
+    w.do(conflicts.declare_conflict, w.someone(OFFICER), w.number, WHY, w.pick(w.last_actors).id)
 
 
 plain(assignments.assign, CHAIR, Duty.READER, _anyone)
 plain(assignments.end_assignment, CHAIR, Duty.READER, _a_reader, weight=0.5)
-plain(conflicts.declare_conflict, Right.OVERSEE, WHY, _a_judge, weight=1.5)
+plain(conflicts.declare_conflict, Right.OVERSEE, WHY, _a_judge)
 plain(declarations.declare_no_conflict, Right.DECLARE_NO_CONFLICT, weight=0.1)
 plain(
     guests.invite_guest,
@@ -237,6 +266,20 @@ def change_the_panel(w):
         w.do(members.add_member, officer, round_.id, email=member.user.email, name="", **seat)
 
 
+@move(0.1)
+def open_rounds(w):
+    officer, names = w.someone(OFFICER), (f"Another {number}" for number in _NUMBERS)
+    other = w.do(editing.create_round, officer, round_settings(next(names)))
+    w.do(editing.copy_round, officer, other.id, round_settings(next(names)), with_people=False)
+
+
+@move(0.1)
+def issue_links(w):
+    officer, person = w.someone(OFFICER), w.seat_newcomer(Seat.MERIT_REVIEWER)
+    person.password = None
+    w.do(newcomers.issue_links, officer, w.desk.round, [person.id])
+
+
 @move(0.6)
 def deactivate(w):
     w.do(people.deactivate, w.desk.admin, _anyone(w))
@@ -267,7 +310,7 @@ def _rulings(w):
     return {kind: w.sometimes(0.97) for kind in w.require(rulings.requests_before_chair(w.cycle))}
 
 
-plain(merit.save_merit_review, Right.SCORE, _scoring)
+plain(merit.save_merit_review, Right.SCORE, _scoring, weight=3)
 score = plain(merit.file_merit_review, Right.SCORE, _scoring)
 plain(reviews.save_review, Right.REVIEW, _assessment, weight=0.1)
 plain(reviews.draft_concern, Right.REVIEW, NewConcern(text="And later?"), weight=0.2)
@@ -311,6 +354,7 @@ plain(
     WHY,
     weight=0.6,
 )
+plain(discussions.start_thread, TEAM, ThreadAudience.TEAM, "Why?", WHY, weight=0.4)
 plain(discussions.note_conversation, CHAIR, in_days(-1), WHY, share=coin(), weight=0.1)
 
 
@@ -334,7 +378,7 @@ def ask_for_revision(w, person=None):
 
 @move(10)
 def recommend_go(w, person=None):
-    extra = [Terms(text="Report in June.", due_on=in_days(90))] if w.sometimes(0.6) else []
+    extra = [Terms(text="Report in June.", due_on=today(w))] if w.sometimes(0.6) else []
     has_conditions = extra or recommendations.owed_conditions(w.cycle)
     outcome = Outcome.GO_WITH_CONDITIONS if has_conditions else Outcome.GO
     person = person or w.someone(CHAIR)
@@ -364,7 +408,7 @@ def cast(w, person, meeting_id, ballot=None):
     w.do(votes.cast_ballot, person, w.number, meeting_id, ballot or w.pick(Ballot))
 
 
-@move(3)
+@move(8)
 def hold_vote(w):
     """A whole meeting at once, often with a bare quorum."""
     chair = w.someone(CHAIR)
@@ -387,6 +431,16 @@ def run_meeting(w):
     }
     step = w.pick(steps)
     w.do(step, *where, *steps[step])
+
+
+@move()
+def close_meeting_under_stand_in(w):
+    stand_in, round_id = w.as_a(CHAIR).actor, w.desk.round.id
+    w.require(stand_in is not w.desk.chair)
+    meeting = w.do(scheduling.call_meeting, w.desk.chair, round_id, scheduling.Plan("Ours", now()))
+    w.do(agenda.add_items, stand_in, round_id, meeting.id, [w.number])
+    w.do(votes.open_vote, stand_in, w.number, meeting.id)
+    w.do(scheduling.close_meeting, w.desk.chair, round_id, meeting.id)
 
 
 plain(votes.open_vote, CHAIR, _meeting, weight=5)
@@ -418,7 +472,8 @@ plain(deadlines.extend_deadline, OFFICER, later(400), WHY, weight=0.5)
 warn = plain(lapses.warn, OFFICER, later(1), weight=10)
 plain(lapses.lapse, OFFICER, weight=40)
 plain(writing.supersede_letter, OFFICER, id_among(_letters), WHY, weight=0.2)
-plain(later_cycles.reopen, Right.OVERSEE, WHY, weight=1)
+retry_letter = plain(writing.retry_letter, OFFICER)
+plain(later_cycles.reopen, Right.OVERSEE, WHY)
 plain(later_cycles.go_on_without_team, Right.OVERSEE, weight=40)
 
 
@@ -476,7 +531,7 @@ def _instalments(w):
     """As proposed, or in three parts that are all due at once."""
     if w.sometimes(0.6) or (unpaid := award(w).unpaid) % 4 or not unpaid:
         return payments.usual_split(award(w))
-    return [payments.Instalment(unpaid / part, in_days(0)) for part in (4, 4, 2)]
+    return [payments.Instalment(unpaid / part, today(w)) for part in (4, 4, 2)]
 
 
 def _reports(w):

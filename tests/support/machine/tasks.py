@@ -162,6 +162,7 @@ DOERS = {
     "Close its item at the meeting": _at_meeting(items.close_item),
     "Send feedback, or recommend": _go_on,
     "Decide": _decide,
+    "Write the failed letter again": moves.retry_letter,
     "Release the outcome": moves.release,
     "Name a stand-in for the chair": name_stand_in(Duty.CHAIR),
     "Name a stand-in to decide": name_stand_in(Duty.OFFICER),

@@ -2,19 +2,31 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from datetime import timedelta
 from itertools import count
 from random import Random
 
 from app.demo.funder import add_person, round_settings
 from app.errors import Forbidden, NotFound, Refusal
+from app.models.base import now
 from app.models.review.panel import Verdict
 from app.models.rounds import Seat
 from app.services.database import db, transaction
+from app.workflow.awards import later_cycles
 from app.workflow.core.access import Right, authorize
 from app.workflow.core.warnings import despite_warnings
+from app.workflow.decisions import lapses
 from app.workflow.inbox.tasks import tasks_of, tasks_on
 from app.workflow.rounds import editing
+from tests.support.awards import with_deferred
+from tests.support.officers import pass_the_date
 
+STARTS = (
+    *("opposed", "awarded", "scored", "in_review", "deferred"),
+    *("draft", "recommended", "submitted", "warned", "reopened"),
+)
+# Moving a round from the one to the other turns its date, at any hour.
+YESTERDAY, TOMORROW = "Etc/GMT+12", "Pacific/Kiritimati"
 _NAMES = count()
 # Nothing waits for these.
 OPTIONAL_TASKS = {
@@ -37,20 +49,40 @@ class _Undone(Exception):
 REFUSALS = (Refusal, Forbidden, NotFound, NothingToPick)
 
 
+def _proposal_at(desk, start):
+    """A stage, or a corner that chance would seldom reach."""
+    if start == "deferred":
+        return with_deferred(desk, "datasheet")
+    stage = {"opposed": "in_review", "warned": "preparing", "reopened": "awarded"}.get(start, start)
+    proposal = desk.proposal_at(stage, amount=1000)
+    if start == "opposed":
+        desk.accept_exceptions(proposal)
+        for reader in desk.panelists[:2]:
+            desk.review(proposal, reader, Verdict.NO_GO)
+    elif start == "warned":
+        pass_the_date(proposal)
+        lapses.warn(desk.officer, proposal.id, now() + timedelta(days=1))
+        pass_the_date(proposal)
+    elif start == "reopened":
+        later_cycles.reopen(desk.chair, proposal.id, "The data leaked.")
+        desk.ask_for_revision(proposal)
+        pass_the_date(proposal)
+    return proposal
+
+
 class Walk:
     def __init__(self, desk, seed, reached):
         self.chance, self.reached, self.trail = Random(seed), reached, [f"seed {seed}"]
-        round_ = editing.copy_round(
-            desk.officer, desk.round.id, round_settings(f"Round {seed}"), with_people=True
-        )
+        self._done, self.last_actors = [], []
+        settings = replace(round_settings(f"Round {seed}"), time_zone=YESTERDAY)
+        round_ = editing.copy_round(desk.officer, desk.round.id, settings, with_people=True)
         self.desk = replace(desk, round=round_)
         staff = (desk.officer, desk.second_officer, desk.finance, desk.stranger)
         self.people = [desk.pi, desk.chair, *desk.panelists, *desk.reviewers, *staff]
-        # Some panels lean against the proposal, so that votes come to matter.
-        self.usual_verdict = self.pick([Verdict.GO, Verdict.GO, Verdict.NO_GO])
-        start = self.pick(["draft", "scored", "preparing", "in_review", "in_review", "recommended"])
-        self.proposal = self.desk.proposal_at(start, amount=1000)
-        self.number = self.proposal.id
+        start = STARTS[seed % len(STARTS)]
+        self.usual_verdict = Verdict.NO_GO if start == "opposed" else Verdict.GO
+        self.proposal = _proposal_at(self.desk, start)
+        self.number, self.writing = self.proposal.id, self.proposal.draft.writing
 
     @property
     def cycle(self):
@@ -106,7 +138,7 @@ class Walk:
 
     def seat_newcomer(self, seat):
         """A round's people are the business of any officer, whatever their conflicts."""
-        officer = next(each for each in self.people if each.is_officer and each.active)
+        officer = self.pick(each for each in self.people if each.is_officer and each.active)
         person = self.newcomer()
         discipline = "" if seat == Seat.MERIT_REVIEWER else f"Field of {person.name}"
         return replace(self.desk, officer=officer).seat(person, seat, discipline)
@@ -129,6 +161,8 @@ class Walk:
             self.reached[operation] += 1
             shown = (getattr(each, "email", each) for each in arguments)
             self.trail.append(f"{operation.__name__}({', '.join(map(str, shown))[:120]})")
+        firsts = (arguments[0] for _, arguments in self._done)
+        self.last_actors = [each for each in firsts if each in self.people]
         db.session.expire_all()
         return True
 

@@ -20,6 +20,7 @@ from app.workflow.core.access import Right, authorize
 from app.workflow.review import withdrawals
 from app.workflow.review.panel.requirements import require_evidence
 from app.workflow.staffing.stand_ins import name_stand_in
+from tests.support.awards import close
 from tests.support.client import text_of
 from tests.support.letters import refuse
 from tests.support.officers import rows_in
@@ -164,3 +165,12 @@ def test_evidence_that_the_chair_required_is_still_owed_on_appeal(desk, client_o
     with pytest.raises(Refusal, match=f"{KINDS['groups'].title}: not supplied"):
         desk.send(proposal)
     assert "Who is missed?" in text_of(client_of(desk.pi).get(f"/proposals/{proposal.id}/feedback"))
+
+
+def test_an_amendment_is_not_reinstated_once_the_award_is_closed(desk):
+    proposal = desk.proposal_at("awarded")
+    later_cycles.request_amendment(desk.pi, proposal.id, "We add a town.")
+    withdrawals.withdraw(desk.pi, proposal.id, "We do not.")
+    close(desk, proposal)
+    with pytest.raises(Refusal, match="The award is closed"):
+        withdrawals.reinstate(desk.officer, proposal.id, "They asked.")

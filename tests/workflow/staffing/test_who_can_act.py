@@ -4,9 +4,12 @@ import pytest
 
 from app.models.staffing import Duty
 from app.workflow.accounts.people import deactivate
+from app.workflow.awards.later_cycles import reopen
 from app.workflow.inbox.tasks import tasks_of
 from app.workflow.staffing import assignments, conflicts
+from app.workflow.staffing.conflicts import declare_conflict
 from app.workflow.staffing.stand_ins import name_stand_in
+from tests.support.awards import close
 from tests.support.client import agreement_to, hidden_fields, text_of
 
 NONE_SHORT = "No proposal is short"
@@ -85,3 +88,12 @@ def test_inviting_a_guest_who_competes_in_the_round_asks_first(desk, client_of):
     assert [each.user for each in assignments.assignments_of(proposal, Duty.READER)] == [
         desk.stranger
     ]
+
+
+def test_the_admin_finds_an_officer_for_a_closed_award_that_is_reopened(desk, client_of):
+    proposal = close(desk, desk.proposal_at("awarded"))
+    for officer in (desk.officer, desk.second_officer):
+        declare_conflict(officer, proposal.id, "We share a lab.")
+    reopen(desk.chair, proposal.id, "The data leaked.")
+    home = text_of(client_of(desk.admin).get("/"))
+    assert f"No officer can act on {proposal.reference}" in home
