@@ -7,7 +7,7 @@ from flask import Flask
 from app.models import search
 from app.services import files
 from app.services.application import create_storage
-from app.workflow.admin.upgrades import restate_awards
+from app.workflow.admin.upgrades import mend_stored
 from app.workflow.core import warnings
 from app.workflow.core.history import chain
 from app.workflow.inbox import announcing
@@ -17,7 +17,7 @@ from config import Settings
 def create_core(settings: Settings) -> Flask:
     app = create_storage(settings)
     app.teardown_appcontext(files.unlock)
-    app.extensions["after_migration"] = restate_awards
+    app.extensions["after_migration"] = mend_stored
     _listen()
     return app
 

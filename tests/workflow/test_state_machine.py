@@ -37,11 +37,11 @@ def wander(app, desk, client_of):
             walk = Walk(desk, seed, reached)
             try:
                 _take_steps(walk, Checks(walk, client_of(desk.auditor), api), steps)
+                assert verify_everything().faults == []
             except Exception as failure:
                 failure.add_note("\n".join(walk.trail))
                 raise
             walk.end()
-        assert verify_everything().faults == []
         return reached
 
     return run

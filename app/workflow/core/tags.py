@@ -145,6 +145,7 @@ class Tag(StrEnum):
     PROPOSAL_IMPORT_CORRECTED = "proposal.import_corrected", Audience.EVERYONE
     PROPOSAL_IMPORTED = "proposal.imported", Audience.EVERYONE
     PROPOSAL_REINSTATED = "proposal.reinstated", Audience.EVERYONE
+    PROPOSAL_RESEALED = "proposal.resealed", Audience.OFFICERS
     PROPOSAL_RESTATED = "proposal.restated", Audience.EVERYONE
     PROPOSAL_RETURNED = "proposal.returned", Audience.EVERYONE
     PROPOSAL_SUBMITTED = "proposal.submitted", Audience.EVERYONE

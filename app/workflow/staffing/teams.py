@@ -23,6 +23,8 @@ from app.workflow.staffing.conflicts import add_conflict
 # What naming a proposal's team reads, for `authorize` to load with it.
 LOAD_TEAM = tuple(map(joinedload, (Proposal.pi, Proposal.revision, Proposal.collaborators)))
 
+LEFT_THE_TEAM = "Was on the team."
+
 
 def team_for(access: Access) -> list[str]:
     """The collaborators' names: for the team as they are now, and for others as submitted."""
@@ -65,7 +67,7 @@ def remove_collaborator(actor: User, number: int, collaborator_id: int) -> Colla
     proposal.collaborators.remove(collaborator)
     if collaborator.user_id and collaborator.joined_at:
         # Leaving the team must not bring back a seat on its panel.
-        add_conflict(actor, proposal, collaborator.user_id, "Was on the team.")
+        add_conflict(actor, proposal, collaborator.user_id, LEFT_THE_TEAM)
     summary = f"Removed {collaborator.name} from the team"
     record(access, Tag.TEAM_REMOVED, summary, _audience(proposal))
     return collaborator

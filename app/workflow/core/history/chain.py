@@ -10,7 +10,7 @@ The team's own work has a second chain, so that the head which others see does n
 import hmac
 import json
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -25,7 +25,6 @@ from app.services.application import current_settings
 from app.services.database import db, is_writing, pending
 from app.services.keys import read_key
 from app.workflow.core.history.records import (
-    EVENTS,
     PROPOSALS,
     RECORDS,
     UPLOADS,
@@ -90,7 +89,11 @@ def insert_records(model: type[Base], rows: Sequence[Mapping[str, Any]]) -> None
     """Add many rows in one statement, which the models do not report, and have them sealed."""
     record = _RECORD_OF[model]
     keys = db.session.execute(sa.insert(record.table).returning(*record.table.primary_key), rows)
-    _touched_in(db.session, record).update(dict.fromkeys(map(tuple, keys)))
+    seal_as_new(model, map(tuple, keys))
+
+
+def seal_as_new(model: type[Base], keys: Iterable[Key]) -> None:
+    _touched_in(db.session, _RECORD_OF[model]).update(dict.fromkeys(keys))
 
 
 def seal_changes(session: Session) -> None:
@@ -127,7 +130,7 @@ def _start_chains(connection: sa.Connection, chains: dict[int, Changes]) -> None
         for number, changes in chains.items()
         if (label := PROPOSALS.label((number,))) in changes and changes[label][0] is None
     }
-    for record in (EVENTS, UPLOADS):
+    for record in (each for each in RECORDS if not each.through):
         for row in record.of_proposals(connection, submitted):
             chains[_chain_of(record, row)][record.label(row.key)] = (None, row.digest)
     for number, entry in submitted.items():
