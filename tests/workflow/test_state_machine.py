@@ -13,8 +13,10 @@ from app.jobs.running import run_waiting_jobs
 from app.models.accounts import Office, Scope
 from app.workflow.accounts.offices import set_offices
 from app.workflow.accounts.tokens import create_token
+from app.workflow.decisions.letters.writing import record_failure
 from app.workflow.inbox.rules import TASK_RULES
 from app.workflow.reporting.verification import verify_everything
+from app.workflow.review.panel.reviews import raise_finding
 from tests.support.client import ApiClient
 from tests.support.machine.checks import Checks
 from tests.support.machine.moves import MOVES, undermine
@@ -31,12 +33,13 @@ def wander(app, desk, client_of):
         set_offices(desk.admin, person.id, frozenset({Office.OFFICER, Office.FINANCE}))
     api = ApiClient(app, create_token(desk.auditor, "Checks", set(Scope), timedelta(days=1)))
 
-    def run(seeds, steps):
-        reached = Counter()
+    reached = Counter()
+
+    def run(seeds, steps, seeks=False):
         for seed in seeds:
             walk = Walk(desk, seed, reached)
             try:
-                _take_steps(walk, Checks(walk, client_of(desk.auditor), api), steps)
+                _take_steps(walk, Checks(walk, client_of(desk.auditor), api), steps, seeks)
                 assert verify_everything().faults == []
             except Exception as failure:
                 failure.add_note("\n".join(walk.trail))
@@ -47,9 +50,13 @@ def wander(app, desk, client_of):
     return run
 
 
-def _take_steps(walk, checks, steps):
+def _take_steps(walk, checks, steps, seeks):
+    """A walk that seeks first tries each move that no walk has made yet."""
     for _ in range(steps):
-        _take_step(walk, *checks.run())
+        tasks, needs = checks.run()
+        untried = [move for _, move in MOVES if seeks and not walk.reached[move]]
+        if not _make_one(walk, untried):
+            _take_step(walk, tasks, needs)
         _run_jobs(walk)
     checks.run()
 
@@ -65,12 +72,14 @@ def _take_step(walk, tasks, needs):
         person, label = walk.pick(urgent)
         walk.attempt(partial(DOERS[label], walk, person))
     else:
-        # A move that nobody has made yet is tried more often.
-        weights = [weight * (1 if walk.reached[move] else 5) for weight, move in MOVES]
-        for _, move in walk.chance.choices(MOVES, weights, k=200):
-            if walk.attempt(partial(move, walk)):
-                walk.reached[move] += 1
-                break
+        weights, moves = zip(*MOVES, strict=True)
+        _make_one(walk, walk.chance.choices(moves, weights, k=200))
+
+
+def _make_one(walk, moves):
+    made = next((move for move in moves if walk.attempt(partial(move, walk))), None)
+    walk.reached[made] += 1
+    return made
 
 
 def _run_jobs(walk):
@@ -100,7 +109,11 @@ def test_short_walks_keep_every_rule(wander):
 
 @pytest.mark.full
 def test_long_walks_take_every_operation_and_meet_every_task(wander):
-    reached = wander(range(100, 140), steps=70)
-    print(sorted((getattr(k, "__name__", k), v) for k, v in reached.items()))
-    assert {each.__name__ for each in operations() if not reached[each]} == set()
-    assert {rule.label for rule in TASK_RULES if not reached[rule.label]} == set()
+    # The worker records a failure, and raising a finding is `draft_concern` with computed words.
+    wanted = operations() - {record_failure, raise_finding} | {rule.label for rule in TASK_RULES}
+    reached = wander(range(100, 124), steps=50)
+    for seed in range(200, 260):
+        if wanted <= reached.keys():
+            break
+        wander([seed], steps=25, seeks=True)
+    assert wanted - reached.keys() == set()

@@ -47,6 +47,16 @@ def first_account_link() -> str | None:
     return new_link(INVITATION_LIFE)
 
 
+def find_or_invite(actor: User, email: str, name: str) -> Invited:
+    """For a chair or a stand-in too, who may name someone but must not make an account."""
+    if user := find_user(email):
+        return Invited(user, None)
+    if not actor.is_officer:
+        message = "This address has no account yet. Ask an officer to invite them."
+        raise InputError(message, field="email")
+    return invite(actor, email, name)
+
+
 @operation
 def invite(
     actor: User | None, email: str, name: str, offices: frozenset[Office] = frozenset()

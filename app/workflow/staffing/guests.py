@@ -4,8 +4,7 @@ from app.errors import InputError
 from app.models.accounts import User
 from app.models.staffing import Duty
 from app.services.database import operation
-from app.workflow.accounts.invitations import Invited, invite
-from app.workflow.accounts.people import find_user
+from app.workflow.accounts.invitations import Invited, find_or_invite
 from app.workflow.core import transitions
 from app.workflow.core.access import Right, authorize
 from app.workflow.staffing.assignments import (
@@ -27,10 +26,7 @@ def invite_guest(actor: User, number: int, *, email: str, name: str, discipline:
         raise transitions.not_now(access)
     if not (discipline := " ".join(discipline.split())):
         raise InputError("A guest needs a discipline.", field="discipline")
-    if not actor.is_officer and find_user(email) is None:
-        message = "This address has no account yet. Ask an officer to invite the guest."
-        raise InputError(message, field="email")
-    invited = Invited(user, None) if (user := find_user(email)) else invite(actor, email, name)
+    invited = find_or_invite(actor, email, name)
     guest = invited.user
     if any(member.user_id == guest.id for member in members_for(proposal.round, Duty.READER)):
         message = f"{guest.name} is on the panel, so the chair can assign them as a reader."

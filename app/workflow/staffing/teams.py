@@ -9,7 +9,7 @@ from app.models.base import now
 from app.models.core import Audience
 from app.models.proposals import Collaborator, Proposal
 from app.services.database import db, operation
-from app.workflow.accounts.invitations import Invited, invite
+from app.workflow.accounts.invitations import Invited, find_or_invite
 from app.workflow.accounts.people import normal_email
 from app.workflow.accounts.registration import invite_to_register
 from app.workflow.core.access import Access, Right, authorize
@@ -129,7 +129,7 @@ def replace_pi(
     proposal, former = access.proposal, access.proposal.pi
     require_reason(reason)
     require_no_reader_named(proposal, reason, field="reason")
-    invited = invite(actor, email, name)
+    invited = find_or_invite(actor, email, name)
     successor = invited.user
     if successor.id == former.id:
         raise InputError(f"{former.name} is the PI already.", field="email")

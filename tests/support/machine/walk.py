@@ -9,7 +9,7 @@ from random import Random
 from app.demo.funder import add_person, round_settings
 from app.errors import Forbidden, NotFound, Refusal
 from app.models.base import now
-from app.models.review.panel import Verdict
+from app.models.review.panel import Outcome, Terms, Verdict
 from app.models.rounds import Seat
 from app.services.database import db, transaction
 from app.workflow.awards import later_cycles
@@ -18,13 +18,19 @@ from app.workflow.core.warnings import despite_warnings
 from app.workflow.decisions import lapses
 from app.workflow.inbox.tasks import tasks_of, tasks_on
 from app.workflow.rounds import editing
+from app.workflow.staffing.conflicts import declare_conflict
 from tests.support.awards import with_deferred
 from tests.support.officers import pass_the_date
 
-STARTS = (
-    *("opposed", "awarded", "scored", "in_review", "deferred"),
-    *("draft", "recommended", "submitted", "warned", "reopened"),
-)
+# Each with the stage from which it is set up.
+_CORNERS = {
+    "opposed": "in_review",
+    "conditional": "reviewed",
+    "undecidable": "reviewed",
+    "warned": "preparing",
+    "reopened": "awarded",
+}
+STARTS = (*_CORNERS, "deferred", "draft", "submitted", "scored", "in_review", "decided", "awarded")
 # Moving a round from the one to the other turns its date, at any hour.
 YESTERDAY, TOMORROW = "Etc/GMT+12", "Pacific/Kiritimati"
 _NAMES = count()
@@ -53,8 +59,7 @@ def _proposal_at(desk, start):
     """A stage, or a corner that chance would seldom reach."""
     if start == "deferred":
         return with_deferred(desk, "datasheet")
-    stage = {"opposed": "in_review", "warned": "preparing", "reopened": "awarded"}.get(start, start)
-    proposal = desk.proposal_at(stage, amount=1000)
+    proposal = desk.proposal_at(_CORNERS.get(start, start), amount=1000)
     if start == "opposed":
         desk.accept_exceptions(proposal)
         for reader in desk.panelists[:2]:
@@ -67,6 +72,15 @@ def _proposal_at(desk, start):
         later_cycles.reopen(desk.chair, proposal.id, "The data leaked.")
         desk.ask_for_revision(proposal)
         pass_the_date(proposal)
+    elif start == "conditional":
+        terms = Terms(text="Report today.", due_on=now().astimezone(desk.round.zone).date())
+        desk.recommend(proposal, Outcome.GO_WITH_CONDITIONS, conditions=(terms,))
+        desk.advance(proposal, "recommended", "awarded")
+    elif start == "undecidable":
+        desk.review(proposal, desk.panelists[2])
+        desk.recommend(proposal)
+        for officer in (desk.officer, desk.second_officer):
+            declare_conflict(officer, proposal.id, "We share a lab.")
     return proposal
 
 

@@ -2,13 +2,14 @@
 
 import pytest
 
+from app.errors import InputError
 from app.models.staffing import Duty
 from app.workflow.accounts.people import deactivate
 from app.workflow.awards.later_cycles import reopen
 from app.workflow.inbox.tasks import tasks_of
 from app.workflow.staffing import assignments, conflicts
-from app.workflow.staffing.conflicts import declare_conflict
 from app.workflow.staffing.stand_ins import name_stand_in
+from app.workflow.staffing.teams import replace_pi
 from tests.support.awards import close
 from tests.support.client import agreement_to, hidden_fields, text_of
 
@@ -93,7 +94,18 @@ def test_inviting_a_guest_who_competes_in_the_round_asks_first(desk, client_of):
 def test_the_admin_finds_an_officer_for_a_closed_award_that_is_reopened(desk, client_of):
     proposal = close(desk, desk.proposal_at("awarded"))
     for officer in (desk.officer, desk.second_officer):
-        declare_conflict(officer, proposal.id, "We share a lab.")
+        conflicts.declare_conflict(officer, proposal.id, "We share a lab.")
     reopen(desk.chair, proposal.id, "The data leaked.")
     home = text_of(client_of(desk.admin).get("/"))
     assert f"No officer can act on {proposal.reference}" in home
+
+
+def test_a_stand_in_officer_can_replace_the_pi_but_makes_no_account(desk):
+    proposal, stand_in = desk.proposal_at("preparing"), desk.reviewers[2]
+    conflicts.declare_conflict(desk.officer, proposal.id, "We share a lab.")
+    name_stand_in(desk.second_officer, proposal.id, Duty.OFFICER, stand_in.id)
+    details = {"name": "Noor Aziz", "reason": "The PI has left.", "keep_former": False}
+    with pytest.raises(InputError, match="no account yet"):
+        replace_pi(stand_in, proposal.id, email="noor@example.org", **details)
+    replace_pi(stand_in, proposal.id, email=desk.stranger.email, **details)
+    assert proposal.pi == desk.stranger
