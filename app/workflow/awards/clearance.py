@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from decimal import Decimal
 from enum import StrEnum, auto
+from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 
@@ -119,7 +120,9 @@ def uncleared_releases(award: Award) -> list[tuple[LedgerEntry, list[str]]]:
     """
     found = []
     for entry in (each for each in award.entries if each.amount > 0):
-        before = replace(award, at=entry.created_at - timedelta(microseconds=1))
+        # The round's zone may have changed since, so a day counts until it has ended everywhere.
+        at = entry.created_at - timedelta(microseconds=1)
+        before = replace(award, at=at, zone=ZoneInfo("Etc/GMT+12"))
         faults = _holds_on(before, entry.amount)
         if before.was_decided_by(entry.created_by_id):
             faults.append(DECIDER_CANNOT_PAY)

@@ -1,7 +1,7 @@
 """An award's records, and how they stood at any moment.
 
 Every record has its time and none is edited. So the rule that clears a payment today can be run
-again for the moment of any earlier release. What tasks need of it follows as SQL, for now.
+again for the moment of any earlier release. What tasks need of the present follows as SQL.
 """
 
 from collections import defaultdict
@@ -11,6 +11,7 @@ from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 from sqlalchemy import Select, select
@@ -55,6 +56,8 @@ class Award:
     proposal: Proposal
     records: Records
     at: datetime
+    # Where its days are reckoned.
+    zone: ZoneInfo
 
     def _by_then(self, rows: Iterable[Any]) -> list[Any]:
         return [row for row in rows if row.created_at <= self.at]
@@ -112,7 +115,7 @@ class Award:
         superseded_at = self.records.superseded.get(condition.id)
         return Obligation(
             condition,
-            today=self.at.astimezone(self.proposal.round.zone).date(),
+            today=self.at.astimezone(self.zone).date(),
             is_superseded=superseded_at is not None and superseded_at <= self.at,
             due_on=max(each.due_on for each in (condition, *its(self.records.postponements))),
             fulfilments=fulfilments,
@@ -226,7 +229,7 @@ def awards_of(proposals: Sequence[Proposal]) -> list[Award]:
     with_conflicts = select(Proposal).where(Proposal.id.in_(numbers))
     db.session.scalars(with_conflicts.options(selectinload(Proposal.conflicts))).all()
     at = now()
-    return [Award(proposal, records[proposal.id], at) for proposal in proposals]
+    return [Award(each, records[each.id], at, each.round.zone) for each in proposals]
 
 
 def _queries() -> dict[str, Select[int, Any]]:
