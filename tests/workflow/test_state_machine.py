@@ -19,9 +19,9 @@ from app.workflow.reporting.verification import verify_everything
 from app.workflow.review.panel.reviews import raise_finding
 from tests.support.client import ApiClient
 from tests.support.machine.checks import Checks
-from tests.support.machine.moves import MOVES, undermine
+from tests.support.machine.moves import MOVES, hold_vote, undermine
 from tests.support.machine.tasks import DOERS, name_stand_in
-from tests.support.machine.walk import OPTIONAL_TASKS, Walk
+from tests.support.machine.walk import OPTIONAL_TASKS, STARTS, Walk
 
 SUBJECTS = ("rounds", "proposals", "staffing", "review", "decisions", "awards")
 
@@ -52,6 +52,9 @@ def wander(app, desk, client_of):
 
 def _take_steps(walk, checks, steps, seeks):
     """A walk that seeks first tries each move that no walk has made yet."""
+    run_waiting_jobs()
+    if walk.start == "opposed":
+        walk.attempt(partial(hold_vote, walk))
     for _ in range(steps):
         tasks, needs = checks.run()
         untried = [move for _, move in MOVES if seeks and not walk.reached[move]]
@@ -102,8 +105,10 @@ def operations():
 
 
 def test_short_walks_keep_every_rule(wander):
-    reached = wander(range(6), steps=35)
-    assert reached["go"] >= 2
+    # These all start against two no-go verdicts, where only a vote can help.
+    wander(range(0, 10 * len(STARTS), len(STARTS)), steps=1)
+    reached = wander(range(1, 6), steps=30)
+    assert reached["go"] >= 1
     assert reached["payment"] >= 1
 
 

@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from app.models.awards import ProgressReport
 from app.models.proposals import Proposal
-from app.models.review.cycles import CYCLE_IS_OPEN, CycleState
+from app.models.review.cycles import CYCLE_IS_OPEN, Cycle, CycleKind, CycleState
 from app.models.staffing import Assignment, Duty
 from app.workflow.awards import record
 from app.workflow.awards.clearance import CLEARED_DUE_ON, HAS_CLEARED_PAYMENT
@@ -23,7 +23,7 @@ from app.workflow.awards.reports import CLOSING_GAPS, HAS_CLOSING_REPORT, IS_RUN
 from app.workflow.core.access import PERSON, Clause, Right
 from app.workflow.core.conflicts import eligible
 from app.workflow.core.pages import Page
-from app.workflow.core.tasks import Due, TaskRule, cycle_is
+from app.workflow.core.tasks import NOW, Due, TaskRule, cycle_is
 from app.workflow.gate.independence import CHAIR_ID, HAS_NO_CHAIR
 
 _reader = sa.select(Assignment.id).filter_by(
@@ -79,6 +79,11 @@ def _money_rules() -> Iterator[TaskRule]:
     # A reopening is the other way to settle one.
     unsettled = record.HAS_LATE_CONFLICT & ~record.IS_REOPENED
     yield _rule("Look into a late conflict", Right.DECIDE, unsettled)
+    # A reopening holds every payment and cannot lapse, so silence must come to someone's notice.
+    is_silent = cycle_is(CycleState.REVISING) & (Cycle.team_due_at < NOW)
+    is_silent &= Cycle.kind == CycleKind.REOPENING
+    label = "Go on without the team's revision"
+    yield TaskRule(label, Page.OVERVIEW, Right.OVERSEE, is_silent, Cycle.team_due_at)
 
 
 def _closing_rules() -> Iterator[TaskRule]:

@@ -14,7 +14,13 @@ from app.services.database import db
 from app.workflow.core.access import Clause, Right, require_office, visible
 from app.workflow.staffing.assignments import awaits_reviews
 
-LIVE_STATES = (ProposalState.SUBMITTED, ProposalState.SELECTED, ProposalState.AWARDED)
+# Of drafts, an officer sees only those that were returned.
+LIVE_STATES = (
+    ProposalState.DRAFT,
+    ProposalState.SUBMITTED,
+    ProposalState.SELECTED,
+    ProposalState.AWARDED,
+)
 
 
 @dataclass(frozen=True)

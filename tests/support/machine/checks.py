@@ -3,6 +3,7 @@
 from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
+from functools import partial
 
 import sqlalchemy as sa
 
@@ -13,6 +14,7 @@ from app.workflow.core.access import Right
 from app.workflow.core.conflicts import conflicted_ids, in_conflict
 from app.workflow.decisions.budget import budget_of
 from app.workflow.reporting.insights import insights_for
+from app.workflow.staffing.conflicts import declare_conflict
 from app.workflow.staffing.stand_ins import needs_of_admin
 from tests.support.client import text_of
 from tests.support.machine.moves import recommend_go
@@ -147,7 +149,7 @@ class Checks:
 
     def __init__(self, walk, client, api):
         self.w, self.client, self.api = walk, client, api
-        self.goes, self.paid = len(goes_of(walk.proposal)), {}
+        self.goes, self.votes, self.paid = len(goes_of(walk.proposal)), 0, {}
 
     def run(self):
         """Returns the tasks, and the stand-ins that the admin must name."""
@@ -168,10 +170,19 @@ class Checks:
             pending = w.proposal.pending_decision
             check_gate(cycle, advised, pending if pending and pending.amount else None)
         elif cycle and cycle.state == "in_review":
-            # A chair who is set on a go tries for one at every step.
-            with suppress(*REFUSALS):
-                w.rehearse(lambda: check_gate(cycle, recommend_go(w, w.as_a(Right.CHAIR).actor)))
-        self.goes = len(goes)
+            # A chair who is set on a go tries at every step, and after a vote without each voter.
+            voters = {voter for vote in cycle.votes[self.votes :] for voter in vote.ballots}
+            for voter in (None, *sorted(voters)):
+                with suppress(*REFUSALS):
+                    w.rehearse(partial(self.try_for_a_go, voter))
+        self.goes, self.votes = len(goes), len(cycle.votes) if cycle else 0
+
+    def try_for_a_go(self, conflicted_id):
+        w = self.w
+        chair = w.as_a(Right.CHAIR).actor
+        if conflicted_id:
+            declare_conflict(chair, w.number, "A late conflict.", conflicted_id)
+        check_gate(w.cycle, recommend_go(w, chair))
 
     def no_more_is_cleared_than_may_be_paid(self):
         proposal = self.w.proposal

@@ -416,7 +416,11 @@ def hold_vote(w):
     meeting, leaning = call_meeting(w, chair), w.pick([Ballot.FOR, Ballot.FOR, Ballot.AGAINST])
     w.do(votes.open_vote, chair, w.number, meeting.id)
     present = w.holders(Right.ATTEND)
-    for person in w.chance.sample(present, min(len(present), w.pick([2, 2, 4]))):
+    w.chance.shuffle(present)
+    if w.sometimes():
+        # Only the vote rests on those who did not read it.
+        present.sort(key=w.holders(Right.REVIEW).__contains__)
+    for person in present[: w.pick([2, 2, 4])]:
         cast(w, person, meeting.id, leaning if w.sometimes(0.9) else None)
     w.do(items.close_item, chair, w.number, meeting.id)
 
@@ -474,7 +478,7 @@ plain(lapses.lapse, OFFICER, weight=200)
 plain(writing.supersede_letter, OFFICER, id_among(_letters), WHY, weight=0.2)
 retry_letter = plain(writing.retry_letter, OFFICER)
 plain(later_cycles.reopen, Right.OVERSEE, WHY)
-plain(later_cycles.go_on_without_team, Right.OVERSEE, weight=40)
+go_on_without_team = plain(later_cycles.go_on_without_team, Right.OVERSEE, weight=40)
 
 
 @move()

@@ -178,6 +178,7 @@ DOERS = {
     "Split the award into payments": moves.split,
     "Release a cleared payment": _pay,
     "Look into a late conflict": _look_into_conflict,
+    "Go on without the team's revision": moves.go_on_without_team,
     "Set the date of the closing report": _ask_for_closing_report,
     "Report on your commitments": _report,
     "Close the award": moves.close,

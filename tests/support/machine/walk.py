@@ -93,7 +93,7 @@ class Walk:
         self.desk = replace(desk, round=round_)
         staff = (desk.officer, desk.second_officer, desk.finance, desk.stranger)
         self.people = [desk.pi, desk.chair, *desk.panelists, *desk.reviewers, *staff]
-        start = STARTS[seed % len(STARTS)]
+        self.start = start = STARTS[seed % len(STARTS)]
         self.usual_verdict = Verdict.NO_GO if start == "opposed" else Verdict.GO
         self.proposal = _proposal_at(self.desk, start)
         self.number, self.writing = self.proposal.id, self.proposal.draft.writing

@@ -7,6 +7,7 @@ from app.models.staffing import Duty
 from app.workflow.accounts.people import deactivate
 from app.workflow.awards.later_cycles import reopen
 from app.workflow.inbox.tasks import tasks_of
+from app.workflow.review.submission import return_to_draft
 from app.workflow.staffing import assignments, conflicts
 from app.workflow.staffing.stand_ins import name_stand_in
 from app.workflow.staffing.teams import replace_pi
@@ -109,3 +110,11 @@ def test_a_stand_in_officer_can_replace_the_pi_but_makes_no_account(desk):
         replace_pi(stand_in, proposal.id, email="noor@example.org", **details)
     replace_pi(stand_in, proposal.id, email=desk.stranger.email, **details)
     assert proposal.pi == desk.stranger
+
+
+def test_an_officer_replaces_the_deactivated_pi_of_a_returned_proposal_but_sees_no_draft(desk):
+    returned, _draft = desk.proposal_at("submitted"), desk.proposal_at("draft")
+    return_to_draft(desk.officer, returned.id, "The budget is missing.")
+    deactivate(desk.admin, desk.pi.id)
+    tasks = [(task.label, task.number) for task in tasks_of(desk.officer)[0]]
+    assert tasks == [("Replace the deactivated PI", returned.id)]
