@@ -22,7 +22,7 @@ test: lint
 	$(WITH_PANGO) $(BIN)/pytest -n 2 -m "not full" $(ARGS)
 
 # What is slow, or needs real data, a pretrained model or another server. Here a skip is a failure.
-test-full: .venv/models-installed
+test-full: .venv/models-installed .venv-oidc/installed
 	@sh .ci/system-packages pdf browser postgresql
 	@sh .ci/verapdf
 	$(WITH_PANGO) $(BIN)/pytest -n 2 -m full --no-skips $(ARGS)
@@ -68,3 +68,6 @@ lock: .venv/installed
 .venv/models-installed: .venv/installed
 	$(INSTALL) --constraint requirements.txt --editable ".[models]"
 	@touch $@
+
+.venv-oidc/installed: .ci/oidc-provider | .venv/installed
+	sh .ci/oidc-provider

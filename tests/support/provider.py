@@ -1,15 +1,15 @@
 import subprocess
-import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
 import requests
 from pydantic import SecretStr
 
 from tests.support.server import free_port
 
-_PROGRAM = Path(sys.executable).with_name("oidc-provider-mock")
+_PROGRAM = Path(__file__).parents[2] / ".venv-oidc/bin/oidc-provider-mock"
 
 
 class Provider:
@@ -45,6 +45,8 @@ class Provider:
 
 @contextmanager
 def running_provider():
+    if not _PROGRAM.exists():
+        pytest.skip("Run .ci/oidc-provider first.")
     port = free_port()
     strict = ["--require-registration", "true", "--require-nonce", "true"]
     with subprocess.Popen([_PROGRAM, "--port", str(port), *strict]) as process:

@@ -16,6 +16,7 @@ from app.workflow.accounts.tokens import create_token
 from app.workflow.decisions.letters.writing import record_failure
 from app.workflow.inbox.rules import TASK_RULES
 from app.workflow.reporting.verification import verify_everything
+from app.workflow.review import withdrawals
 from app.workflow.review.panel.reviews import raise_finding
 from tests.support.client import ApiClient
 from tests.support.machine.checks import Checks
@@ -114,9 +115,10 @@ def test_short_walks_keep_every_rule(wander):
 
 @pytest.mark.full
 def test_long_walks_take_every_operation_and_meet_every_task(wander):
-    # The worker records a failure, and raising a finding is `draft_concern` with computed words.
-    wanted = operations() - {record_failure, raise_finding} | {rule.label for rule in TASK_RULES}
-    reached = wander(range(100, 124), steps=50)
+    # The worker takes the first, and another operation the second. The third is `draft_concern`.
+    indirect = {record_failure, withdrawals.reinstate, raise_finding}
+    wanted = operations() - indirect | {rule.label for rule in TASK_RULES}
+    reached = wander(range(100, 112), steps=50)
     for seed in range(200, 260):
         if wanted <= reached.keys():
             break

@@ -85,7 +85,7 @@ def _panel() -> Iterator[NoticeRule]:
         is_receipt=True,
     )
     words = "The team has sent a revision, and its exceptions await your ruling"
-    yield NoticeRule(Tag.CYCLE_SENT, CHAIR, words, Page.RULINGS, where=AWAITS_RULING)
+    yield NoticeRule(Tag.CYCLE_SENT, CHAIR, words, Page.PANEL, where=AWAITS_RULING)
     yield NoticeRule(Tag.CYCLE_SENT, CHAIR, "The team has sent a revision", Page.PANEL)
     yield NoticeRule(Tag.CYCLE_SENT, READERS, "A revision is ready for your review", Page.REVIEW)
     words = "The chair has gone on without your review. What you wrote is kept"

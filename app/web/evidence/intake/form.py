@@ -40,7 +40,7 @@ class SetupForm(EditForm):
 
     def part(self, part: str, of: Input | Option) -> Any:
         name = f"{part}-{of.name}"
-        return self[name] if name in self else None  # noqa: SIM401 (a form has no `get`)
+        return self[name] if name in self else None
 
     def asked(self) -> list[Option]:
         return [option for option in self.kind.options if self.part("option", option)]
