@@ -13,6 +13,7 @@ from app.models.proposals import Proposal, ProposalState
 from app.models.staffing import Assignment
 from app.services.database import db, transaction
 from app.workflow.accounts.people import find_user
+from app.workflow.rounds.editing import copy_round
 from benchmarks.measuring import Figure, scaled
 from benchmarks.population import RARE_WORD, grow_to, installation, request_milliseconds
 from tests.support.accounts import signed_in_client
@@ -86,7 +87,7 @@ def _unassigned_round(funder: Funder) -> int:
     """The first round's people and proposals, as on the day of the deadline."""
     with transaction():
         settings = round_settings("Unassigned")
-        round_id = settings.copy_round(funder.officer, 1, settings, with_people=True).id
+        round_id = copy_round(funder.officer, 1, settings, with_people=True).id
         kept = ("pi_id", "title", "abstract", "amount", "submitted_at")
         rows = db.session.execute(sa.select(*Proposal.__table__.c[kept]).filter_by(round_id=1))
         fresh = {"round_id": round_id, "state": ProposalState.SUBMITTED}

@@ -109,7 +109,7 @@ def _present() -> int:
 def _filled(funder: Funder) -> Funder:
     chance = random.Random(0)
 
-    def people(login: str, count: int) -> list[User]:
+    def newcomers(login: str, count: int) -> list[User]:
         found = [add_person(f"{login}{each}", person_name(chance)) for each in range(count)]
         for user in found:
             expertise = abstract_on(chance.choice(TOPICS), chance, 200)
@@ -117,12 +117,12 @@ def _filled(funder: Funder) -> Funder:
         return found
 
     with transaction():
-        for reviewer in people("reviewer", 100 - len(funder.reviewers)):
+        for reviewer in newcomers("reviewer", 100 - len(funder.reviewers)):
             funder.reviewers.append(funder.seat(reviewer, Seat.MERIT_REVIEWER))
-        for position, panelist in enumerate(people("panelist", 30 - len(funder.panelists))):
+        for position, panelist in enumerate(newcomers("panelist", 30 - len(funder.panelists))):
             discipline = DISCIPLINES[position % len(DISCIPLINES)]
             funder.panelists.append(funder.seat(panelist, Seat.PANELIST, discipline))
-        applicants = people("pi", ORIGINALS - _present())
+        applicants = newcomers("pi", ORIGINALS - _present())
     for position, pi in enumerate(applicants):
         with despite_warnings():
             _add_proposal(funder, pi, position, chance)

@@ -59,7 +59,7 @@ def _beside_a_job() -> Iterator[Figure]:
         eventually(lambda: _state_of(computation) != ComputationState.QUEUED)
         while _state_of(computation) == ComputationState.RUNNING:
             visit()
-        assert computation.state == ComputationState.SUCCEEDED, computation.error
+        assert computation.state == ComputationState.SUCCEEDED, computation.message
         # The first visits compile the templates.
         busy, officer.seconds = officer.seconds[len(_PAGES) :], []
         while len(officer.seconds) < len(busy):
