@@ -23,7 +23,7 @@ from app.models.rounds import Member, Round, Seat
 from app.models.staffing import Assignment, Declaration, Duty
 from app.services.database import db, whether
 from app.workflow.core.conflicts import Clause as Clause
-from app.workflow.core.conflicts import in_conflict, on_team
+from app.workflow.core.conflicts import collaborates, in_conflict
 
 _LARGEST_ID = 2**31 - 1
 # Stands for a person's id in SQL, so that one statement serves everyone with the same offices.
@@ -336,7 +336,7 @@ def _definitions(identity: Identity) -> dict[Role, Clause]:
     on_panel = seated(Role.PANELIST) | current_cycle.in_(readings) | stands_in_as_chair
     return {
         Role.PI: Proposal.pi_id == user_id,
-        Role.COLLABORATOR: on_team(user_id) & (Proposal.pi_id != user_id),
+        Role.COLLABORATOR: collaborates(user_id),
         Role.MERIT_POOL: (Proposal.state == ProposalState.SUBMITTED) & seated(Role.MERIT_POOL),
         Role.MERIT_REVIEWER: Proposal.id.in_(assigned(Duty.MERIT_REVIEWER, mine)),
         Role.PANELIST: seated(Role.PANELIST) & selected,

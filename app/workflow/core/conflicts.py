@@ -34,10 +34,14 @@ def has_conflict(user_id: Person, number: sa.SQLColumnExpression[int] = Proposal
 
 
 def on_team(user_id: Person) -> Clause:
+    return (Proposal.pi_id == user_id) | collaborates(user_id)
+
+
+def collaborates(user_id: Person) -> Clause:
     joined = sa.select(Collaborator.proposal_id).where(
         Collaborator.user_id == user_id, Collaborator.joined_at.is_not(None)
     )
-    return (Proposal.pi_id == user_id) | Proposal.id.in_(joined.correlate_except(Collaborator))
+    return Proposal.id.in_(joined.correlate_except(Collaborator))
 
 
 def is_eligible(proposal: Proposal, user: User) -> bool:

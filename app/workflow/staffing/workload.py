@@ -22,6 +22,11 @@ from app.workflow.gate.merit_reviews import IS_CURRENT
 from app.workflow.staffing.assignments import awaits_reviews
 
 FILED_AT = {Duty.MERIT_REVIEWER: MeritReview.filed_at, Duty.READER: Review.filed_at}
+# A merit review has its revision once it is filed, and an index tells that without reading the row.
+_IS_FILED = {
+    Duty.MERIT_REVIEWER: MeritReview.revision_id.is_not(None),
+    Duty.READER: Review.filed_at.is_not(None),
+}
 
 
 class Holding(NamedTuple):
@@ -71,12 +76,12 @@ def _with_reviews(query: sa.Select[*tuple[Any, ...]], duty: Duty) -> sa.Select[*
 
 def is_awaited(duty: Duty) -> Clause:
     """A conflict ends an assignment, and so needs no test here."""
-    return FILED_AT[duty].is_(None) & Assignment.ended_at.is_(None) & is_active(Assignment.user_id)
+    return ~_IS_FILED[duty] & Assignment.ended_at.is_(None) & is_active(Assignment.user_id)
 
 
 def _has_judged(duty: Duty) -> Clause:
     """A verdict stays when its author is taken off the proposal, or deactivated."""
-    has_filed = FILED_AT[duty].is_not(None) & ~has_conflict(Assignment.user_id)
+    has_filed = _IS_FILED[duty] & ~has_conflict(Assignment.user_id)
     if duty == Duty.MERIT_REVIEWER:
         return has_filed
     return has_filed & (Review.verdict != Verdict.OUTSIDE_COMPETENCE)
@@ -104,7 +109,7 @@ def _are_enough(duty: Duty, counts: Clause) -> Clause:
 @lru_cache(maxsize=64)
 def holdings_in(identity: Identity, round_id: int, duty: Duty, right: Right) -> sa.Subquery:
     """A table of `Holding`s, over the proposals to which the person holds the right."""
-    is_owed = awaits_reviews(duty) & FILED_AT[duty].is_(None)
+    is_owed = awaits_reviews(duty) & ~_IS_FILED[duty]
     query = (
         sa.select(Assignment.id.label("assignment_id"), Proposal.id.label("number"))
         .add_columns(Assignment.user_id, User.name, Assignment.discipline, FILED_AT[duty])
