@@ -23,6 +23,7 @@ from app.web import create_app
 from app.workflow.core.history import record_event
 from app.workflow.core.history.chain import REGISTER, append_links
 from app.workflow.core.history.records import PROPOSALS, RECORDS
+from app.workflow.core.tags import Tag
 from app.workflow.decisions.letters import supersede_letter, write_letter
 from app.workflow.decisions.letters.writing import letter_context
 from benchmarks.measuring import Figure, command_cost, cpu_seconds
@@ -89,7 +90,7 @@ def _sealing(number: int) -> Figure:
     def save(proposal: Proposal | None) -> float:
         def write() -> None:
             with transaction():
-                record_event(None, proposal, "benchmark", "Something happened")
+                record_event(None, proposal, Tag.PROPOSAL_RESTATED, "Something happened")
 
         return cpu_seconds(write, 200) * 1000
 
