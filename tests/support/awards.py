@@ -4,8 +4,11 @@ from decimal import Decimal
 
 from app.demo.funder import in_days
 from app.models.content import EvidenceStatus, ExceptionRequest
+from app.models.review.panel import Outcome, Terms
+from app.services.database import transaction
 from app.workflow.awards import conditions, later_cycles, payments, reports
 from app.workflow.awards.record import award_of
+from app.workflow.core.validation import today_in
 from app.workflow.inbox.notices import entries_of
 from app.workflow.inbox.tasks import tasks_of
 from app.workflow.review.panel.recommendations import owed_conditions
@@ -14,6 +17,8 @@ from tests.support.letters import with_conditions
 
 AWARD = "/proposals/1/award"
 CONDITION = f"{AWARD}/conditions/1"
+# Moving a round from the one to the other turns its date, at any hour.
+YESTERDAY, TOMORROW = "Etc/GMT+12", "Pacific/Kiritimati"
 
 
 def split_as_proposed(desk, proposal):
@@ -25,6 +30,18 @@ def split_as_proposed(desk, proposal):
 def ready_to_pay(desk):
     """An award of 40,000 in two halves, with one condition."""
     return split_as_proposed(desk, with_conditions(desk, "Seat two residents."))
+
+
+def with_condition_due_today(desk, proposal):
+    """From `reviewed` to a released go."""
+    terms = Terms(text="Seat two residents.", due_on=today_in(desk.round))
+    desk.recommend(proposal, Outcome.GO_WITH_CONDITIONS, conditions=(terms,))
+    return desk.advance(proposal, "recommended", "awarded")
+
+
+def move_to(desk, zone):
+    with transaction():
+        desk.round.time_zone = zone
 
 
 def with_deferred(desk, kind):

@@ -23,8 +23,9 @@ from app.workflow.awards.reports import CLOSING_GAPS, HAS_CLOSING_REPORT, IS_RUN
 from app.workflow.core.access import PERSON, Clause, Right
 from app.workflow.core.conflicts import eligible
 from app.workflow.core.pages import Page
-from app.workflow.core.tasks import NOW, Due, TaskRule, cycle_is
+from app.workflow.core.tasks import Due, TaskRule, cycle_is
 from app.workflow.gate.independence import CHAIR_ID, HAS_NO_CHAIR
+from app.workflow.rounds.deadlines import TEAM_IS_OVERDUE
 
 _reader = sa.select(Assignment.id).filter_by(
     proposal_id=Proposal.id, cycle_number=Proposal.cycle_number, duty=Duty.READER, ended_at=None
@@ -80,8 +81,8 @@ def _money_rules() -> Iterator[TaskRule]:
     unsettled = record.HAS_LATE_CONFLICT & ~record.IS_REOPENED
     yield _rule("Look into a late conflict", Right.DECIDE, unsettled)
     # A reopening holds every payment and cannot lapse, so silence must come to someone's notice.
-    is_silent = cycle_is(CycleState.REVISING) & (Cycle.team_due_at < NOW)
-    is_silent &= Cycle.kind == CycleKind.REOPENING
+    is_reopening = cycle_is(CycleState.REVISING) & (Cycle.kind == CycleKind.REOPENING)
+    is_silent = is_reopening & TEAM_IS_OVERDUE
     label = "Go on without the team's revision"
     yield TaskRule(label, Page.OVERVIEW, Right.OVERSEE, is_silent, Cycle.team_due_at)
 

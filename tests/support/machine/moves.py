@@ -21,6 +21,7 @@ from app.workflow.admin import batches
 from app.workflow.awards import conditions, late_conflicts, later_cycles, payments, reports
 from app.workflow.awards.record import award_of
 from app.workflow.core.access import Right
+from app.workflow.core.validation import today_in
 from app.workflow.decisions import deciding, lapses, releases, surveys
 from app.workflow.decisions.letters import writing
 from app.workflow.evidence import artifacts, going_back
@@ -42,7 +43,7 @@ from app.workflow.staffing import assignments, conflicts, declarations, guests, 
 from app.workflow.staffing.matching.applying import apply_plan
 from app.workflow.staffing.matching.planning import plan_assignments
 from app.workflow.staffing.matching.pool import Wishes
-from tests.support.machine.walk import TOMORROW
+from tests.support.awards import TOMORROW
 from tests.support.officers import pass_the_date
 
 PI, TEAM, CHAIR, OFFICER = Right.LEAD, Right.EDIT, Right.CHAIR, Right.DECIDE
@@ -78,10 +79,6 @@ def plain(operation, right, *arguments, weight=1, **options):
 
 def later(days):
     return lambda w: now() + timedelta(days=days + w.chance.randrange(300))
-
-
-def today(w):
-    return now().astimezone(w.desk.round.zone).date()
 
 
 def one_of(choices):
@@ -378,7 +375,7 @@ def ask_for_revision(w, person=None):
 
 @move(10)
 def recommend_go(w, person=None):
-    extra = [Terms(text="Report in June.", due_on=today(w))] if w.sometimes(0.6) else []
+    extra = [Terms(text="Report today.", due_on=today_in(w.desk.round))] if w.sometimes(0.6) else []
     has_conditions = extra or recommendations.owed_conditions(w.cycle)
     outcome = Outcome.GO_WITH_CONDITIONS if has_conditions else Outcome.GO
     person = person or w.someone(CHAIR)
@@ -535,7 +532,7 @@ def _instalments(w):
     """As proposed, or in three parts that are all due at once."""
     if w.sometimes(0.6) or (unpaid := award(w).unpaid) % 4 or not unpaid:
         return payments.usual_split(award(w))
-    return [payments.Instalment(unpaid / part, today(w)) for part in (4, 4, 2)]
+    return [payments.Instalment(unpaid / part, today_in(w.desk.round)) for part in (4, 4, 2)]
 
 
 def _reports(w):

@@ -9,7 +9,7 @@ from random import Random
 from app.demo.funder import add_person, round_settings
 from app.errors import Forbidden, NotFound, Refusal
 from app.models.base import now
-from app.models.review.panel import Outcome, Terms, Verdict
+from app.models.review.panel import Verdict
 from app.models.rounds import Seat
 from app.services.database import db, transaction
 from app.workflow.awards import later_cycles
@@ -19,7 +19,7 @@ from app.workflow.decisions import lapses
 from app.workflow.inbox.tasks import tasks_of, tasks_on
 from app.workflow.rounds import editing
 from app.workflow.staffing.conflicts import declare_conflict
-from tests.support.awards import with_deferred
+from tests.support.awards import YESTERDAY, with_condition_due_today, with_deferred
 from tests.support.officers import pass_the_date
 
 # Each with the stage from which it is set up.
@@ -31,8 +31,6 @@ _CORNERS = {
     "reopened": "awarded",
 }
 STARTS = (*_CORNERS, "deferred", "draft", "submitted", "scored", "in_review", "decided", "awarded")
-# Moving a round from the one to the other turns its date, at any hour.
-YESTERDAY, TOMORROW = "Etc/GMT+12", "Pacific/Kiritimati"
 _NAMES = count()
 # Nothing waits for these.
 OPTIONAL_TASKS = {
@@ -73,9 +71,7 @@ def _proposal_at(desk, start):
         desk.ask_for_revision(proposal)
         pass_the_date(proposal)
     elif start == "conditional":
-        terms = Terms(text="Report today.", due_on=now().astimezone(desk.round.zone).date())
-        desk.recommend(proposal, Outcome.GO_WITH_CONDITIONS, conditions=(terms,))
-        desk.advance(proposal, "recommended", "awarded")
+        with_condition_due_today(desk, proposal)
     elif start == "undecidable":
         desk.review(proposal, desk.panelists[2])
         desk.recommend(proposal)

@@ -1,14 +1,9 @@
 """Whoever can move an award on has the task and is told, and nobody else has it."""
 
-from datetime import datetime
-from zoneinfo import ZoneInfo
-
 from app.demo.cards import supply_card
 from app.demo.funder import in_days
 from app.jobs.periodic import reminders
-from app.models.review.panel import Outcome, Terms
 from app.models.staffing import Duty
-from app.services.database import transaction
 from app.workflow.accounts.people import deactivate
 from app.workflow.awards import conditions, later_cycles, reports
 from app.workflow.inbox.notices import entries_of
@@ -19,11 +14,15 @@ from app.workflow.staffing.stand_ins import name_stand_in
 from tests.support.awards import (
     AWARD,
     CONDITION,
+    TOMORROW,
+    YESTERDAY,
     latest_notice,
+    move_to,
     pass_amendment,
     ready_to_pay,
     split_as_proposed,
     tasks,
+    with_condition_due_today,
     with_deferred,
 )
 from tests.support.client import text_of
@@ -86,18 +85,11 @@ def test_after_a_later_cycle_the_chair_assigns_a_reader(desk, client_of):
 
 
 def test_a_condition_is_overdue_by_the_day_of_its_round(desk, client_of):
-    def move_to(zone):
-        with transaction():
-            desk.round.time_zone = zone
-
-    move_to("Etc/GMT+12")
-    terms = Terms(text="Seat two residents.", due_on=datetime.now(ZoneInfo("Etc/GMT+12")).date())
-    proposal = desk.proposal_at("reviewed")
-    desk.recommend(proposal, Outcome.GO_WITH_CONDITIONS, conditions=(terms,))
-    split_as_proposed(desk, desk.advance(proposal, "recommended", "awarded"))
+    move_to(desk, YESTERDAY)
+    split_as_proposed(desk, with_condition_due_today(desk, desk.proposal_at("reviewed")))
     conditions.fulfil_condition(desk.pi, 1, 1, "They sit.")
     assert (tasks(desk.officer), tasks(desk.finance)) == ([], [RELEASE])
-    move_to("Pacific/Kiritimati")
+    move_to(desk, TOMORROW)
     reminders.run()
     follow_up = "Follow up a condition, or move its date"
     assert (tasks(desk.officer), tasks(desk.finance)) == ([follow_up], [])

@@ -13,7 +13,6 @@ from app.errors import Forbidden, Refusal
 from app.jobs.running import run_waiting_jobs
 from app.models.accounts import Office, User
 from app.models.awards import LedgerEntry
-from app.models.base import now
 from app.models.content import EvidenceStatus, ExceptionRequest
 from app.models.proposals import ProposalState
 from app.models.review.panel import Outcome, Terms
@@ -28,7 +27,13 @@ from app.workflow.decisions import deciding
 from app.workflow.inbox.tasks import tasks_of
 from app.workflow.reporting.verification import verify_everything
 from app.workflow.staffing import conflicts
-from tests.support.awards import split_as_proposed
+from tests.support.awards import (
+    TOMORROW,
+    YESTERDAY,
+    move_to,
+    split_as_proposed,
+    with_condition_due_today,
+)
 from tests.support.client import hidden_fields
 
 HALF = Decimal(20_000)
@@ -281,15 +286,8 @@ def test_simultaneous_payments_cannot_pass_the_limit_together(app, desk, accepte
 
 
 def test_changing_the_time_zone_does_not_fault_an_earlier_release(desk):
-    def move_to(zone):
-        with transaction():
-            desk.round.time_zone = zone
-
-    move_to("Etc/GMT+12")
-    proposal, today = desk.proposal_at("reviewed"), now().astimezone(desk.round.zone).date()
-    terms = Terms(text="Seat two residents.", due_on=today)
-    desk.recommend(proposal, Outcome.GO_WITH_CONDITIONS, conditions=(terms,))
-    split_as_proposed(desk, desk.advance(proposal, "recommended", "awarded"))
+    move_to(desk, YESTERDAY)
+    proposal = split_as_proposed(desk, with_condition_due_today(desk, desk.proposal_at("reviewed")))
     payments.release_payment(desk.finance, proposal.id, award_of(proposal).payments[0].id, "L-1")
-    move_to("Pacific/Kiritimati")
+    move_to(desk, TOMORROW)
     assert verify_everything().faults == []

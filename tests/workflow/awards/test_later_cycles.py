@@ -20,10 +20,10 @@ from app.workflow.core.access import Right, authorize
 from app.workflow.review import withdrawals
 from app.workflow.review.panel.requirements import require_evidence
 from app.workflow.staffing.stand_ins import name_stand_in
-from tests.support.awards import close
+from tests.support.awards import close, tasks
 from tests.support.client import text_of
 from tests.support.letters import refuse
-from tests.support.officers import rows_in
+from tests.support.officers import pass_the_date, rows_in
 from tests.support.panel import change_details
 
 
@@ -174,3 +174,12 @@ def test_an_amendment_is_not_reinstated_once_the_award_is_closed(desk):
     close(desk, proposal)
     with pytest.raises(Refusal, match="The award is closed"):
         withdrawals.reinstate(desk.officer, proposal.id, "They asked.")
+
+
+def test_a_team_that_is_silent_in_a_reopening_is_a_task_for_the_chair(desk):
+    proposal, task = desk.proposal_at("awarded"), "Go on without the team's revision"
+    later_cycles.reopen(desk.chair, proposal.id, "The data leaked.")
+    desk.ask_for_revision(proposal)
+    assert task not in tasks(desk.chair)
+    pass_the_date(proposal)
+    assert task in tasks(desk.chair)
