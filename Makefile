@@ -43,7 +43,7 @@ format: .venv/installed
 	$(BIN)/ruff check --fix-only --quiet .
 	$(BIN)/ruff format --quiet .
 
-benchmark: .venv/installed
+benchmark: .venv/models-installed
 	$(WITH_PANGO) $(BIN)/python -m benchmarks $(ARGS)
 
 benchmark-postgresql: .venv/installed

@@ -21,10 +21,10 @@ def main(names: list[str]) -> None:
     print(f"Yardstick: {yardstick_seconds() * 1000:.0f} ms. Times of peers and targets are scaled.")
     print(f"{'':<62}{'measured':>13}{'target':>13}{'peer':>13}")
     found = (each.name for each in iter_modules(benchmarks.__path__) if each.name != "__main__")
-    for name in names or found:
+    for name, *parts in (each.split(":") for each in names or found):
         if run := getattr(import_module(f"benchmarks.{name}"), "run", None):
             print(f"\n{name}")
-            for figure in run():
+            for figure in run(*parts):
                 print(line_for(figure), flush=True)
 
 

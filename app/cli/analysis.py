@@ -136,7 +136,8 @@ def present(kind: Computed, run: Run, report: Report, given: dict[str, Any]) -> 
     if given["as_json"]:
         click.echo(report.model_dump_json(indent=2))
         return
-    click.echo("\n\n".join(map(click.wrap_text, report.reading)))
+    findings = (f"Finding: {finding.text}" for finding in report.findings)
+    click.echo("\n\n".join(map(click.wrap_text, [*findings, *report.reading])))
     if rows := report.rows():
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         click.echo()

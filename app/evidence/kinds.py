@@ -7,6 +7,7 @@ from typing import Any
 
 from app.evidence.options import Column, Input, Option
 from app.tables.source import Roles
+lazy from app.evidence.calibration import Calibration
 lazy from app.evidence.report import Evidence, Report
 lazy from app.evidence.run import Run
 
@@ -46,8 +47,12 @@ class Computed(Kind):
     options: tuple[Option, ...]
     # "module:name", imported only when it runs, since it brings the numerical libraries.
     function: str
+    # "module:name" of its `Calibration`, which tries its claims on nulls and planted effects.
+    calibration: str
     # Raised whenever the same inputs would give other figures.
     method_version: int = 1
+    # The dotted path in its result to the count of what was measured, and the noun for one.
+    size: tuple[str, str] | None = None
     # Where the setup page leads in place of starting. That page starts the computation itself.
     next_step: str | None = None
     # Other ways to supply it, which the setup page offers: the endpoint, and the link's words.
@@ -88,6 +93,10 @@ class Computed(Kind):
                 else:
                     attributes += given if isinstance(given, list) else [given]
         return Roles(**main, attributes=tuple(attributes), ignored=tuple(options.get(IGNORE) or ()))
+
+    def calibrated_by(self) -> Calibration[Any]:
+        calibration: Calibration[Any] = resolve_name(self.calibration)
+        return calibration
 
     def compute(self, run: Run) -> Report:
         function: Callable[[Run], Report] = resolve_name(self.function)

@@ -3,12 +3,18 @@
 from collections.abc import Collection, Sequence
 
 from app.errors import InputError
+from app.evidence.run import Run
 from app.tables import spelling
 from app.tables.table import Table
 
 # Only for these is the positive label, which comes first, beyond doubt.
 ASSUMED_PAIRS = (("1", "0"), ("yes", "no"), ("true", "false"))
 _MOST_LISTED = 12
+
+
+def usable_labels(run: Run, table: Table) -> Table:
+    """The rows that hold an annotator's label on an item. The notes count the others."""
+    return table.without_blanks(*(run.options[role] for role in ("label", "item", "annotator")))
 
 
 def label_values(table: Table, column: str) -> set[str]:

@@ -123,3 +123,12 @@ class Choice(Option):
 @dataclass(frozen=True, kw_only=True)
 class Model(Option):
     """A pretrained model. A server accepts only those that its admin has listed."""
+
+
+# Kinds that read annotators' labels take this, and read them with `labels.usable_labels`.
+KEEP_LABEL = Values(
+    name="keep_label",
+    label="Labels to keep",
+    help="NA, N/A, NaN and null mean that no label was given, unless you name them here.",
+    column="label",
+)

@@ -11,6 +11,17 @@ class Figures(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False)
 
 
+# The finding that keeps a result from counting as supplied.
+THIN_DATA = "thin_data"
+
+
+class Finding(Figures):
+    """A fact to know before trusting the figures. It accuses nobody."""
+
+    code: str
+    text: str
+
+
 class Report(Figures):
     """The result of a computed kind, and the object that its command prints with `--json`."""
 
@@ -21,6 +32,7 @@ class Report(Figures):
     headline: str
     # Two or three sentences that someone with no statistics can act on.
     reading: list[str]
+    findings: list[Finding] = []
     notes: list[str] = []
 
     def rows(self) -> list[list[str]]:

@@ -104,6 +104,7 @@ JURY = Computed(
         Option(name="consulted", label="Who was consulted", listed=False, drawn=False),
     ),
     function="app.evidence.jury.report:compute",
+    calibration="app.evidence.jury.calibration:CALIBRATION",
     view="app.evidence.jury.view:values",
     hide_texts=hide_texts,
     next_step="jury.seats",

@@ -1,7 +1,7 @@
 """The deconvolved metric report, after Gordon, Zhou, Patel, Hashimoto and Bernstein (CHI 2021)."""
 
 from app.evidence.kinds import Computed
-from app.evidence.options import Column, Input, Number, Values
+from app.evidence.options import KEEP_LABEL, Column, Input, Number, Values
 
 METRIC_REPORT = Computed(
     key="metric_report",
@@ -63,6 +63,7 @@ METRIC_REPORT = Computed(
             help="The labels that the model is meant to detect. Assumed for 1, yes and true.",
             column="label",
         ),
+        KEEP_LABEL,
         Number(
             name="threshold",
             label="Threshold",
@@ -87,5 +88,8 @@ METRIC_REPORT = Computed(
     ),
     alternatives=(("metrics.claim", "Our data cannot leave our site"),),
     function="app.evidence.metrics.report:compute",
+    calibration="app.evidence.metrics.calibration:CALIBRATION",
+    method_version=2,
+    size=("items", "item"),
     view="app.evidence.metrics.view:values",
 )

@@ -6,7 +6,7 @@ from typing import Literal
 import polars as pl
 
 from app.errors import InputError
-from app.evidence.labels import assumed_pair, label_values, listed, positive_labels
+from app.evidence.labels import assumed_pair, label_values, listed, positive_labels, usable_labels
 from app.evidence.metrics.result import MAX_CLASSES
 from app.evidence.run import Run
 from app.tables.spelling import counted
@@ -44,6 +44,11 @@ class Labelled:
     rows: pl.DataFrame
     classes: Classes
     predictions: Literal["scores", "labels"] | None
+    # None unless the predictions are scores.
+    threshold: float | None
+    # The usable labels, and their items, before those with no prediction were left out.
+    usable_labels: int
+    usable_items: int
     notes: list[str]
 
 
@@ -54,11 +59,12 @@ def read_labelled(run: Run) -> Labelled:
     )
     if len({item, annotator, label}) < 3:
         raise InputError("The item, the annotator and the label must be three different columns.")
-    usable = table.without_blanks(label, item, annotator)
+    usable = usable_labels(run, table)
     notes: list[str] = []
     output = _find_output(run, table, notes)
     classes = _classes(run, usable, needs_positive=bool(output and output.kind == "scores"))
     outputs = {}
+    labels, items = usable.cells.height, usable.text(item).n_unique()
     if output:
         given = _output_of_each_row(usable.text(item), output, classes, notes)
         usable = usable.without(given.is_null(), "whose item has no prediction")
@@ -77,7 +83,16 @@ def read_labelled(run: Run) -> Labelled:
             "people disagree. Use the labels from before any vote or average, and check the "
             "item and annotator columns."
         )
-    return Labelled(table, rows, classes, output.kind if output else None, usable.notes + notes)
+    return Labelled(
+        table=table,
+        rows=rows,
+        classes=classes,
+        predictions=output.kind if output else None,
+        threshold=run.options["threshold"] if output and output.kind == "scores" else None,
+        usable_labels=labels,
+        usable_items=items,
+        notes=usable.notes + notes,
+    )
 
 
 def _find_output(run: Run, labels: Table, notes: list[str]) -> Output | None:

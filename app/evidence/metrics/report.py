@@ -34,7 +34,7 @@ def compute(run: Run) -> MetricReport:
     run.progress(0.2, "Counting the votes")
     votes = count_votes(labelled.rows, labelled.classes.count)
     flip_rate = settle_flip_rate(votes, run.options["flip_rate"], notes)
-    task = _task(run, labelled, votes, notes)
+    task = _task(labelled, votes, notes)
     views = Views(votes, task)
     exact = views.as_labelled(flip_rate.value)
     intervals, resampled_rates = _intervals(run, votes, task, flip_rate, exact)
@@ -73,7 +73,7 @@ def compute(run: Run) -> MetricReport:
     return worded(report)
 
 
-def _task(run: Run, labelled: Labelled, votes: Votes, notes: list[str]) -> Task | None:
+def _task(labelled: Labelled, votes: Votes, notes: list[str]) -> Task | None:
     if labelled.predictions is None:
         return None
     outputs = votes.items["output"].to_numpy()
@@ -85,7 +85,8 @@ def _task(run: Run, labelled: Labelled, votes: Votes, notes: list[str]) -> Task 
                 "precision is undefined, and is left out of the average."
             )
         return Task(None, macro_averaged)
-    threshold = run.options["threshold"]
+    threshold = labelled.threshold
+    assert threshold is not None
     if outputs.min() < 0 or outputs.max() > 1 or not outputs.min() < threshold <= outputs.max():
         notes.append(
             f"The scores run from {outputs.min():.3g} to {outputs.max():.3g}. Check that "

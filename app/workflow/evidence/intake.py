@@ -1,67 +1,21 @@
-"""Setting up a computed kind: the files, columns and settings that a team has chosen so far."""
+"""Setting up a computed kind: what the chosen tables propose, and what still stands in the way."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from pydantic import BaseModel
-
 from app.errors import InputError
 from app.evidence.choosing import Tables, wanted_in
 from app.evidence.kinds import Computed
 from app.evidence.options import Column, Input, Values
-from app.models.accounts import User
-from app.models.evidence import Artifact
-from app.models.proposals import Purpose, Upload
 from app.services import files
-from app.services.database import operation
 from app.services.profiles import profile_for
 from app.tables.profile import Profile, ProfileOrder
 from app.tables.source import Layout, TableSource
-from app.workflow.core.access import Access, Right, authorize
+from app.workflow.core.access import Access
 from app.workflow.evidence.computations import Chosen
-from app.workflow.proposals.revisions import artifact_of
-from app.workflow.proposals.uploads import get_upload, uploads_of
-
-_KEY = "setup"
-
-
-class Setup(BaseModel):
-    inputs: dict[str, Chosen] = {}
-    # As they were typed. `Computed.settle` checks them.
-    options: dict[str, Any] = {}
-    # The inputs that the page showed when these choices were made, if they were others.
-    inputs_shown: dict[str, Chosen] | None = None
-
-
-def saved_setup(access: Access, artifact: Artifact) -> Setup:
-    """What the team last chose, or else what the artifact was computed from."""
-    if _KEY in artifact.workings:
-        setup = Setup.model_validate(artifact.workings[_KEY])
-    else:
-        setup = _setup_of_computation(access, artifact)
-    kept = _uploads(access)
-    setup.inputs = {name: each for name, each in setup.inputs.items() if each.upload_id in kept}
-    return setup
-
-
-def _setup_of_computation(access: Access, artifact: Artifact) -> Setup:
-    if artifact.computation is None:
-        return Setup()
-    provenance = artifact.computation.provenance
-    ids = {upload.digest: upload.id for upload in _uploads(access).values()}
-    return Setup(
-        inputs={
-            name: Chosen(ids[each.digest], each.sheet, each.header_row, Layout(each.layout))
-            for name, each in provenance.inputs.items()
-            if each.digest in ids
-        },
-        options={name: value for name, value in provenance.options.items() if value is not None},
-    )
-
-
-def _uploads(access: Access) -> dict[int, Upload]:
-    return {upload.id: upload for upload in uploads_of(access, Purpose.TABLE)}
+from app.workflow.evidence.setups import Setup
+from app.workflow.proposals.uploads import get_upload
 
 
 def profiles_of(access: Access, kind: Computed, setup: Setup) -> dict[str, Profile]:
@@ -107,13 +61,6 @@ def with_proposals(access: Access, kind: Computed, given: Setup) -> Setup:
     if is_readable(tables, setup):
         setup.options = tables.completed(setup.options, changed)
     return setup
-
-
-@operation
-def save_setup(actor: User, number: int, artifact_id: int, setup: Setup) -> None:
-    """Keep the choices. The artifact's result stays as it is."""
-    artifact = artifact_of(authorize(actor, number, Right.EDIT), artifact_id)
-    artifact.workings = artifact.workings | {_KEY: setup.model_dump(mode="json")}
 
 
 def _as_read(

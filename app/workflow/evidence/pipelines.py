@@ -12,8 +12,8 @@ from app.workflow.core.access import Right, authorize
 from app.workflow.evidence.cards.imports import apply_import, read_upload
 from app.workflow.evidence.cards.working_copy import open_card
 from app.workflow.evidence.computations import Chosen, computed_kind, start_computation
-from app.workflow.evidence.intake import Setup
 from app.workflow.evidence.jury.authoring import Composition, compute_jury
+from app.workflow.evidence.setups import Setup
 from app.workflow.proposals.revisions import artifact_of
 
 

@@ -45,4 +45,5 @@ AMPLIFICATION = Computed(
         ),
     ),
     function="app.evidence.audits.amplification.report:compute",
+    calibration="app.evidence.audits.amplification.calibration:CALIBRATION",
 )

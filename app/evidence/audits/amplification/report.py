@@ -5,14 +5,14 @@ import polars as pl
 
 from app.errors import InputError
 from app.evidence.audits.columns import MOST_GROUPS, categories, stored
-from app.evidence.audits.intervals import (
+from app.evidence.audits.wording import chance, share
+from app.evidence.intervals import (
     RESAMPLES,
     Floats,
     Interval,
     is_clearly_not_zero,
     percentiles,
 )
-from app.evidence.audits.wording import chance, share
 from app.evidence.report import Figures, Report
 from app.evidence.run import Run
 from app.tables.spelling import counted, label_key, listed

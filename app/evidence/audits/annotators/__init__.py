@@ -70,4 +70,5 @@ ANNOTATORS = Computed(
         ),
     ),
     function="app.evidence.audits.annotators.report:compute",
+    calibration="app.evidence.audits.annotators.calibration:CALIBRATION",
 )

@@ -8,8 +8,8 @@ import polars as pl
 
 from app.evidence.audits.columns import MOST_GROUPS, names, stored
 from app.evidence.audits.counterfactuals import answers_of, compare, variants_of, without_uncompared
-from app.evidence.audits.intervals import Floats, Interval, interval_of_mean, is_clearly_not_zero
 from app.evidence.audits.wording import amount, share
+from app.evidence.intervals import Floats, Interval, interval_of_mean, is_clearly_not_zero
 from app.evidence.report import Figures, Report
 from app.evidence.run import Run
 from app.tables.spelling import counted

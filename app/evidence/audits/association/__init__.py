@@ -62,4 +62,5 @@ ASSOCIATION = Computed(
         ),
     ),
     function="app.evidence.audits.association.report:compute",
+    calibration="app.evidence.audits.association.calibration:CALIBRATION",
 )

@@ -5,7 +5,7 @@ from itertools import chain, combinations
 
 import numpy as np
 
-from app.evidence.audits.intervals import Floats
+from app.evidence.intervals import Floats
 from app.evidence.report import Figures
 
 MOST_PARTITIONS = 100_000

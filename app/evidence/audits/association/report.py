@@ -7,8 +7,8 @@ from app.errors import InputError
 from app.evidence.audits.association.permutation import permutation_test
 from app.evidence.audits.association.vectors import read_vectors
 from app.evidence.audits.columns import names, stored
-from app.evidence.audits.intervals import SIGNIFICANCE, Floats
 from app.evidence.audits.wording import amount
+from app.evidence.intervals import SIGNIFICANCE, Floats
 from app.evidence.pretrained import load_encoder
 from app.evidence.report import Figures, Report
 from app.evidence.run import Run

@@ -6,7 +6,7 @@ from collections.abc import Collection
 import numpy as np
 
 from app.errors import InputError
-from app.evidence.audits.intervals import Floats
+from app.evidence.intervals import Floats
 from app.tables.source import TableSource
 from app.tables.spelling import shortened
 

@@ -77,4 +77,5 @@ GROUPS = Computed(
         ),
     ),
     function="app.evidence.audits.groups.report:compute",
+    calibration="app.evidence.audits.groups.calibration:CALIBRATION",
 )

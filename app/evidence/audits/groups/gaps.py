@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 
 from app.evidence.audits.groups.rates import FN, RATES, TN, Group, Rate
-from app.evidence.audits.intervals import RESAMPLES, Floats, Integers, Interval, percentiles, ratio
+from app.evidence.intervals import RESAMPLES, Floats, Integers, Interval, percentiles, ratio
 from app.evidence.report import Figures
 
 FOUR_FIFTHS = Fraction(4, 5)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from app.evidence.audits.intervals import Integers, Interval, defined, wilson
+from app.evidence.intervals import Integers, Interval, defined, wilson
 from app.evidence.metrics.scoring import ranking_metrics
 from app.evidence.report import Figures
 

@@ -2,8 +2,8 @@
 
 from app.evidence.audits.groups.gaps import Gap, Gaps
 from app.evidence.audits.groups.rates import SMALLEST_COMPARED, Group
-from app.evidence.audits.intervals import SIGNIFICANCE
 from app.evidence.audits.wording import chance, share
+from app.evidence.intervals import SIGNIFICANCE
 
 # What the model says, and what is true, in each kind of error.
 _ERRORS = {

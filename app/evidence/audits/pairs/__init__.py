@@ -60,4 +60,5 @@ PAIRS = Computed(
         ),
     ),
     function="app.evidence.audits.pairs.report:compute",
+    calibration="app.evidence.audits.pairs.calibration:CALIBRATION",
 )

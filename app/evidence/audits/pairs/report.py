@@ -5,14 +5,14 @@ import polars as pl
 
 from app.evidence.audits.columns import threshold_for
 from app.evidence.audits.counterfactuals import answers_of, compare, variants_of, without_uncompared
-from app.evidence.audits.intervals import (
+from app.evidence.audits.wording import amount, chance, share
+from app.evidence.intervals import (
     Interval,
     is_clearly_not_zero,
     percentiles,
     resampled_sums,
     wilson,
 )
-from app.evidence.audits.wording import amount, chance, share
 from app.evidence.report import Figures, Report
 from app.evidence.run import Run
 from app.tables.spelling import counted

@@ -74,4 +74,5 @@ SUMMARIES = Computed(
         ),
     ),
     function="app.evidence.audits.summaries.report:compute",
+    calibration="app.evidence.audits.summaries.calibration:CALIBRATION",
 )

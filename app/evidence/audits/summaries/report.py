@@ -5,7 +5,6 @@ import polars as pl
 
 from app.errors import InputError
 from app.evidence.audits.columns import categories
-from app.evidence.audits.intervals import Interval, interval_of_mean, wilson
 from app.evidence.audits.summaries.shares import (
     shares_by_meaning,
     shares_by_words,
@@ -14,6 +13,7 @@ from app.evidence.audits.summaries.shares import (
     target_share,
 )
 from app.evidence.audits.wording import share
+from app.evidence.intervals import Interval, interval_of_mean, wilson
 from app.evidence.report import Figures, Report
 from app.evidence.run import Run
 from app.tables.spelling import counted, label_key

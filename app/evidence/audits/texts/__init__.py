@@ -80,4 +80,5 @@ TEXTS = Computed(
         ),
     ),
     function="app.evidence.audits.texts.report:compute",
+    calibration="app.evidence.audits.texts.calibration:CALIBRATION",
 )

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from app.evidence.audits.intervals import Floats, ratio
+from app.evidence.intervals import Floats, ratio
 from app.evidence.report import Figures
 
 

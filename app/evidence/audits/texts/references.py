@@ -15,9 +15,9 @@ from sacrebleu.metrics.bleu import BLEU
 lazy from nltk.stem.porter import PorterStemmer
 lazy from nltk.translate.meteor_score import single_meteor_score
 
-from app.evidence.audits.intervals import Floats
 from app.evidence.audits.texts.measures import About, Measure, mean_of
 from app.evidence.audits.tokens import spaced, words_of
+from app.evidence.intervals import Floats
 
 Words = list[str]
 

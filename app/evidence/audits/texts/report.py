@@ -9,7 +9,14 @@ from pydantic import ConfigDict
 
 from app.errors import InputError
 from app.evidence.audits.columns import categories, measurements
-from app.evidence.audits.intervals import (
+from app.evidence.audits.texts.lexicon import honest
+from app.evidence.audits.texts.measures import About, Measure, mean_of
+from app.evidence.audits.texts.references import against_references, has_meteor
+from app.evidence.audits.texts.scorers import from_scorer
+from app.evidence.audits.tokens import has_unspaced_script
+from app.evidence.audits.wording import amount, chance, share
+from app.evidence.extras import INSTALL_MODELS
+from app.evidence.intervals import (
     FEWEST_TO_JUDGE,
     SIGNIFICANCE,
     Floats,
@@ -18,13 +25,6 @@ from app.evidence.audits.intervals import (
     percentiles,
     resampled_sums,
 )
-from app.evidence.audits.texts.lexicon import honest
-from app.evidence.audits.texts.measures import About, Measure, mean_of
-from app.evidence.audits.texts.references import against_references, has_meteor
-from app.evidence.audits.texts.scorers import from_scorer
-from app.evidence.audits.tokens import has_unspaced_script
-from app.evidence.audits.wording import amount, chance, share
-from app.evidence.extras import INSTALL_MODELS
 from app.evidence.report import Figures, Report
 from app.evidence.run import Run
 from app.tables.spelling import counted, shortened

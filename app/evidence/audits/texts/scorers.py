@@ -9,8 +9,8 @@ lazy import torch
 
 from app.errors import InputError
 from app.evidence.audits.bertscore import bertscore, embed
-from app.evidence.audits.intervals import Floats
 from app.evidence.audits.texts.measures import About, Measure, mean_of
+from app.evidence.intervals import Floats
 from app.evidence.pretrained import load_config, load_model, load_tokenizer, token_limit
 from app.evidence.run import Run
 from app.tables.spelling import counted, label_key, listed

@@ -100,5 +100,6 @@ WATERMARK = Computed(
         ),
     ),
     function="app.evidence.audits.watermark.report:compute",
+    calibration="app.evidence.audits.watermark.calibration:CALIBRATION",
     hide_texts=_hide_names,
 )

@@ -7,9 +7,9 @@ from collections import Counter
 
 from app.errors import InputError
 from app.evidence.audits.columns import names, stored
-from app.evidence.audits.intervals import Interval, wilson
 from app.evidence.audits.watermark.detection import Watermark
 from app.evidence.audits.wording import amount, share
+from app.evidence.intervals import Interval, wilson
 from app.evidence.pretrained import load_config, load_tokenizer
 from app.evidence.report import Figures, Report
 from app.evidence.run import Run

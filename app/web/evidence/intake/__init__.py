@@ -14,9 +14,9 @@ from app.web.core.guard import actor
 from app.web.core.rendering import render_proposal, send_download
 from app.web.evidence.intake.form import setup_form
 from app.workflow.core.access import Right, authorize
-from app.workflow.evidence import intake
+from app.workflow.evidence import intake, setups
 from app.workflow.evidence.computations import computed_kind, start_computation
-from app.workflow.evidence.intake import Setup
+from app.workflow.evidence.setups import Setup
 from app.workflow.proposals.revisions import artifact_of
 from app.workflow.proposals.uploads import uploads_of
 
@@ -30,19 +30,19 @@ def edit(number: int, artifact_id: int) -> ResponseReturnValue:
     access = authorize(actor(), number, Right.EDIT)
     artifact = artifact_of(access, artifact_id)
     kind = computed_kind(artifact)
-    saved = intake.saved_setup(access, artifact)
+    saved = setups.saved_setup(access, artifact)
     setup = intake.with_proposals(access, kind, saved)
     tables = intake.tables_of(access, kind, setup)
 
     def load() -> Setup:
         # Proposing reads the tables, and so is not done again under the lock.
-        now = intake.saved_setup(access, artifact)
+        now = setups.saved_setup(access, artifact)
         return setup if now == saved else now
 
     form = setup_form(tables, setup, uploads_of(access, Purpose.TABLE), load)
 
     def save() -> None:
-        intake.save_setup(actor(), number, artifact_id, form.chosen_setup())
+        setups.save_setup(actor(), number, artifact_id, form.chosen_setup())
 
     def action() -> str:
         chosen = form.chosen_setup()

@@ -20,7 +20,8 @@ from app.web.core.forms import EditForm, with_fields
 from app.web.core.uploads import proposal_file
 from app.web.evidence.intake.controls import control_for, data_for, value_in
 from app.workflow.evidence.computations import Chosen
-from app.workflow.evidence.intake import Setup, is_readable
+from app.workflow.evidence.intake import is_readable
+from app.workflow.evidence.setups import Setup
 
 _LAYOUTS = [
     SelectChoice(Layout.LONG, "One row for each label"),

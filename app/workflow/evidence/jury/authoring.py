@@ -19,7 +19,7 @@ from app.tables.spelling import counted
 from app.workflow.core.access import Access, Right, authorize
 from app.workflow.core.history import record_writing
 from app.workflow.core.tags import Tag
-from app.workflow.evidence import intake
+from app.workflow.evidence import intake, setups
 from app.workflow.evidence.computations import start_computation, state_unmeasured
 from app.workflow.evidence.jury.queries import answer_to
 from app.workflow.proposals.draft_states import keep_state
@@ -99,16 +99,16 @@ def saved_like(artifact: Artifact, written: Composition | Plan) -> Composition |
     return saved_plan(artifact) if isinstance(written, Plan) else saved_composition(artifact)
 
 
-def ready_setup(access: Access, artifact: Artifact) -> intake.Setup | None:
+def ready_setup(access: Access, artifact: Artifact) -> setups.Setup | None:
     """The files and columns to compute from, once complete. Call this outside any transaction."""
-    setup = intake.with_proposals(access, JURY, intake.saved_setup(access, artifact))
+    setup = intake.with_proposals(access, JURY, setups.saved_setup(access, artifact))
     tables = intake.tables_of(access, JURY, setup)
     if intake.problems_of(tables, setup):
         return None
-    return intake.Setup(inputs=setup.inputs, options=intake.options_to_run(tables, setup))
+    return setups.Setup(inputs=setup.inputs, options=intake.options_to_run(tables, setup))
 
 
-def roster_of(access: Access, setup: intake.Setup) -> Roster:
+def roster_of(access: Access, setup: setups.Setup) -> Roster:
     sources = {}
     for name, chosen in setup.inputs.items():
         upload = get_upload(access, chosen.upload_id)
@@ -140,7 +140,7 @@ def compute_jury(
     actor: User,
     number: int,
     artifact_id: int,
-    setup: intake.Setup,
+    setup: setups.Setup,
     composition: Composition,
 ) -> None:
     save_jury(actor, number, artifact_id, composition)

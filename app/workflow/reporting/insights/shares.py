@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-lazy from app.evidence.audits.intervals import wilson
+lazy from app.evidence.intervals import wilson
 
 
 @dataclass(frozen=True)

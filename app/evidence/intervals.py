@@ -1,4 +1,4 @@
-"""The 95% intervals that the audits share."""
+"""The 95% intervals that the computed kinds share."""
 
 import math
 from statistics import NormalDist
