@@ -3,9 +3,11 @@
 from collections.abc import Collection, Sequence
 
 from app.errors import InputError
+from app.evidence.options import KEEP_LABEL
 from app.evidence.run import Run
 from app.tables import spelling
 from app.tables.table import Table
+from app.tables.usual_names import ASSIGNMENT_STATUS
 
 # Only for these is the positive label, which comes first, beyond doubt.
 ASSUMED_PAIRS = (("1", "0"), ("yes", "no"), ("true", "false"))
@@ -14,7 +16,30 @@ _MOST_LISTED = 12
 
 def usable_labels(run: Run, table: Table) -> Table:
     """The rows that hold an annotator's label on an item. The notes count the others."""
-    return table.without_blanks(*(run.options[role] for role in ("label", "item", "annotator")))
+    if table.find(ASSIGNMENT_STATUS):
+        is_rejected = table.labels(ASSIGNMENT_STATUS) == "rejected"
+        table = table.without(is_rejected, "rejected on Mechanical Turk")
+    table = without_missing(run, table, run.options["label"])
+    return table.without_blanks(
+        *(run.options[role] for role in ("item", "annotator") if role in run.options)
+    )
+
+
+def without_missing(run: Run, table: Table, *columns: str) -> Table:
+    """Leave out, and count, rows with a blank or NA in a column of labels, answers or scores.
+
+    Not for ids or groups, where NA may be a name.
+    """
+    for column in columns:
+        table = table.without_blanks(column)
+        reason = f"with NA or the like under “{table.text(column).name}”"
+        table = table.without(table.missing(column, kept_labels(run)), reason)
+    return table
+
+
+def kept_labels(run: Run) -> list[str]:
+    """A label that the user has named is meant as one, even if it is NA."""
+    return [*run.options.get(KEEP_LABEL.name, ()), *run.options.get("positive", ())]
 
 
 def label_values(table: Table, column: str) -> set[str]:

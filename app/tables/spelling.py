@@ -7,6 +7,8 @@ import unicodedata
 _NUMBER = re.compile(r"[+-]?(?![1-9]\d{0,2},\d{3}$)(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,2})?", re.ASCII)
 _LONGEST_NUMBER = 32
 _QUOTED_LENGTH = 60
+# What R, pandas, databases and Excel write for a missing value, as `label_key` spells it.
+MISSING = frozenset({"na", "n/a", "nan", "null", "#n/a"})
 
 
 def name_key(name: str) -> str:

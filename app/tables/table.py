@@ -1,12 +1,13 @@
 """A table of text cells, and the ways to read a column as ids, labels or numbers."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 import polars as pl
 
 from app.errors import InputError
 from app.tables.numbers import read_numbers
-from app.tables.spelling import counted, label_key, listed, name_key, shortened
+from app.tables.spelling import MISSING, counted, label_key, listed, name_key, shortened
 
 _ROWS_NAMED = 5
 
@@ -67,6 +68,19 @@ class Table:
         spellings = {value: label_key(value) for value in cells.drop_nulls().unique()}
         changed = {value: key for value, key in spellings.items() if value != key}
         return cells.replace(changed) if changed else cells
+
+    def missing(self, column: str, keep: Collection[str] = ()) -> pl.Series:
+        """Which cells say NA or the like, other than the values in `keep`."""
+        cells = self.text(column)
+        marks = MISSING.difference(map(label_key, keep))
+        short = cells.filter(cells.str.len_bytes() <= max(map(len, MISSING))).unique()
+        return cells.is_in([each for each in short if each.casefold() in marks]).fill_null(False)
+
+    def with_missing_as_blank(self, column: str, keep: Collection[str] = ()) -> Table:
+        missing = self.missing(column, keep)
+        if not missing.any():
+            return self
+        return replace(self, cells=self.cells.with_columns(self.text(column).set(missing, None)))
 
     def spellings(self, column: str) -> dict[str, str]:
         """For each value that `labels` gives, the way that the table most often writes it."""

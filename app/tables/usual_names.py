@@ -19,6 +19,8 @@ _BY_ROLE = {
     "group": "gender sex race ethnicity ethnicitysimplified agegroup age nationality religion "
     "education",
 }
+# Where Mechanical Turk says whether the requester approved or rejected a worker's answers.
+ASSIGNMENT_STATUS = "AssignmentStatus"
 # Columns in which survey tools describe a response.
 _ABOUT_A_RESPONSE = (
     "timestamp startdate enddate recordeddate status progress finished durationinseconds duration "

@@ -10,7 +10,7 @@ from app.tables.limits import check_shape
 from app.tables.source import Layout, Roles
 from app.tables.spelling import counted, label_key, name_key, shortened
 from app.tables.table import Table
-from app.tables.usual_names import describes_a_row, likeness
+from app.tables.usual_names import ASSIGNMENT_STATUS, describes_a_row, likeness
 
 _COMPARED_LABELS = 1_000
 # A label counts as shared if it is in this share of the columns that the most widespread one is in.
@@ -22,7 +22,7 @@ def melt(table: Table, layout: Layout, roles: Roles) -> Table:
     row_role, row_name = ("item", roles.item) if by_item else ("annotator", roles.annotator)
     heading_name = roles.annotator if by_item else roles.item
     key = key_column(table, row_role) if row_name == row_role else table.text(row_name).name
-    asked_for = {key, *filter(None, map(table.find, roles.names))}
+    asked_for = {key, *filter(None, map(table.find, (*roles.names, ASSIGNMENT_STATUS)))}
     ignored = {table.text(name).name for name in roles.ignored}
     others = [name for name in table.cells.columns if name not in asked_for]
     melted = label_columns(table, [name for name in others if name not in ignored])

@@ -159,8 +159,9 @@ def _classes(run: Run, table: Table, *, needs_positive: bool) -> Classes:
 def _output_of_each_row(
     items: pl.Series, output: Output, classes: Classes, notes: list[str]
 ) -> pl.Series:
-    table = output.table
-    values = table.numbers(output.column) if output.kind == "scores" else _chosen(output, classes)
+    column = output.column
+    table = output.table.with_missing_as_blank(column, keep=classes.numbers)
+    values = table.numbers(column) if output.kind == "scores" else _chosen(table, column, classes)
     by_item = table.one_per(output.item_column, values)
     labelled = items.to_frame("key")
     outputs = labelled.join(by_item, on="key", how="left", maintain_order="left")["value"]
@@ -178,11 +179,11 @@ def _output_of_each_row(
     return outputs
 
 
-def _chosen(output: Output, classes: Classes) -> pl.Series:
-    chosen = output.table.labels(output.column)
-    output.table.refuse(
+def _chosen(table: Table, column: str, classes: Classes) -> pl.Series:
+    chosen = table.labels(column)
+    table.refuse(
         ~chosen.is_in(list(classes.numbers)),
-        output.column,
+        column,
         f"is not one of the annotators' labels, which are {listed(classes.numbers)}",
     )
     return chosen.replace_strict(classes.numbers, default=None, return_dtype=pl.UInt32)

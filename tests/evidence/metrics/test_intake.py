@@ -3,10 +3,30 @@
 import pytest
 
 from app.errors import InputError
+from app.evidence.metrics import METRIC_REPORT
+from app.evidence.run import Run
+from app.tables.source import Layout, TableSource
 
 LABELS = "p,a,1; p,b,1; q,a,0; q,b,0"
 SCORED = "item,annotator,label,score"
 PREDICTED = "item,annotator,label,predicted"
+
+
+@pytest.fixture
+def compute(tmp_path):
+    """A report on whole files, with `; ` between their rows."""
+
+    def source(name, text, layout=Layout.LONG):
+        (tmp_path / name).write_text(text.replace("; ", "\n"))
+        return TableSource(tmp_path / name, name, layout=layout)
+
+    def report(labels, predictions=None, layout=Layout.LONG, **options):
+        sources = {"labels": source("labels.csv", labels, layout)}
+        if predictions:
+            sources["predictions"] = source("scores.csv", predictions)
+        return METRIC_REPORT.compute(Run(sources, METRIC_REPORT.settle(options)))
+
+    return report
 
 
 def test_blank_cells_are_counted_with_their_rows(report_on):
@@ -86,3 +106,61 @@ def test_bad_input_is_refused_with_its_cause(report_on, labels, options, message
     with pytest.raises(InputError) as refusal:
         report_on(labels, **options)
     assert message in str(refusal.value)
+
+
+def test_labels_that_mean_none_was_given_are_left_out_and_counted(report_on):
+    report = report_on(f"{LABELS}; p,c,NA; p,d,n/a; q,c,NaN; q,d,NULL; q,e,#N/A")
+    assert (report.labels, report.classes, report.rows_left_out) == (4, 2, 5)
+    assert report.notes == [
+        "labels.csv: left out 5 rows with NA or the like under “label” (rows 6, 7, 8, 9, 10)."
+    ]
+
+
+@pytest.mark.parametrize("option", ["keep_label", "positive"])
+def test_such_a_label_counts_once_it_is_named(report_on, option):
+    assert report_on(f"{LABELS}; p,c,NA; q,c,null", **{option: ["na"]}).labels == 5
+
+
+@pytest.mark.parametrize(
+    ("labels", "header", "layout"),
+    [
+        (
+            "p,a,1,Approved; p,b,1,Submitted; p,c,0,Rejected; q,a,0,Approved; q,b,0,Approved",
+            "item,annotator,label,AssignmentStatus",
+            Layout.LONG,
+        ),
+        (
+            "a,Approved,1,0; b,Submitted,1,0; c,Rejected,0,",
+            "WorkerId,AssignmentStatus,Answer.p,Answer.q",
+            Layout.ITEM_COLUMNS,
+        ),
+    ],
+)
+def test_work_that_was_rejected_on_mechanical_turk_is_left_out(compute, labels, header, layout):
+    report = compute(f"{header}; {labels}", layout=layout)
+    assert (report.labels, report.annotators) == (4, 2)
+    assert "rejected on Mechanical Turk (row 4)" in report.notes[-1]
+
+
+@pytest.mark.parametrize("header", [SCORED, PREDICTED])
+def test_an_output_of_na_is_no_prediction(report_on, header):
+    report = report_on("p,a,1,1; p,b,1,1; q,a,0,0; q,b,0,0; r,a,1,NA; r,b,0,nan", header)
+    assert report.items == 2
+    assert "left out 2 rows whose item has no prediction" in report.notes[0]
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("name", "columns"),
+    [
+        ("from-r.csv", {}),
+        ("mturk.csv", {"item": "Input.item", "annotator": "WorkerId", "label": "Answer.label"}),
+    ],
+)
+def test_real_exports_give_the_clean_files_result(compute, reference_data, name, columns):
+    labels, scores = (
+        (reference_data / "shapes" / each).read_text() for each in (name, "scores.csv")
+    )
+    report = compute(labels, scores, positive=["rude"], **columns)
+    assert (report.labels, report.rows_left_out) == (234, 12)
+    assert report.deconvolved.roc_auc == pytest.approx(0.7232, abs=1e-4)
