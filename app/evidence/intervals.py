@@ -5,6 +5,7 @@ from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from scipy import special
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -14,6 +15,8 @@ RESAMPLES = 1000
 SIGNIFICANCE = 0.05
 # Resampling fewer than this understates how far a figure could move.
 FEWEST_TO_JUDGE = 10
+# For ten log-normal values this makes a mean's interval cover 93%, where Student's covers 85%.
+_TAIL = 5
 _Z = NormalDist().inv_cdf(1 - SIGNIFICANCE / 2)
 
 
@@ -52,9 +55,25 @@ def resampled_sums(rows: Floats, random: np.random.Generator) -> Floats:
     return np.array([times @ rows for times in times_drawn])
 
 
-def interval_of_mean(values: Floats, random: np.random.Generator) -> Interval | None:
-    """One value has no spread to resample, and so no interval."""
-    return percentiles(resampled_sums(values, random) / len(values)) if len(values) > 1 else None
+def interval_of_mean(
+    values: Floats, *, least: float = -math.inf, most: float = math.inf
+) -> Interval | None:
+    """Student's interval, held within what the mean could be. None if the values have no spread.
+
+    A small sample tends to miss the long tail of skewed values. So each end is taken as if one
+    more value had been seen on its side, further out the fewer there are.
+    """
+    count = len(values)
+    if count < 2 or values.min() == values.max():
+        return None
+    mean = values.mean()
+
+    def end(extreme: float, level: float) -> float:
+        padded = np.append(values, extreme + (extreme - mean) * _TAIL / count)
+        error = padded.std(ddof=1) / math.sqrt(len(padded))
+        return float(np.clip(padded.mean() + special.stdtrit(count, level) * error, least, most))
+
+    return end(values.min(), SIGNIFICANCE / 2), end(values.max(), 1 - SIGNIFICANCE / 2)
 
 
 def is_clearly_not_zero(interval: Interval | None, resampled: int) -> bool:

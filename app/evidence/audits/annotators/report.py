@@ -93,7 +93,7 @@ def compute(run: Run) -> AnnotatorsReport:
         annotator_count=len(biases),
         comparisons=compared.height,
         mean_bias=biases.mean(),
-        interval=interval_of_mean(biases, random),
+        interval=interval_of_mean(biases, least=0),
         contrasts=_contrasts(compared, random),
         distribution=_distribution(biases),
         threshold=threshold,
@@ -149,7 +149,7 @@ def _contrasts(compared: pl.DataFrame, random: np.random.Generator) -> list[Cont
             variant=variant,
             annotators=len(means),
             mean_difference=round(float(np.mean(means)), _PLACES),
-            interval=interval_of_mean(np.array(means), random),
+            interval=interval_of_mean(np.array(means)),
         )
         for baseline, variant, means in leanings.head(MOST_GROUPS).iter_rows()
     ]

@@ -1,6 +1,5 @@
 """Fair abstractive summarisation (Zhang et al., NAACL 2024)."""
 
-import numpy as np
 import polars as pl
 
 from app.errors import InputError
@@ -90,7 +89,7 @@ def compute(run: Run) -> SummariesReport:
         uer=shortfalls.mean(),
         intervals={
             "bur": wilson(unfair, samples.height),
-            "uer": interval_of_mean(shortfalls, np.random.default_rng(run.seed)),
+            "uer": interval_of_mean(shortfalls, least=0, most=1),
         },
         fairness=fairness,
         encoder=encoder,
