@@ -1,9 +1,9 @@
 """A model card or datasheet, as it is stored and as the panel reads it."""
 
 import re
-from typing import Any
+from typing import Any, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from app.evidence.cards.forms import ABOUT_PEOPLE, Form, form_of
 from app.evidence.report import Evidence
@@ -96,8 +96,12 @@ class Card(BaseModel):
         return self.answer(ABOUT_PEOPLE).yes
 
     @property
-    def rows(self) -> list[Result]:
+    def claimed(self) -> list[Result]:
         return [row for row in self.results if not row.is_blank]
+
+    @property
+    def rows(self) -> list[Result]:
+        return self.claimed
 
     def answer(self, key: str) -> Answer:
         return self.answers.get(key, BLANK)
@@ -109,13 +113,24 @@ class ProposalCard(Card):
     originals: list[Original] = []
     # The metric reports that the team says measure this model, by artifact id.
     reports: list[int] = []
-    # The rows that were copied from a report. A row that is edited is no longer among them.
+    # Those of them whose figures it shows.
+    quoted: list[int] = []
+    # What those reports give, and their findings. A draft stores neither: see `with_measured`.
     measured: list[Result] = []
+    cautions: list[str] = []
+
+    @model_validator(mode="after")
+    def _part_copied_rows(self) -> Self:
+        """Release 0.1.0 copied a report's figures in among the team's own."""
+        if self.measured and not self.quoted:
+            copied = set(self.measured)
+            self.results = [row for row in self.results if row not in copied]
+            self.quoted = self.reports
+        return self
 
     @property
-    def claimed(self) -> list[Result]:
-        measured = set(self.measured)
-        return [row for row in self.rows if row not in measured]
+    def rows(self) -> list[Result]:
+        return self.claimed + self.measured
 
     @classmethod
     def of(cls, evidence: Evidence) -> ProposalCard:

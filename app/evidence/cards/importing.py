@@ -124,7 +124,7 @@ def apply[AnyCard: Card](
             leftovers.append(Leftover(heading=f"{label}, continued", text=overflow))
     if ABOUT_PEOPLE not in answers and _tells_of_people(reading):
         answers[ABOUT_PEOPLE] = Answer(yes=True)
-    rows, kept = set(card.results), set(card.unmapped)
+    rows, kept = set(card.rows), set(card.unmapped)
     # The same file may be imported again, to give a question to text that had none.
     placed = {passage.as_leftover() for passage in reading.passages if passage.questions}
     placed -= set(leftovers)
@@ -132,7 +132,7 @@ def apply[AnyCard: Card](
         update={
             "name": reading.name or card.name,
             "answers": answers,
-            "results": card.rows + [row for row in reading.results if row not in rows],
+            "results": card.claimed + [row for row in reading.results if row not in rows],
             "unmapped": [each for each in card.unmapped if each not in placed]
             + [each for each in leftovers if each not in kept],
             "metadata": card.metadata | reading.metadata,

@@ -66,6 +66,6 @@ def is_answered(card: Card, question: Question) -> bool:
     answer = card.answer(question.key)
     if question.yes_or_no:
         return answer.yes is not None
-    if question.key == RESULTS and any(row.is_figure for row in card.results):
+    if question.key == RESULTS and any(row.is_figure for row in card.rows):
         return True
     return not says_nothing(answer.text)

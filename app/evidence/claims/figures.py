@@ -6,11 +6,11 @@ from itertools import islice
 from typing import Any
 
 from app.evidence.cards.card import ProposalCard, Result
+from app.evidence.cards.measured import VIEW_NAMES, measured_rows
 from app.evidence.claims.groups import Group
 from app.evidence.metrics.result import METRIC_NAMES
 from app.evidence.report import Evidence
 
-_VIEWS = {"conventional": "against the majority", "deconvolved": "deconvolved"}
 # Tried in order, since "average precision" holds "precision".
 _SPELLINGS = {
     "average_precision": r"average[ _-]precision|au-?prc?|pr[ _-]auc|auc[ _-]pr|ap",
@@ -35,29 +35,6 @@ _VALUE_BEFORE = re.compile(rf"(?<![\w.]){_NUMBER}\** (?:test |overall |mean )?$"
 _MOST_CLAIMS = 3
 
 
-def measured_rows(report: Evidence) -> list[Result]:
-    """A report's figures as rows for a card: every metric overall, and each group's main one."""
-    result, provenance = report.result, report.provenance
-    if not (result and provenance):
-        return []
-    main = "roc_auc" if result["deconvolved"]["roc_auc"] is not None else "accuracy"
-    subjects = [("", result, tuple(METRIC_NAMES))]
-    for attribute, groups in result["groups"].items():
-        subjects += [(f"{name} ({attribute})", each, (main,)) for name, each in groups.items()]
-    return [
-        Result(
-            metric=f"{METRIC_NAMES[metric]}, {view_name}",
-            value=f"{figures[view][metric]:.3f}",
-            dataset=" ".join(provenance.inputs["labels"].name.split()),
-            group=" ".join(group.split()),
-        )
-        for group, figures, metrics in subjects
-        for metric in metrics
-        for view, view_name in _VIEWS.items()
-        if figures[view][metric] is not None
-    ]
-
-
 def compare_figures(card: ProposalCard, title: str, report: Evidence) -> Iterator[str]:
     if not report.result:
         return
@@ -72,7 +49,7 @@ def compare_figures(card: ProposalCard, title: str, report: Evidence) -> Iterato
             continue
         found = (
             f"{figures[view][metric]:.2f} {name}"
-            for view, name in _VIEWS.items()
+            for view, name in VIEW_NAMES.items()
             if figures[view][metric] is not None
         )
         where = f" on {claim.dataset}" if claim.dataset else ""

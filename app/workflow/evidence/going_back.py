@@ -113,5 +113,5 @@ def _open_points(access: Access) -> list[int]:
 
 def _card_texts(card: Card) -> dict[str, str]:
     answers = {each.label: str(card.answer(key)) for key, each in card.form.questions.items()}
-    rows = (", ".join(filter(None, dict(row).values())) for row in card.rows)
+    rows = (", ".join(filter(None, dict(row).values())) for row in card.claimed)
     return answers | {"Table of results": "\n".join(rows)}

@@ -1,9 +1,13 @@
 """Freezing the team's draft, and which revisions each person may read."""
 
+from functools import partial
+
 from sqlalchemy import Select, select, update
 from sqlalchemy.orm.attributes import set_committed_value
 
 from app.errors import NotFound
+from app.evidence.cards import MODEL_CARD
+from app.evidence.cards.measured import with_measured
 from app.evidence.registry import COMPUTED, KINDS
 from app.evidence.report import Evidence
 from app.models.accounts import User
@@ -53,7 +57,14 @@ def evidence_in(artifact: Artifact) -> Evidence:
         evidence.result = KINDS[artifact.kind].without_texts(computation.result)
         evidence.provenance = computation.provenance.without(COMPUTED[artifact.kind].secrets)
         evidence.outputs = computation.outputs
+    if artifact.kind == MODEL_CARD.key:
+        evidence.content = with_measured(artifact.content, partial(_supplied_beside, artifact))
     return evidence
+
+
+def _supplied_beside(artifact: Artifact, other_id: int) -> Evidence | None:
+    supplied = (each for each in live_artifacts(artifact.proposal) if each.supplied)
+    return next((evidence_in(each) for each in supplied if each.id == other_id), None)
 
 
 def freeze_draft(proposal: Proposal) -> Content:

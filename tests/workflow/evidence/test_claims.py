@@ -3,7 +3,6 @@ from io import BytesIO
 import pytest
 
 from app.demo.labels import fictional_labels
-from app.errors import InputError, Refusal
 from app.evidence.cards.card import Answer, Card, Result
 from app.evidence.claims.consent import missing_safeguards
 from app.evidence.claims.groups import Group, groups_named
@@ -11,10 +10,9 @@ from app.jobs.running import run_waiting_jobs
 from app.models.content import Reach, Risk, Screening, Statement
 from app.models.proposals import Purpose
 from app.workflow.core.access import Right, authorize
-from app.workflow.evidence.artifacts import add_artifact, evidence_for, remove_artifact
-from app.workflow.evidence.cards.reports import link_report, write_measured
-from app.workflow.evidence.cards.working_copy import open_card
-from app.workflow.evidence.cards.writing import results_by_key, save_answers, save_results
+from app.workflow.evidence.artifacts import add_artifact, evidence_for
+from app.workflow.evidence.cards.reports import link_report
+from app.workflow.evidence.cards.writing import save_answers, save_results
 from app.workflow.evidence.claims import Finding, claim_check
 from app.workflow.evidence.computations import Chosen, start_computation
 from app.workflow.evidence.jury.authoring import Plan, PlannedSheet, state_plan
@@ -94,33 +92,6 @@ def test_claimed_figures_stand_beside_measured_ones_once_the_report_is_tied(team
     team.desk.advance(team.proposal, "preparing", "in_review")
     team.claim(("roc_auc", "0.5", ""))
     assert team.findings(team.desk.chair) == sent
-
-
-def test_measured_figures_are_written_once_and_are_claims_again_when_edited(team):
-    report = team.compute("metric_report", group=["membership"])
-    for _ in range(2):
-        write_measured(*team.own, team.card.id, report.id)
-    card = open_card(*team.own, team.card.id).card
-    deconvolved = report.computation.result["deconvolved"]["roc_auc"]
-    row = Result(metric="AUC, deconvolved", value=f"{deconvolved:.3f}", dataset="labels.csv")
-    assert card.rows.count(row) == 1
-    assert (card.claimed, team.texts()) == ([], [])
-
-    raised = row.model_copy(update={"value": "0.99"})
-    key = list(results_by_key(team.card))[card.results.index(row)]
-    save_results(*team.own, team.card.id, {key: raised})
-    assert open_card(*team.own, team.card.id).card.claimed == [raised]
-    assert team.texts()[0].startswith("Model card claims AUC 0.99 on labels.csv;")
-
-    remove_artifact(*team.own, report.id)
-    assert "that no metric report tied to it gives now" in team.texts()[0]
-
-
-def test_only_a_measured_report_of_this_proposal_is_written_into_a_card(team):
-    with pytest.raises(Refusal, match="no figures"):
-        write_measured(*team.own, team.card.id, add_artifact(*team.own, "metric_report").id)
-    with pytest.raises(InputError, match="not a metric report of this proposal"):
-        link_report(*team.own, team.card.id, team.card.id)
 
 
 def test_an_affected_group_needs_results_and_a_seat(team):

@@ -13,7 +13,8 @@ from app.evidence.cards.reading.own import FORMAT
 
 
 def to_json(card: Card) -> str:
-    portable = card.model_dump(mode="json", include=set(Card.model_fields))
+    whole = card.model_copy(update={"results": card.rows})
+    portable = whole.model_dump(mode="json", include=set(Card.model_fields))
     return json.dumps({"format": FORMAT, **portable}, ensure_ascii=False, indent=2) + "\n"
 
 

@@ -45,6 +45,7 @@ def edit(number: int, artifact_id: int) -> ResponseReturnValue:
         form=form,
         others=imports.other_cards(copy),
         reports=reports.reports_for(copy),
+        has_figures=reports.has_figures,
     )
 
 
@@ -68,4 +69,4 @@ def write_measured(number: int, artifact_id: int, report_id: int) -> ResponseRet
         reports.write_measured(actor(), number, artifact_id, report_id)
         return card_url(copy)
 
-    return act(action, "The measured figures are now in the card's table of results.")
+    return act(action, "The card now shows the report's figures, and follows any change to them.")

@@ -81,7 +81,9 @@ def upload_other_card(actor: User, number: int, artifact_id: int, source_id: int
     sources = {each.id: each for each in other_cards(open_card(actor, number, artifact_id))}
     if (source := sources.get(source_id)) is None:
         raise InputError("Choose one of your own cards.", field="source")
-    text = to_json(open_card(actor, source.proposal_id, source.id).card)
+    card = open_card(actor, source.proposal_id, source.id).card
+    # What was measured for another proposal could not follow its report here.
+    text = to_json(card.model_copy(update={"measured": []}))
     name = f"{source.title.replace('/', ' ')} of {source.proposal.reference}.json"
     return upload_file(actor, number, Purpose.CARD, name, BytesIO(text.encode()))
 

@@ -2,7 +2,7 @@
 
 from app.errors import InputError, Refusal
 from app.evidence.cards import MODEL_CARD
-from app.evidence.claims.figures import measured_rows
+from app.evidence.cards.measured import measured_rows
 from app.evidence.metrics import METRIC_REPORT
 from app.models.accounts import User
 from app.models.evidence import Artifact
@@ -19,6 +19,10 @@ def reports_for(copy: WorkingCopy) -> list[Artifact]:
     return [each for each in live_artifacts(copy.access.proposal) if each.kind == METRIC_REPORT.key]
 
 
+def has_figures(report: Artifact) -> bool:
+    return report.supplied and bool(measured_rows(evidence_in(report)))
+
+
 @operation
 def link_report(
     actor: User, number: int, artifact_id: int, report_id: int, *, is_linked: bool = True
@@ -26,7 +30,8 @@ def link_report(
     copy = open_card(actor, number, artifact_id)
     report = _report(copy, report_id)
     reports = {*copy.card.reports, report_id} if is_linked else {*copy.card.reports} - {report_id}
-    copy.store(copy.card.model_copy(update={"reports": sorted(reports)}))
+    quoted = [each for each in copy.card.quoted if each in reports]
+    copy.store(copy.card.model_copy(update={"reports": sorted(reports), "quoted": quoted}))
     verb = "measures" if is_linked else "does not measure"
     summary = f"Said that {report.title} {verb} the model of {copy.artifact.title}"
     record(copy.access, Tag.CARD_LINKED, summary)
@@ -34,23 +39,13 @@ def link_report(
 
 @operation
 def write_measured(actor: User, number: int, artifact_id: int, report_id: int) -> None:
-    """Add a report's figures, in place of those written before. Claimed rows stay."""
+    """From now on the card shows whatever the report gives. Claimed rows stay."""
     copy = open_card(actor, number, artifact_id)
     card, report = copy.card, _report(copy, report_id)
-    if not (fresh := measured_rows(evidence_in(report))):
+    if not has_figures(report):
         raise Refusal(f"{report.title} has no figures of a model that were measured here yet.")
-    reports = sorted({*card.reports, report_id})
-    current = {
-        row
-        for each in reports_for(copy)
-        if each.id in reports
-        for row in measured_rows(evidence_in(each))
-    }
-    outdated = set(card.measured) - current
-    results = list(dict.fromkeys([*(row for row in card.rows if row not in outdated), *fresh]))
-    measured = list(dict.fromkeys([*card.measured, *fresh]))
-    changes = {"results": results, "measured": measured, "reports": reports}
-    copy.store(card.model_copy(update=changes))
+    reports, quoted = (sorted({*ids, report_id}) for ids in (card.reports, card.quoted))
+    copy.store(card.model_copy(update={"reports": reports, "quoted": quoted}))
     summary = f"Wrote the figures of {report.title} into {copy.artifact.title}"
     record(copy.access, Tag.CARD_MEASURED, summary)
 

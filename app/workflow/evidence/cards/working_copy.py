@@ -11,10 +11,11 @@ from app.models.evidence import Artifact
 from app.workflow.core.access import Access, Right, authorize
 from app.workflow.evidence.artifacts import restate
 from app.workflow.proposals.draft_states import keep_state
-from app.workflow.proposals.revisions import artifact_of
+from app.workflow.proposals.revisions import artifact_of, evidence_in
 
 # The name under which earlier states of a card are kept, and the fields that they hold.
 CARD_PART, _WRITTEN = "card", {"kind", "answers", "results"}
+_DERIVED = {"measured", "cautions"}
 
 
 @dataclass
@@ -27,11 +28,9 @@ class WorkingCopy:
         artifact = self.artifact
         before, after = (each.model_dump(include=_WRITTEN) for each in (self.card, card))
         keep_state(self.access, CARD_PART, before, after, artifact)
-        rows = set(card.results)
-        measured = [row for row in card.measured if row in rows]
-        self.card = card.model_copy(update={"measured": measured})
-        artifact.content = self.card.model_dump(mode="json", exclude_defaults=True)
-        progress = progress_of(card)
+        artifact.content = card.model_dump(mode="json", exclude=_DERIVED, exclude_defaults=True)
+        self.card = card_in(artifact)
+        progress = progress_of(self.card)
         restate(artifact, supplied=progress.is_complete, summary=progress.summary)
 
 
@@ -44,4 +43,4 @@ def open_card(actor: User, number: int, artifact_id: int) -> WorkingCopy:
 
 
 def card_in(artifact: Artifact) -> ProposalCard:
-    return ProposalCard.model_validate({**artifact.content, "kind": artifact.kind})
+    return ProposalCard.of(evidence_in(artifact))
