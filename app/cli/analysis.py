@@ -10,7 +10,7 @@ import click
 
 from app.errors import InputError
 from app.evidence.kinds import Computed
-from app.evidence.options import Input, Option
+from app.evidence.options import Choice, Input, Option
 from app.evidence.report import Evidence, InputRecord, Provenance, Report
 from app.services.digests import digest_of_file
 from app.tables.source import Layout, TableSource
@@ -88,7 +88,9 @@ def _for_option(option: Option) -> click.Parameter:
     return click.Option(
         [_flag(option.name)],
         multiple=option.repeatable,
-        metavar=type(option).__name__.upper(),
+        metavar=f"[{'|'.join(option.choices)}]"
+        if isinstance(option, Choice)
+        else type(option).__name__.upper(),
         help=(option.help or f"{option.label}.") + default,
     )
 

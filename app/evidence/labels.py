@@ -3,7 +3,8 @@
 from collections.abc import Collection, Sequence
 
 from app.errors import InputError
-from app.evidence.options import KEEP_LABEL
+from app.evidence.doubts import check_labels
+from app.evidence.options import CONFIRM, KEEP_LABEL
 from app.evidence.run import Run
 from app.tables import spelling
 from app.tables.table import Table
@@ -20,9 +21,11 @@ def usable_labels(run: Run, table: Table) -> Table:
         is_rejected = table.labels(ASSIGNMENT_STATUS) == "rejected"
         table = table.without(is_rejected, "rejected on Mechanical Turk")
     table = without_missing(run, table, run.options["label"])
-    return table.without_blanks(
-        *(run.options[role] for role in ("item", "annotator") if role in run.options)
-    )
+    ids = (run.options[role] for role in ("item", "annotator") if role in run.options)
+    table = table.without_blanks(*ids)
+    if CONFIRM.name in run.options:
+        check_labels(run, table)
+    return table
 
 
 def without_missing(run: Run, table: Table, *columns: str) -> Table:

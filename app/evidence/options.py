@@ -132,3 +132,16 @@ KEEP_LABEL = Values(
     help="NA, N/A, NaN and null mean that no label was given, unless you name them here.",
     column="label",
 )
+# And this, as the way through when `doubts.py` is wrong about a table.
+CONFIRM = Choice(
+    name="confirm",
+    label="Confirm a table that was refused",
+    help="Only where the refusal was mistaken. The report says what you confirmed.",
+    choices={
+        "annotators": "Annotators: every cell of this wide table is one person's label",
+        "labels": "Labels: one that holds a comma is a single label, not a list of tags",
+        "repeats": "Repeats: an annotator's rows on one item all answer the same question",
+    },
+    repeatable=True,
+    listed=False,
+)

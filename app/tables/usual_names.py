@@ -13,7 +13,7 @@ _BY_ROLE = {
     "label": "rating annotation answer response judgement judgment choice choices vote class "
     "category sentiment",
     "score": "modelscore probability prob confidence predictedprobability yscore yprob",
-    "predicted": "prediction predictedlabel predictedclass pred ypred",
+    "predicted": "prediction predictedlabel predictedclass predlabel predclass pred ypred",
     "truth": "groundtruth gold goldlabel truelabel ytrue actual outcome target label",
     "text": "comment commenttext sentence content tweet post utterance body message",
     "group": "gender sex race ethnicity ethnicitysimplified agegroup age nationality religion "
@@ -28,6 +28,12 @@ _ABOUT_A_RESPONSE = (
     "externalreference recipientemail email studyid sessionid attentioncheck round notes"
 )
 _ABOUT_A_ROW = frozenset(" ".join([*_BY_ROLE, *_BY_ROLE.values(), _ABOUT_A_RESPONSE]).split())
+_RIGHT_ANSWERS = re.compile(
+    r"(is|answer|label)?(correct|right|gold(en)?|(ground)?truth|true(?=.)|key|solution|expected"
+    r"|reference|majority|consensus|adjudicated|aggregated?|final|mean|average|median)"
+    r"(standard|answer|label|response|class|rating|vote|value|key)*s?"
+)
+_TALLY = re.compile(r"\b(total|votes|counts?|share|percent|raters|annotators)\b|^n(um)? \D")
 # Mechanical Turk puts these before the requester's own names.
 _PREFIX = re.compile(r"^(input|answer)\.", re.IGNORECASE)
 
@@ -49,6 +55,15 @@ def likeness(column: str, role: str, synonyms: Sequence[str] = ()) -> float:
 
 def describes_a_row(column: str) -> bool:
     return _bare(column) in _ABOUT_A_ROW
+
+
+def names_right_answers(column: str) -> bool:
+    """Or any other answer that is no one person's, such as the majority's."""
+    return bool(_RIGHT_ANSWERS.fullmatch(_bare(column)))
+
+
+def names_a_tally(column: str) -> bool:
+    return bool(_TALLY.search(column.casefold().replace("_", " ")))
 
 
 def _bare(name: str) -> str:

@@ -1,7 +1,9 @@
 """The deconvolved metric report, after Gordon, Zhou, Patel, Hashimoto and Bernstein (CHI 2021)."""
 
+from dataclasses import replace
+
 from app.evidence.kinds import Computed
-from app.evidence.options import KEEP_LABEL, Column, Input, Number, Values
+from app.evidence.options import CONFIRM, KEEP_LABEL, Column, Input, Number, Values
 
 METRIC_REPORT = Computed(
     key="metric_report",
@@ -67,8 +69,8 @@ METRIC_REPORT = Computed(
         Number(
             name="threshold",
             label="Threshold",
-            help="A score of this or more counts as positive.",
-            default=0.5,
+            help="A score of this or more counts as positive. For scores from 0 to 1 it is 0.5 "
+            "unless you say otherwise.",
             listed=False,
         ),
         Column(
@@ -85,11 +87,20 @@ METRIC_REPORT = Computed(
             minimum=0,
             maximum=1,
         ),
+        replace(
+            CONFIRM,
+            choices={
+                **CONFIRM.choices,
+                "classes": "Classes: each number stands for a class, not for a point on a scale",
+                "score": "Score: it is higher for likelier positives, whichever class was chosen",
+            },
+        ),
     ),
     alternatives=(("metrics.claim", "Our data cannot leave our site"),),
     function="app.evidence.metrics.report:compute",
     calibration="app.evidence.metrics.calibration:CALIBRATION",
     method_version=2,
     size=("items", "item"),
+    model_key="predictions",
     view="app.evidence.metrics.view:values",
 )

@@ -1,13 +1,16 @@
 """From the user's tables to numbered items and classes, counting what is left out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import polars as pl
 
 from app.errors import InputError
+from app.evidence.audits.columns import threshold_for
+from app.evidence.doubts import check_classes, check_score
 from app.evidence.labels import assumed_pair, label_values, listed, positive_labels, usable_labels
 from app.evidence.metrics.result import MAX_CLASSES
+from app.evidence.outputs import class_columns, column_for_positive
 from app.evidence.run import Run
 from app.tables.spelling import counted
 from app.tables.table import Table
@@ -63,12 +66,14 @@ def read_labelled(run: Run) -> Labelled:
     notes: list[str] = []
     output = _find_output(run, table, notes)
     classes = _classes(run, usable, needs_positive=bool(output and output.kind == "scores"))
-    outputs = {}
+    outputs, threshold = {}, None
     labels, items = usable.cells.height, usable.text(item).n_unique()
     if output:
-        given = _output_of_each_row(usable.text(item), output, classes, notes)
+        given = _output_of_each_row(run, usable.text(item), output, classes, notes)
         usable = usable.without(given.is_null(), "whose item has no prediction")
         outputs = {"output": given.drop_nulls()}
+        if output.kind == "scores":
+            threshold = _threshold(run, outputs["output"])
     rows = pl.DataFrame(
         {
             "item": usable.text(item).rank("dense") - 1,
@@ -88,7 +93,7 @@ def read_labelled(run: Run) -> Labelled:
         rows=rows,
         classes=classes,
         predictions=output.kind if output else None,
-        threshold=run.options["threshold"] if output and output.kind == "scores" else None,
+        threshold=threshold,
         usable_labels=labels,
         usable_items=items,
         notes=usable.notes + notes,
@@ -120,13 +125,28 @@ def _find_output(run: Run, labels: Table, notes: list[str]) -> Output | None:
         return Output(table, item_column, column, "scores")
     if column := chosen("predicted"):
         return Output(table, item_column, column, "labels")
-    if table is not labels:
+    if table is labels:
+        return None
+    values = label_values(labels, run.options["label"])
+    positive = run.options["positive"] or (assumed_pair(values) or ())[:1]
+    likeliest = column_for_positive(class_columns(table.cells.columns, values), positive, values)
+    raise InputError(
+        f"Say which column of {table.name} holds the model's score (--score) or its predicted "
+        f"label (--predicted). Its columns are {listed(table.cells.columns)}."
+        + (f" Of these, {listed([likeliest])} looks like the score." if likeliest else ""),
+        field="score",
+    )
+
+
+def _threshold(run: Run, scores: pl.Series) -> float:
+    if (threshold := threshold_for(scores, run.options["threshold"])) is None:
+        values = scores.to_numpy()
         raise InputError(
-            f"Say which column of {table.name} holds the model's score (--score) or its predicted "
-            f"label (--predicted). Its columns are {listed(table.cells.columns)}.",
-            field="score",
+            f"The scores run from {values.min():g} to {values.max():g}. Say from which one the "
+            "model's answer is positive (--threshold).",
+            field="threshold",
         )
-    return None
+    return threshold
 
 
 def _classes(run: Run, table: Table, *, needs_positive: bool) -> Classes:
@@ -139,6 +159,7 @@ def _classes(run: Run, table: Table, *, needs_positive: bool) -> Classes:
         )
     values = label_values(table, column)
     pair = assumed_pair(values)
+    check_classes(run, table)
     if run.options["positive"] or needs_positive or pair:
         positive = positive_labels(table, column, run.options["positive"])
         known = values.union(positive, pair or ())
@@ -157,11 +178,13 @@ def _classes(run: Run, table: Table, *, needs_positive: bool) -> Classes:
 
 
 def _output_of_each_row(
-    items: pl.Series, output: Output, classes: Classes, notes: list[str]
+    run: Run, items: pl.Series, output: Output, classes: Classes, notes: list[str]
 ) -> pl.Series:
     column = output.column
     table = output.table.with_missing_as_blank(column, keep=classes.numbers)
     values = table.numbers(column) if output.kind == "scores" else _chosen(table, column, classes)
+    if output.kind == "scores":
+        check_score(run, replace(table, notes=notes), values, classes.numbers)
     by_item = table.one_per(output.item_column, values)
     labelled = items.to_frame("key")
     outputs = labelled.join(by_item, on="key", how="left", maintain_order="left")["value"]

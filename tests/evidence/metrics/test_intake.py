@@ -1,9 +1,12 @@
 """Labels and predictions as they really come: nothing is dropped or guessed in silence."""
 
+from random import Random
+
 import pytest
 
 from app.errors import InputError
 from app.evidence.metrics import METRIC_REPORT
+from app.evidence.metrics.intake import read_labelled
 from app.evidence.run import Run
 from app.tables.source import Layout, TableSource
 
@@ -13,20 +16,31 @@ PREDICTED = "item,annotator,label,predicted"
 
 
 @pytest.fixture
-def compute(tmp_path):
-    """A report on whole files, with `; ` between their rows."""
+def run_on(tmp_path):
+    """Takes whole files, with `; ` between their rows."""
 
     def source(name, text, layout=Layout.LONG):
         (tmp_path / name).write_text(text.replace("; ", "\n"))
         return TableSource(tmp_path / name, name, layout=layout)
 
-    def report(labels, predictions=None, layout=Layout.LONG, **options):
+    def run(labels, predictions=None, layout=Layout.LONG, **given):
         sources = {"labels": source("labels.csv", labels, layout)}
         if predictions:
             sources["predictions"] = source("scores.csv", predictions)
-        return METRIC_REPORT.compute(Run(sources, METRIC_REPORT.settle(options)))
+        options = METRIC_REPORT.settle(given)
+        return Run(sources, options, roles=METRIC_REPORT.roles(options))
 
-    return report
+    return run
+
+
+@pytest.fixture
+def compute(run_on):
+    return lambda *files, **options: METRIC_REPORT.compute(run_on(*files, **options))
+
+
+@pytest.fixture
+def read(run_on):
+    return lambda *files, **options: read_labelled(run_on(*files, **options))
 
 
 def test_blank_cells_are_counted_with_their_rows(report_on):
@@ -164,3 +178,163 @@ def test_real_exports_give_the_clean_files_result(compute, reference_data, name,
     report = compute(labels, scores, positive=["rude"], **columns)
     assert (report.labels, report.rows_left_out) == (234, 12)
     assert report.deconvolved.roc_auc == pytest.approx(0.7232, abs=1e-4)
+
+
+def rows(header, row, count=40):
+    """`row` is given each item's number and a seeded generator."""
+    random = Random(0)
+    return "\n".join([header, *(row(item, random) for item in range(count))])
+
+
+def votes(item, random, fewest=3):
+    total = random.randint(fewest, 5)
+    rude = random.randint(0, total)
+    return {"item": item, "total": total, "rude": rude, "fine": total - rude, "share": rude / total}
+
+
+def tallies(header, cells, **sizes):
+    return rows(header, lambda item, random: cells.format(**votes(item, random, **sizes)))
+
+
+def long(label, annotators="abc"):
+    """`label` gives the labels of one annotator on one item."""
+    return rows(
+        "item,annotator,label",
+        lambda item, random: "\n".join(
+            f'{item},{who},"{each}"' for who in annotators for each in label(item, random)
+        ),
+    )
+
+
+TAGS = ["joy", "love", "anger", "fear"]
+WIDE = Layout.ANNOTATOR_COLUMNS
+KEYED = "item,Ana,Bo,correct_answer; p,yes,no,yes; q,no,no,no; r,yes,yes,no"
+TAG_ROWS = long(lambda item, random: random.sample(TAGS, random.choice([1, 1, 1, 1, 2])))
+TAG_LISTS = long(lambda item, random: [",".join(random.sample(TAGS, random.randint(1, 2)))])
+SLIDER = long(lambda item, random: [max(0, min(100, round(random.gauss(3 * item - 40, 10))))])
+KEYED_BY_ROW = "annotator,p,q; Ana,yes,no; Bo,no,no; Answer key,yes,no"
+
+
+@pytest.mark.parametrize(
+    ("labels", "options", "cause", "confirm"),
+    [
+        (KEYED, {"layout": WIDE}, "“correct_answer” looks like right answers", "annotators"),
+        (KEYED_BY_ROW, {"layout": Layout.ITEM_COLUMNS}, "“Answer key” looks like", "annotators"),
+        (
+            tallies("item,total,a,b", "{item},{total},{rude},{fine}"),
+            {"layout": WIDE},
+            "counts or shares",
+            "annotators",
+        ),
+        (
+            tallies("item,alle,a,b", "{item},{total},{rude},{fine}"),
+            {"layout": WIDE},
+            "counts or shares",
+            "annotators",
+        ),
+        (
+            tallies("item,a,b", "{item},{rude},{fine}"),
+            {"layout": WIDE},
+            "counts or shares",
+            "annotators",
+        ),
+        (
+            tallies("item,a,b", "{item},{rude},{fine}", fewest=5),
+            {"layout": Layout.ITEM_COLUMNS},
+            "counts or shares",
+            "annotators",
+        ),
+        (
+            tallies("item,a,b", "{item},{share:.2f},{total}"),
+            {"layout": WIDE},
+            "counts or shares",
+            "annotators",
+        ),
+        (TAG_ROWS, {"positive": ["joy"]}, "several tags", "repeats"),
+        (TAG_LISTS, {}, "look like lists of tags", "labels"),
+        (SLIDER, {}, "look like ratings on a scale", "classes"),
+    ],
+    ids=lambda each: each[:25] if isinstance(each, str) else "",
+)
+def test_what_looks_like_no_persons_single_label_is_refused_until_confirmed(
+    read, labels, options, cause, confirm
+):
+    with pytest.raises(InputError, match=f"{cause}.*confirm “{confirm}”"):
+        read(labels, **options)
+    assert "the team was asked, and confirmed" in " ".join(
+        read(labels, confirm=[confirm, "classes"], **options).notes
+    )
+
+
+def test_right_answers_can_be_left_out(read):
+    assert read(KEYED, layout=WIDE, ignore=["correct_answer"]).rows["annotator"].n_unique() == 2
+
+
+def slips(item, random, classes):
+    return random.choice(classes) if random.random() < 0.3 else classes[item % len(classes)]
+
+
+@pytest.mark.parametrize(
+    ("labels", "options"),
+    [
+        (long(lambda *at: [slips(*at, TAGS), slips(*at, TAGS)]), {}),
+        (long(lambda *at: [slips(*at, ["Yes", "Yes, a little", "No, not at all", "No"])]), {}),
+        (long(lambda *at: [slips(*at, range(100))]), {}),
+        (long(lambda item, random: [random.randint(0, 10)]), {}),
+        (SLIDER, {"positive": list(map(str, range(50, 101)))}),
+        (
+            rows(
+                "item,Goldie,N,Voter 1",
+                lambda item, random: (
+                    f"{item}," + ",".join(str(slips(item, random, range(4))) for _ in "abc")
+                ),
+            ),
+            {"layout": WIDE},
+        ),
+    ],
+    ids=["repeats", "commas", "numbered classes", "eleven points", "a slider, cut in two", "wide"],
+)
+def test_honest_tables_are_not_doubted(read, labels, options):
+    assert read(labels, **options).usable_items == 40
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", ["counts.csv", "shares.csv"])
+@pytest.mark.parametrize("layout", [WIDE, Layout.ITEM_COLUMNS])
+def test_real_tallies_are_not_read_as_wide(read, reference_data, name, layout):
+    with pytest.raises(InputError, match="counts or shares"):
+        read((reference_data / "shapes" / name).read_text(), layout=layout)
+
+
+def test_scores_beyond_0_to_1_need_a_threshold(report_on):
+    with pytest.raises(InputError, match=r"run from 10 to 90\. Say from which one"):
+        report_on(LABELS, scores="p,90; q,10")
+    assert report_on(LABELS, scores="p,90; q,10", threshold="50").deconvolved.accuracy == 1
+
+
+FOUR = "item,annotator,label; " + "; ".join(
+    f"{item},{who},{'rude' if item in 'pq' else 'fine'}" for item in "pqrs" for who in "ab"
+)
+
+
+@pytest.mark.parametrize("header", ["item,label,score", "item,predicted_class,confidence"])
+def test_a_confidence_is_not_taken_for_a_score(compute, header):
+    _, predicted, confidence = header.split(",")
+    predictions = f"{header}; p,rude,.7; q,rude,.9; r,fine,.8; s,fine,.99"
+    options = {"positive": ["rude"], "score": confidence}
+    with pytest.raises(InputError, match=f"how sure the model is.*Choose “{predicted}”"):
+        compute(FOUR, predictions, **options)
+    assert compute(FOUR, predictions, confirm=["score"], **options).deconvolved.roc_auc == 0.25
+    chosen = compute(FOUR, predictions, positive=["rude"], predicted=predicted)
+    assert chosen.deconvolved.accuracy == 1
+
+
+def test_a_true_score_may_stand_beside_its_class(compute):
+    predictions = "item,predicted,score; p,rude,.9; q,rude,.95; r,fine,.6; s,fine,.55"
+    assert compute(FOUR, predictions, positive=["rude"]).deconvolved.roc_auc == 1
+
+
+def test_of_a_column_for_each_class_the_positive_one_is_named(compute):
+    predictions = "item,prob_not_rude,prob_rude; p,.1,.9; q,.2,.8; r,.9,.1; s,.7,.3"
+    with pytest.raises(InputError, match="“prob_rude” looks like the score"):
+        compute(FOUR, predictions, positive=["rude"])

@@ -29,6 +29,8 @@ def control_for(option: Option, tables: Tables, chosen: Mapping[str, Any]) -> Fi
         return _for_model(option)
     if isinstance(option, Choice):
         choices = [SelectChoice(value, words) for value, words in option.choices.items()]
+        if option.repeatable:
+            return _among(option, choices)
         if option.default is None and not option.required:
             choices.append(SelectChoice("", "Not stated"))
         return RadioField(
