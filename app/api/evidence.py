@@ -9,13 +9,13 @@ from app.api.routes import actor, call
 from app.api.shapes import Answer, Id, Line, Request, Text
 from app.evidence.cards.importing import OnClash
 from app.evidence.registry import KINDS
-from app.evidence.report import Provenance
+from app.evidence.report import EarlierRuns, Flaw, Provenance
 from app.models.accounts import Scope
 from app.models.evidence import ComputationState
 from app.models.proposals import Purpose
 from app.tables.source import Layout
 from app.workflow.core.access import Right, authorize
-from app.workflow.evidence import artifacts, computations, pipelines
+from app.workflow.evidence import artifacts, computations, going_back, pipelines
 from app.workflow.proposals import revisions, uploads
 from app.workflow.proposals.revisions import content_for
 
@@ -97,21 +97,31 @@ class ArtifactSummary(Answer):
     title: str
     supplied: bool
     summary: str
+    flaw: Flaw | None
+    """Why a result that was computed here does not count as supplied."""
 
 
 class Artifacts(Answer):
     items: list[ArtifactSummary]
 
 
+class LastGood(Answer):
+    result: dict[str, Any]
+    provenance: Provenance
+
+
 class ArtifactAnswer(ArtifactSummary):
     content: dict[str, Any]
     """What the team wrote, such as a card's answers."""
     result: dict[str, Any] | None
-    """What the kind's command prints with `--json`."""
+    """What the kind's command prints with `--json`. Null unless the latest run succeeded."""
     provenance: Provenance | None
     """Null for a result that was claimed, and not measured here."""
     computation: Progress | None
     """For the team only."""
+    last_good: LastGood | None = None
+    """For the team, while the latest run is under way, has failed or was cancelled."""
+    earlier_runs: EarlierRuns | None
 
 
 def _describe(number: int, artifact_id: int) -> ArtifactAnswer:
@@ -120,8 +130,12 @@ def _describe(number: int, artifact_id: int) -> ArtifactAnswer:
     computation = revisions.artifact_of(access, artifact_id).computation if access.on_team else None
     found = shown.evidence
     result = found.result | (shown.team_result or {}) if found.result else None
+    figures: dict[str, Any] = {"result": result, "provenance": found.provenance}
+    if result and computation and computation.state != ComputationState.SUCCEEDED:
+        # A program that polls `result` must not take the last run's figures for this one's.
+        figures = {"result": None, "provenance": None, "last_good": figures}
     return ArtifactAnswer.model_validate(
-        {**dict(shown.entry), **dict(found), "result": result, "computation": computation}
+        {**dict(shown.entry), **dict(found), **figures, "computation": computation}
     )
 
 
@@ -174,7 +188,7 @@ def import_card(number: int, artifact_id: int, json: ImportRequest) -> ArtifactA
 
 @call(f"PUT {_ARTIFACT}/computation", Scope.EVIDENCE, answer=ArtifactAnswer, status=202)
 def start_computation(number: int, artifact_id: int, json: ComputationRequest) -> ArtifactAnswer:
-    """Compute the artifact, in place of whatever it held. Poll it for the result."""
+    """Compute the artifact, and poll it. The panel will see the headline of every earlier run."""
     inputs = {name: computations.Chosen(**dict(each)) for name, each in json.inputs.items()}
     pipelines.compute(actor(), number, artifact_id, inputs, json.options)
     return _describe(number, artifact_id)
@@ -185,3 +199,10 @@ def cancel_computation(number: int, artifact_id: int) -> str:
     """Stop a computation that is queued or running."""
     computations.cancel_computation(actor(), number, artifact_id)
     return ""
+
+
+@call(f"DELETE {_ARTIFACT}/changes", Scope.EVIDENCE, answer=ArtifactAnswer)
+def discard_changes(number: int, artifact_id: int) -> ArtifactAnswer:
+    """Go back to the files and choices of the last good result, which is then current again."""
+    going_back.discard_changes(actor(), number, artifact_id)
+    return _describe(number, artifact_id)

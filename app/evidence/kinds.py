@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import reduce
 from pkgutil import resolve_name
 from typing import Any
 
 from app.evidence.options import Column, Input, Option
 from app.tables.source import Roles
+from app.tables.spelling import counted
 lazy from app.evidence.calibration import Calibration
-lazy from app.evidence.report import Evidence, Report
+lazy from app.evidence.report import THIN_DATA, Evidence, Flaw, Report
 lazy from app.evidence.run import Run
 
 # The option that every kind with a wide table has.
@@ -53,6 +55,8 @@ class Computed(Kind):
     method_version: int = 1
     # The dotted path in its result to the count of what was measured, and the noun for one.
     size: tuple[str, str] | None = None
+    # The key of its result that is null where no model was measured, if it can run without one.
+    model_key: str | None = None
     # Where the setup page leads in place of starting. That page starts the computation itself.
     next_step: str | None = None
     # Other ways to supply it, which the setup page offers: the endpoint, and the link's words.
@@ -93,6 +97,19 @@ class Computed(Kind):
                 else:
                     attributes += given if isinstance(given, list) else [given]
         return Roles(**main, attributes=tuple(attributes), ignored=tuple(options.get(IGNORE) or ()))
+
+    def flaw_in(self, result: Mapping[str, Any]) -> Flaw | None:
+        """What keeps a result from counting as supplied, short of an exception."""
+        if any(finding["code"] == THIN_DATA for finding in result.get("findings", ())):
+            return Flaw.THIN_DATA
+        return Flaw.NO_MODEL if self.model_key and result[self.model_key] is None else None
+
+    def size_of(self, result: dict[str, Any]) -> str:
+        if self.size is None:
+            return ""
+        path, noun = self.size
+        count: Any = reduce(lambda part, key: part[key], path.split("."), result)
+        return counted(count, noun)
 
     def calibrated_by(self) -> Calibration[Any]:
         calibration: Calibration[Any] = resolve_name(self.calibration)

@@ -1,8 +1,10 @@
 """What a computation returns, and what is kept of any piece of evidence."""
 
+from enum import StrEnum, auto
+from operator import not_
 from typing import Any, ClassVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 
 class Figures(BaseModel):
@@ -13,6 +15,22 @@ class Figures(BaseModel):
 
 # The finding that keeps a result from counting as supplied.
 THIN_DATA = "thin_data"
+
+
+class Flaw(StrEnum):
+    """Why a result that was computed here does not count as supplied."""
+
+    OUT_OF_DATE = auto()
+    THIN_DATA = auto()
+    NO_MODEL = auto()
+
+    @property
+    def reason(self) -> str:
+        return {
+            Flaw.OUT_OF_DATE: "its files or choices have changed since it was computed",
+            Flaw.THIN_DATA: "its data are too thin to rely on",
+            Flaw.NO_MODEL: "it measures the labels, but no model",
+        }[self]
 
 
 class Finding(Figures):
@@ -61,6 +79,22 @@ class Provenance(BaseModel):
         return self.model_copy(update={"options": shown})
 
 
+class EarlierRun(BaseModel):
+    headline: str
+    # What it measured, such as "240 items".
+    size: str
+    # How many runs gave just this.
+    times: int = 1
+    # Whether it was made under another artifact of the kind, which the team has since removed.
+    was_removed: bool = False
+
+
+class EarlierRuns(BaseModel):
+    count: int
+    # Oldest first. Of very many, only the first and the last are here.
+    listed: list[EarlierRun]
+
+
 class Evidence(BaseModel):
     """An artifact or audit as anyone who reads the proposal may see it. Revisions freeze this."""
 
@@ -73,3 +107,7 @@ class Evidence(BaseModel):
     provenance: Provenance | None = None
     # The digests of files that the computation left, such as a fitted model, by name.
     outputs: dict[str, str] = {}
+    # The rest are not written while empty, so that older evidence keeps its digest.
+    earlier_runs: EarlierRuns | None = Field(default=None, exclude_if=not_)
+    # Why the result is no longer current. Only the team sees such a result.
+    out_of_date: str = Field(default="", exclude_if=not_)

@@ -23,7 +23,9 @@ def compute(
         name: TableSource(paths[name], each.name, each.sheet, each.header_row, Layout(each.layout))
         for name, each in provenance.inputs.items()
     }
-    run = Run(sources, provenance.options, provenance.seed, outputs, progress)
+    # An option that is newer than the record takes its default.
+    options = COMPUTED[kind].settle(provenance.options)
+    run = Run(sources, options, provenance.seed, outputs, progress)
     report = COMPUTED[kind].compute(run)
     private = set(report.team_only)
     # Going through JSON text turns NaN into null, which a database can store.

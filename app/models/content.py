@@ -4,9 +4,12 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from enum import StrEnum, auto
+from operator import not_
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
+
+from app.evidence.report import Flaw
 
 MAX_LINE_LENGTH = 300
 MAX_TEXT_LENGTH = 20_000
@@ -191,6 +194,8 @@ class EvidenceEntry(Value):
     summary: str
     # Of the snapshot that holds the whole evidence.
     digest: str
+    # Not written while there is none, so that older revisions keep their text.
+    flaw: Flaw | None = Field(default=None, exclude_if=not_)
 
 
 class Content(Writing):

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from app.evidence.report import Provenance
+from app.evidence.report import Flaw, Provenance
 from app.models.base import Base, Created, Document, Id, ProposalId, UserId
 from app.models.proposals import Proposal
 
@@ -28,6 +28,9 @@ class Computation(Base):
     id: Mapped[Id]
     proposal_id: Mapped[ProposalId]
     kind: Mapped[str]
+    # None for a run from before teams were told that the panel sees earlier runs. It has no
+    # foreign key, since artifacts refer to this table.
+    artifact_id: Mapped[int | None]
     state: Mapped[ComputationState] = mapped_column(default=ComputationState.QUEUED)
     provenance: Mapped[Provenance] = mapped_column(Document(Provenance))
     progress: Mapped[float] = mapped_column(default=0.0)
@@ -35,6 +38,9 @@ class Computation(Base):
     message: Mapped[str] = mapped_column(default="")
     result: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
     team_result: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
+    # What the panel sees of it once it is an earlier run.
+    headline: Mapped[str | None]
+    size: Mapped[str | None]
     outputs: Mapped[dict[str, Any]] = mapped_column(default=dict)
     created_by_id: Mapped[UserId]
     created_at: Mapped[Created]
@@ -62,15 +68,28 @@ class Artifact(Base):
     claimed_result: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
     # Work in progress that stays with the team, such as the files and columns chosen so far.
     workings: Mapped[dict[str, Any]] = mapped_column(default=dict, deferred=True)
+    # The latest run, however it went, and the last that gave a result.
     computation_id: Mapped[int | None] = mapped_column(ForeignKey("computations.id"), index=True)
-    # These three follow from the rest. They let a checklist be drawn without loading it.
+    measured_id: Mapped[int | None] = mapped_column(ForeignKey("computations.id"), index=True)
+    # These four follow from the rest. They let a checklist be drawn without loading it.
     supplied: Mapped[bool] = mapped_column(default=False)
+    flaw: Mapped[Flaw | None]
     summary: Mapped[str] = mapped_column(default="")
     digest: Mapped[str] = mapped_column(default="")
     removed_at: Mapped[datetime | None]
 
     proposal: Mapped[Proposal] = relationship(back_populates="artifacts")
-    computation: Mapped[Computation | None] = relationship()
+    computation: Mapped[Computation | None] = relationship(foreign_keys=computation_id)
+    measured: Mapped[Computation | None] = relationship(foreign_keys=measured_id)
+
+    @property
+    def is_being_computed(self) -> bool:
+        return self.computation is not None and self.computation.is_underway
+
+    @property
+    def current(self) -> Computation | None:
+        """The run whose result may be sent."""
+        return None if self.flaw == Flaw.OUT_OF_DATE or self.is_being_computed else self.measured
 
 
 class Snapshot(Base):

@@ -12,6 +12,8 @@ class Agreement(StrEnum):
     SAME = auto()
     DIFFERENT = auto()
     FAILED = auto()
+    # The method has changed since, so other figures show nothing about the record.
+    OTHER_METHOD = auto()
 
 
 class Recomputation(Base):

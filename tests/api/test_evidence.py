@@ -6,7 +6,7 @@ from app.jobs.running import run_waiting_jobs
 
 LABELS = "item,annotator,label,score,age\n" + "".join(
     f"q{item},a{person},{'yes' if item % 2 or person == 0 else 'no'},{item % 2},{person % 2}\n"
-    for item in range(10)
+    for item in range(30)
     for person in range(10)
 )
 

@@ -19,7 +19,7 @@ from app.web.core.forms import BOTH, EditForm, PageForm, act, ask, submit, with_
 from app.web.core.guard import actor
 from app.web.core.rendering import render_proposal, send_pdf
 from app.workflow.core.access import Right, authorize
-from app.workflow.evidence import artifacts, computations, texts
+from app.workflow.evidence import artifacts, computations, going_back, texts
 from app.workflow.evidence.metrics import shortfalls
 from app.workflow.evidence.overview import evidence_overview
 from app.workflow.evidence.purged import purge_notice
@@ -52,7 +52,8 @@ class RequestForm(Form):
             SelectChoice(EvidenceStatus.DEFERRED, "Ask to supply it later"),
             SelectChoice(EvidenceStatus.WAIVED, "Ask to leave it out, as it does not apply"),
             SelectChoice(
-                EvidenceStatus.ATTESTED, "Ask the chair to accept our own figures, or an audit"
+                EvidenceStatus.ATTESTED,
+                "Ask the chair to accept the figures that we have, or an audit",
             ),
         ],
         default=EvidenceStatus.SUPPLIED,
@@ -97,12 +98,13 @@ def raise_concern(number: int) -> ResponseReturnValue:
 def show(number: int, artifact_id: int) -> str:
     access = authorize(actor(), number, Right.READ)
     shown = artifacts.show_evidence(access, artifact_id, revision_asked())
-    computation = None if shown.revision else revisions.artifact_of(access, artifact_id).computation
+    artifact = None if shown.revision else revisions.artifact_of(access, artifact_id)
     return render_proposal(
         access,
         "evidence/show.html",
         shown=shown,
-        computation=computation,
+        computation=artifact.computation if artifact else None,
+        is_required=shown.entry.kind in drafts.required_kinds(access.proposal),
         can_share=shown.shows_texts and access.can(Right.EDIT),
         shares_these=texts.are_texts_shared(artifact_id, shown.evidence),
         shares_any=bool(texts.shared_sources(artifact_id)),
@@ -128,6 +130,28 @@ def cancel(number: int, artifact_id: int) -> ResponseReturnValue:
         return url_for(".show", number=number, artifact_id=artifact_id)
 
     return act(action)
+
+
+@blueprint.route("/<int:artifact_id>/discard", methods=BOTH)
+def discard(number: int, artifact_id: int) -> ResponseReturnValue:
+    access = authorize(actor(), number, Right.EDIT)
+    artifact = revisions.artifact_of(access, artifact_id)
+
+    def action() -> str:
+        going_back.discard_changes(actor(), number, artifact_id)
+        return url_for(".show", number=number, artifact_id=artifact_id)
+
+    return ask(
+        access,
+        PageForm(),
+        action,
+        title=f"Discard the change to {artifact.title}",
+        explanation="Its files and choices go back to those of its last result, which is then "
+        "current again. A file that you have uploaded since stays among your uploads.",
+        button="Discard the change",
+        done="The change is discarded.",
+        about=lambda: artifact_facts(artifact),
+    )
 
 
 @blueprint.post("/<int:artifact_id>/texts")

@@ -1,8 +1,9 @@
-"""Mending what an earlier release stored, where a migration cannot since the rows are sealed."""
+"""Mending what an earlier release stored, where that takes sealing or the app's own rules."""
 
 import sqlalchemy as sa
 
 from app.models.core import Event, Link
+from app.models.evidence import Artifact, Computation, ComputationState
 from app.models.proposals import Proposal
 from app.models.staffing import Conflict
 from app.services.database import db, operation
@@ -10,15 +11,24 @@ from app.workflow.core.access import Access
 from app.workflow.core.history import record_event
 from app.workflow.core.history.chain import seal_as_new
 from app.workflow.core.tags import Tag
+from app.workflow.evidence.artifacts import restate_result
 from app.workflow.proposals.drafts import reset_draft
 from app.workflow.proposals.revisions import awarded_revision, restate_proposal
 from app.workflow.staffing.teams import LEFT_THE_TEAM
+
+_UNJUDGED = (
+    sa.select(Artifact)
+    .join(Computation, Artifact.computation_id == Computation.id)
+    .where(Computation.state == ComputationState.SUCCEEDED, Artifact.measured_id.is_(None))
+)
 
 
 def mend_stored() -> None:
     if _unsealed_conflicts():
         _seal_conflicts()
     _restate_awards()
+    if db.session.scalar(_UNJUDGED.limit(1)):
+        _judge_results()
 
 
 def _unsealed_conflicts() -> list[tuple[int, Proposal]]:
@@ -45,6 +55,14 @@ def _seal_conflicts() -> None:
         seal_as_new(Conflict, [(conflict_id,)])
         summary = "Sealed the conflict of someone who left the team before it was submitted"
         record_event(None, proposal, Tag.PROPOSAL_RESEALED, summary)
+
+
+@operation
+def _judge_results() -> None:
+    """Release 0.1.0 counted any result as supplied, even after its set-up had changed."""
+    for artifact in db.session.scalars(_UNJUDGED).all():
+        artifact.measured = artifact.computation
+        restate_result(artifact)
 
 
 def _restate_awards() -> None:

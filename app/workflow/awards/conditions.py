@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from app.errors import InputError, NotFound, Refusal
 from app.evidence.registry import KINDS
-from app.evidence.report import Evidence
+from app.evidence.report import Evidence, Flaw
 from app.models.accounts import User
 from app.models.awards import Acceptance, Fulfilment, Postponement, Reading, SignOff
 from app.models.content import EvidenceEntry
@@ -19,11 +19,13 @@ from app.workflow.awards.record import Award, award_of
 from app.workflow.core.access import Access, Right, authorize
 from app.workflow.core.anonymity import require_no_reader_named
 from app.workflow.core.conflicts import conflicted_ids
+from app.workflow.core.gaps import refuse_gaps
 from app.workflow.core.history import record
 from app.workflow.core.tags import Tag
 from app.workflow.core.validation import require_future, require_reason
 from app.workflow.evidence.artifacts import show_sent
-from app.workflow.proposals.revisions import freeze_draft
+from app.workflow.gate.evidence import outdated_gap
+from app.workflow.proposals.revisions import freeze_draft, frozen_evidence
 from app.workflow.proposals.uploads import get_upload
 
 
@@ -141,12 +143,20 @@ def fulfil_condition(
 def _freeze_deferred(proposal: Proposal, kind: str | None) -> list[EvidenceEntry]:
     if kind is None:
         return []
-    entries = [
-        each for each in freeze_draft(proposal).evidence if each.kind == kind and each.supplied
-    ]
-    if not entries:
-        raise Refusal(f"Finish the {KINDS[kind].title.lower()} under Evidence first.")
-    return entries
+    entries = [each for each in freeze_draft(proposal).evidence if each.kind == kind]
+    outdated = [outdated_gap(each) for each in entries if each.flaw == Flaw.OUT_OF_DATE]
+    refuse_gaps("It was not sent.", outdated)
+    if not any(each.supplied for each in entries):
+        title = KINDS[kind].title.lower()
+        if flaw := next((each.flaw for each in entries if each.flaw), None):
+            raise Refusal(
+                f"The {title} does not count as supplied, as {flaw.reason}. "
+                "If that cannot be mended, ask for an exception in an amendment."
+            )
+        raise Refusal(f"Finish the {title} under Evidence first.")
+    # Any that has figures goes too, or a poor run could be parked in one that is not supplied.
+    frozen = ((each, frozen_evidence(proposal.id, each)) for each in entries)
+    return [each for each, held in frozen if each.supplied or held.result or held.earlier_runs]
 
 
 @operation

@@ -5,30 +5,40 @@ from typing import Any
 
 from app.errors import InputError, NotFound, Refusal
 from app.evidence.kinds import Kind
-from app.evidence.registry import KINDS
-from app.evidence.report import Evidence
+from app.evidence.registry import COMPUTED, KINDS
+from app.evidence.report import Evidence, Flaw
 from app.models.accounts import User
 from app.models.base import now
 from app.models.content import EvidenceEntry
 from app.models.evidence import Artifact, ComputationState
-from app.models.proposals import Revision
+from app.models.proposals import Proposal, Revision
 from app.models.review.cycles import CycleState
-from app.services.database import operation
-from app.services.digests import digest_of
+from app.services.database import db, operation
+from app.tables.spelling import listed
 from app.workflow.core.access import Access, Right, authorize
 from app.workflow.core.history import record
 from app.workflow.core.tags import Tag
+from app.workflow.evidence.cards.quoting import cards_quoting
+from app.workflow.evidence.changes import changed_choices
 from app.workflow.evidence.texts import are_texts_shared, result_with_texts, set_texts_shared
 from app.workflow.proposals.revisions import (
     artifact_of,
     content_for,
+    digest_for,
     evidence_in,
+    evidence_with,
     frozen_evidence,
     live_artifacts,
 )
 
 MAX_ARTIFACTS = 50
 NOT_STARTED = "Not started."
+_BEING_REPLACED = "Out of date: it is being computed again."
+# An error may quote a cell of the team's table, so a summary, which is frozen, does not give it.
+_WITHOUT_RESULT = {
+    ComputationState.FAILED: "The computation failed.",
+    ComputationState.CANCELLED: "The computation was cancelled.",
+}
 
 
 @dataclass(frozen=True)
@@ -50,15 +60,17 @@ class Shown:
 
 
 def evidence_for(access: Access, revision_number: int | None = None) -> list[Shown]:
+    """As it was sent, or would be."""
     content, revision = content_for(access, revision_number)
     return [_show(access, entry, revision) for entry in content.evidence]
 
 
 def show_evidence(access: Access, artifact_id: int, revision_number: int | None = None) -> Shown:
+    """The team gets its last good result even if that is not current, marked so."""
     content, revision = content_for(access, revision_number)
     for entry in content.evidence:
         if entry.artifact_id == artifact_id:
-            return _show(access, entry, revision)
+            return _show(access, entry, revision, even_if_outdated=True)
     raise NotFound
 
 
@@ -67,12 +79,17 @@ def show_sent(access: Access, entry: EvidenceEntry, revision: Revision | None = 
     return _with_texts(access, Shown(entry, frozen_evidence(access.proposal.id, entry), revision))
 
 
-def _show(access: Access, entry: EvidenceEntry, revision: Revision | None) -> Shown:
+def _show(
+    access: Access, entry: EvidenceEntry, revision: Revision | None, even_if_outdated: bool = False
+) -> Shown:
     if revision:
         return show_sent(access, entry, revision)
     artifact = artifact_of(access, entry.artifact_id)
-    team_result = artifact.computation.team_result if artifact.computation else None
-    return _with_texts(access, Shown(entry, evidence_in(artifact), None, team_result))
+    run = artifact.measured if even_if_outdated else artifact.current
+    evidence = evidence_with(artifact, run)
+    if run is not artifact.current:
+        evidence.out_of_date = _BEING_REPLACED if artifact.is_being_computed else artifact.summary
+    return _with_texts(access, Shown(entry, evidence, None, run.team_result if run else None))
 
 
 def _with_texts(access: Access, shown: Shown) -> Shown:
@@ -91,10 +108,34 @@ def can_raise_concerns(access: Access, revision: Revision | None) -> bool:
     return cycle.state == CycleState.IN_REVIEW and cycle.revision_id == revision.id
 
 
-def restate(artifact: Artifact, *, supplied: bool, summary: str) -> None:
+def restate(artifact: Artifact, *, supplied: bool, summary: str, flaw: Flaw | None = None) -> None:
     """Call this after any change to an artifact, with what now follows from it."""
-    artifact.supplied, artifact.summary = supplied, summary
-    artifact.digest = digest_of(evidence_in(artifact).model_dump_json())
+    artifact.supplied, artifact.summary, artifact.flaw = supplied, summary, flaw
+    artifact.digest = digest_for(artifact, evidence_in(artifact))
+    _restate_cards(artifact)
+
+
+def _restate_cards(report: Artifact) -> None:
+    for card, progress in cards_quoting(report):
+        restate(card, supplied=progress.is_complete, summary=progress.summary)
+
+
+def restate_result(artifact: Artifact) -> None:
+    """Call this after any change to the runs or the choices of a computed kind."""
+    if (latest := artifact.computation) is None:
+        restate(artifact, supplied=False, summary=artifact.summary)
+    elif latest.is_underway:
+        restate(artifact, supplied=False, summary="Being computed.")
+    elif artifact.measured is None:
+        restate(artifact, supplied=False, summary=_WITHOUT_RESULT[latest.state])
+    elif changed := changed_choices(artifact):
+        summary = f"Out of date: {listed(changed)} changed after it was computed."
+        restate(artifact, supplied=False, summary=summary, flaw=Flaw.OUT_OF_DATE)
+    else:
+        result = artifact.measured.result
+        assert result is not None
+        flaw = COMPUTED[artifact.kind].flaw_in(result)
+        restate(artifact, supplied=flaw is None, summary=result["headline"], flaw=flaw)
 
 
 @operation
@@ -108,8 +149,9 @@ def add_artifact(actor: User, number: int, kind: str, title: str = "") -> Artifa
     of_kind = sum(each.kind == kind for each in existing)
     numbered = KINDS[kind].title + (f" {of_kind + 1}" if of_kind else "")
     artifact = Artifact(kind=kind, title=title or numbered, content={})
-    restate(artifact, supplied=False, summary=NOT_STARTED)
     access.proposal.artifacts.append(artifact)
+    db.session.flush()
+    restate(artifact, supplied=False, summary=NOT_STARTED)
     record(access, Tag.EVIDENCE_ADDED, f"Added {artifact.title}", kind=kind)
     return artifact
 
@@ -120,7 +162,7 @@ def rename_artifact(actor: User, number: int, artifact_id: int, title: str) -> N
     artifact = artifact_of(access, artifact_id)
     record(access, Tag.EVIDENCE_RENAMED, f"Renamed {artifact.title} to {title}")
     artifact.title = title
-    restate(artifact, supplied=artifact.supplied, summary=artifact.summary)
+    restate(artifact, supplied=artifact.supplied, summary=artifact.summary, flaw=artifact.flaw)
 
 
 @operation
@@ -139,12 +181,20 @@ def share_texts(
 
 @operation
 def remove_artifact(actor: User, number: int, artifact_id: int) -> None:
-    """Revisions that hold it keep it."""
+    """Revisions that hold it keep it, and others of its kind take over its runs."""
     access = authorize(actor, number, Right.EDIT)
     artifact = artifact_of(access, artifact_id)
     artifact.removed_at = now()
     abandon_computation(artifact)
+    restate_kind(access.proposal, artifact.kind)
+    _restate_cards(artifact)
     record(access, Tag.EVIDENCE_REMOVED, f"Removed {artifact.title}")
+
+
+def restate_kind(proposal: Proposal, kind: str) -> None:
+    for artifact in live_artifacts(proposal):
+        if artifact.kind == kind and kind in COMPUTED:
+            restate_result(artifact)
 
 
 def abandon_computation(artifact: Artifact) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from textwrap import shorten
 from typing import Any
 
 from sqlalchemy import select
@@ -15,7 +16,7 @@ from app.evidence.report import InputRecord, Provenance
 from app.models.accounts import User
 from app.models.base import now
 from app.models.evidence import Artifact, Computation, ComputationState
-from app.models.proposals import Purpose
+from app.models.proposals import Proposal, Purpose
 from app.services import queue
 from app.services.application import current_settings
 from app.services.database import db, operation
@@ -24,12 +25,19 @@ from app.tables.source import Layout
 from app.workflow.core.access import Access, Right, authorize
 from app.workflow.core.history import record, record_event
 from app.workflow.core.tags import Tag
-from app.workflow.evidence.artifacts import abandon_computation, restate
+from app.workflow.evidence.artifacts import (
+    abandon_computation,
+    restate,
+    restate_kind,
+    restate_result,
+)
+from app.workflow.evidence.changes import SETUP
 from app.workflow.proposals.revisions import artifact_of
 from app.workflow.proposals.uploads import get_upload
 
 # An error names the command's flag for the setting at fault, which means nothing on a page.
 _FLAG = re.compile(r" \(--[a-z-]+\)")
+_LONGEST_HEADLINE = 500
 
 
 @dataclass(frozen=True)
@@ -62,7 +70,7 @@ def start_computation(
     options: Mapping[str, Any],
     seed: int = 0,
 ) -> Computation:
-    """Replace whatever the artifact held with a new computation."""
+    """Its last good result stays until this gives one. Figures that it claimed go at once."""
     access = authorize(actor, number, Right.EDIT)
     artifact = artifact_of(access, artifact_id)
     kind = computed_kind(artifact)
@@ -74,14 +82,24 @@ def start_computation(
     )
     abandon_computation(artifact)
     computation = Computation(
-        proposal_id=number, kind=kind.key, provenance=provenance, created_by_id=actor.id
+        proposal_id=number,
+        kind=kind.key,
+        artifact_id=artifact.id,
+        provenance=provenance,
+        created_by_id=actor.id,
     )
     artifact.computation, artifact.claimed_result = computation, None
-    restate(artifact, supplied=False, summary="Being computed.")
+    forget_setup(artifact)
     db.session.flush()
+    restate_result(artifact)
     queue.enqueue("computations", computation.id, queue.Lane.COMPUTATIONS)
     record(access, Tag.EVIDENCE_COMPUTING, f"Started to compute {artifact.title}")
     return computation
+
+
+def forget_setup(artifact: Artifact) -> None:
+    """The choices of its latest run stand from now on."""
+    artifact.workings = {key: each for key, each in artifact.workings.items() if key != SETUP}
 
 
 def _input_records(
@@ -118,10 +136,10 @@ def _settle(kind: Computed, given: Mapping[str, Any]) -> dict[str, Any]:
 def cancel_computation(actor: User, number: int, artifact_id: int) -> None:
     access = authorize(actor, number, Right.EDIT)
     artifact = artifact_of(access, artifact_id)
-    if not (artifact.computation and artifact.computation.is_underway):
+    if not artifact.is_being_computed:
         raise Refusal("Nothing is being computed.")
     abandon_computation(artifact)
-    restate(artifact, supplied=False, summary="The computation was cancelled.")
+    restate_result(artifact)
     record(access, Tag.EVIDENCE_CANCELLED, f"Cancelled {artifact.title}")
 
 
@@ -135,7 +153,7 @@ def state_unmeasured(
 ) -> None:
     """Put a plan, or figures computed elsewhere, in place of a computation. It needs a ruling."""
     abandon_computation(artifact)
-    artifact.computation = None
+    artifact.computation = artifact.measured = None
     artifact.content, artifact.claimed_result = content or {}, claimed_result
     restate(artifact, supplied=False, summary=summary)
     record(access, Tag.EVIDENCE_STATED, f"Stated {artifact.title} without measuring")
@@ -155,7 +173,11 @@ def report_progress(computation_id: int, share: float, activity: str) -> bool:
 def finish_computation(computation_id: int, finished: Finished) -> None:
     """For the worker."""
     computation = _reloaded(computation_id)
+    if finished.result and computation.headline is None:
+        _keep_headline(computation, finished.result)
     if not computation.is_underway:
+        # A run that gave figures is an earlier run, however late it was cancelled.
+        restate_kind(db.session.get_one(Proposal, computation.proposal_id), computation.kind)
         return
     succeeded = finished.result is not None
     computation.state = ComputationState.SUCCEEDED if succeeded else ComputationState.FAILED
@@ -163,11 +185,21 @@ def finish_computation(computation_id: int, finished: Finished) -> None:
     computation.result, computation.team_result = finished.result, finished.team_result
     computation.outputs, computation.finished_at = finished.outputs, now()
     artifact = db.session.scalars(select(Artifact).filter_by(computation_id=computation_id)).one()
-    # The error may quote a cell of the team's table, so the summary, which is frozen, does not.
-    summary = finished.result["headline"] if finished.result else "The computation failed."
-    restate(artifact, supplied=succeeded, summary=summary)
+    if succeeded:
+        artifact.measured = computation
+        # It may have waited in the queue over an upgrade.
+        version = {"method_version": COMPUTED[computation.kind].method_version}
+        computation.provenance = computation.provenance.model_copy(update=version)
+    restate_result(artifact)
     happened = f"{'Computed' if succeeded else 'Could not compute'} {artifact.title}"
     record_event(None, artifact.proposal, Tag.EVIDENCE_COMPUTED, happened)
+
+
+def _keep_headline(computation: Computation, result: dict[str, Any]) -> None:
+    kind = COMPUTED[computation.kind]
+    headline = (kind.without_texts(result) or result)["headline"]
+    computation.headline = shorten(headline, _LONGEST_HEADLINE, placeholder="…")
+    computation.size = kind.size_of(result)
 
 
 def _reloaded(computation_id: int) -> Computation:

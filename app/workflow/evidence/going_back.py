@@ -1,4 +1,4 @@
-"""The earlier states of a team's draft, and going back to one."""
+"""The earlier states of a team's draft, and going back to one, or to a last good result."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,8 +7,9 @@ from pydantic_core import from_json
 from sqlalchemy import select
 from sqlalchemy.orm import joinedload
 
-from app.errors import NotFound
+from app.errors import NotFound, Refusal
 from app.evidence.cards.card import Card
+from app.evidence.jury import JURY
 from app.models.accounts import User
 from app.models.content import Content, Writing
 from app.models.proposals import DraftState
@@ -16,11 +17,13 @@ from app.services.database import db, operation
 from app.workflow.core.access import Access, Right, authorize
 from app.workflow.core.history import record
 from app.workflow.core.tags import Tag
+from app.workflow.evidence.artifacts import abandon_computation, restate_result
 from app.workflow.evidence.cards.working_copy import CARD_PART, open_card
+from app.workflow.evidence.computations import forget_setup
 from app.workflow.evidence.jury import authoring
 from app.workflow.proposals import drafts
 from app.workflow.proposals.comparisons.passages import texts_of
-from app.workflow.proposals.revisions import live_artifacts
+from app.workflow.proposals.revisions import artifact_of, live_artifacts
 
 _JURY_SHAPES = {part: shape for shape, part in authoring.JURY_PARTS.items()}
 
@@ -95,6 +98,22 @@ def go_back(actor: User, number: int, state_id: int) -> None:
         authoring.save_jury(actor, number, state.artifact_id, written)
     summary = f"Went back to an earlier state: {name_of(access, state)}"
     record(access, Tag.DRAFT_RESTORED, summary)
+
+
+@operation
+def discard_changes(actor: User, number: int, artifact_id: int) -> None:
+    """Go back to the files and choices of the last good result, which is then current again."""
+    access = authorize(actor, number, Right.EDIT)
+    artifact = artifact_of(access, artifact_id)
+    if artifact.measured is None:
+        raise Refusal(f"{artifact.title} has no result to go back to.")
+    abandon_computation(artifact)
+    if artifact.kind == JURY.key:
+        authoring.save_jury(actor, number, artifact_id, authoring.composition_of(artifact.measured))
+    artifact.computation = artifact.measured
+    forget_setup(artifact)
+    restate_result(artifact)
+    record(access, Tag.DRAFT_RESTORED, f"Discarded the changes to {artifact.title}")
 
 
 def _written_in(access: Access, state: DraftState) -> Any:

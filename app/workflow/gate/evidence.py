@@ -1,7 +1,8 @@
 """Rule 2: where each required kind of evidence stands."""
 
 from app.evidence.registry import KINDS
-from app.models.content import Content, EvidenceStatus
+from app.evidence.report import Flaw
+from app.models.content import Content, EvidenceEntry, EvidenceStatus
 from app.models.decisions import KindStatus
 from app.models.review.cycles import Cycle
 from app.workflow.core.gaps import Gap
@@ -25,7 +26,19 @@ def _standing(cycle: Cycle, content: Content, kind: str) -> KindStatus:
 
 
 def evidence_gaps(cycle: Cycle, content: Content, found: list[KindStatus]) -> list[Gap]:
-    return [_gap(cycle, content, standing.kind) for standing in found if standing.status is None]
+    """A result that is out of date stands in the way even where its kind is not required."""
+    outdated = [entry for entry in content.evidence if entry.flaw == Flaw.OUT_OF_DATE]
+    lacking = (each.kind for each in found if each.status is None)
+    covered = {entry.kind for entry in outdated}
+    return [
+        *map(outdated_gap, outdated),
+        *(_gap(cycle, content, kind) for kind in lacking if kind not in covered),
+    ]
+
+
+def outdated_gap(entry: EvidenceEntry) -> Gap:
+    advice = "Compute it again, or discard the change."
+    return Gap(f"{entry.title}. {entry.summary} {advice}", Page.EVIDENCE)
 
 
 def unruled_kinds(cycle: Cycle) -> list[str]:
@@ -45,7 +58,10 @@ def _gap(cycle: Cycle, content: Content, kind: str) -> Gap:
     title = KINDS[kind].title
     request = content.exceptions.get(kind)
     if request is None:
-        begun = any(entry.kind == kind for entry in content.evidence)
+        begun = [entry for entry in content.evidence if entry.kind == kind]
+        if flaw := next((entry.flaw for entry in begun if entry.flaw), None):
+            advice = "If that cannot be mended, ask for an exception."
+            return Gap(f"{title}: not supplied, as {flaw.reason}. {advice}", Page.EXCEPTIONS)
         return Gap(f"{title}: {'not finished' if begun else 'not supplied'}.", Page.EVIDENCE)
     if ruling_in_force(cycle, content, kind):
         return Gap(f"{title}: the exception was refused.", Page.EVIDENCE)

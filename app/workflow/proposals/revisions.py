@@ -12,12 +12,13 @@ from app.evidence.registry import COMPUTED, KINDS
 from app.evidence.report import Evidence
 from app.models.accounts import User
 from app.models.content import Content, EvidenceEntry, TeamMember
-from app.models.evidence import Artifact, Snapshot
+from app.models.evidence import Artifact, Computation, Snapshot
 from app.models.proposals import Proposal, Revision
 from app.models.staffing import Declaration
 from app.services.database import db
 from app.services.digests import digest_of
 from app.workflow.core.access import Access, Right
+from app.workflow.proposals.earlier_runs import earlier_runs
 from app.workflow.proposals.reads import record_first_read, was_read_by
 
 
@@ -39,6 +40,7 @@ def draft_content(proposal: Proposal) -> Content:
             supplied=artifact.supplied,
             summary=artifact.summary,
             digest=artifact.digest,
+            flaw=artifact.flaw,
         )
         for artifact in live_artifacts(proposal)
     ]
@@ -46,14 +48,20 @@ def draft_content(proposal: Proposal) -> Content:
 
 
 def evidence_in(artifact: Artifact) -> Evidence:
-    """An artifact as a revision would freeze it: without what is for the team alone."""
+    """An artifact as a revision would freeze it, and so with no result that is out of date."""
+    return evidence_with(artifact, artifact.current)
+
+
+def evidence_with(artifact: Artifact, computation: Computation | None) -> Evidence:
+    """An artifact with the result of one run, less what is for the team alone."""
     evidence = Evidence(
         kind=artifact.kind,
         title=artifact.title,
         content=artifact.content,
         result=artifact.claimed_result,
+        earlier_runs=earlier_runs(artifact, besides=computation),
     )
-    if (computation := artifact.computation) and computation.result is not None:
+    if computation:
         evidence.result = KINDS[artifact.kind].without_texts(computation.result)
         evidence.provenance = computation.provenance.without(COMPUTED[artifact.kind].secrets)
         evidence.outputs = computation.outputs
@@ -71,15 +79,19 @@ def freeze_draft(proposal: Proposal) -> Content:
     """What a revision would hold, with its evidence stored so that it can no longer change."""
     for artifact in live_artifacts(proposal):
         evidence = evidence_in(artifact)
-        sealed = db.session.get(Snapshot, (proposal.id, artifact.digest))
-        # What is unchanged keeps its digest, even if an earlier release wrote it differently.
-        if sealed and evidence_of(sealed.text) == evidence:
-            continue
-        text = evidence.model_dump_json()
-        artifact.digest = digest_of(text)
+        artifact.digest = digest_for(artifact, evidence)
         if db.session.get(Snapshot, (proposal.id, artifact.digest)) is None:
+            text = evidence.model_dump_json()
             db.session.add(Snapshot(proposal_id=proposal.id, digest=artifact.digest, text=text))
     return draft_content(proposal)
+
+
+def digest_for(artifact: Artifact, evidence: Evidence) -> str:
+    """What is unchanged keeps its digest, even if an earlier release wrote it differently."""
+    sealed = db.session.get(Snapshot, (artifact.proposal_id, artifact.digest))
+    if sealed and evidence_of(sealed.text) == evidence:
+        return artifact.digest
+    return digest_of(evidence.model_dump_json())
 
 
 def make_revision(

@@ -61,7 +61,7 @@ def sending_gaps(proposal: Proposal, content: Content) -> list[Gap]:
     gaps += [
         Gap(f"{artifact.title} is still being computed.", Page.EVIDENCE)
         for artifact in live_artifacts(proposal)
-        if artifact.computation and artifact.computation.is_underway
+        if artifact.is_being_computed
     ]
     assert proposal.cycle is not None
     required = [point for point in proposal.cycle.points_to_answer if point.required]

@@ -10,7 +10,7 @@ from app.evidence.jury.queries import Query
 from app.evidence.jury.roster import Roster
 from app.evidence.jury.sheets import USUAL_SEATS, Sheet, check_size
 from app.models.accounts import User
-from app.models.evidence import Artifact
+from app.models.evidence import Artifact, Computation
 from app.services import files
 from app.services.application import current_settings
 from app.services.database import operation
@@ -20,6 +20,8 @@ from app.workflow.core.access import Access, Right, authorize
 from app.workflow.core.history import record_writing
 from app.workflow.core.tags import Tag
 from app.workflow.evidence import intake, setups
+from app.workflow.evidence.artifacts import restate_result
+from app.workflow.evidence.changes import COMPOSITION
 from app.workflow.evidence.computations import start_computation, state_unmeasured
 from app.workflow.evidence.jury.queries import answer_to
 from app.workflow.proposals.draft_states import keep_state
@@ -69,7 +71,7 @@ class Plan(Written):
         return {"Sheets": "\n".join(sheets), "Recruitment": self.recruitment} | super().texts()
 
 
-JURY_PARTS: dict[type[Composition | Plan], str] = {Composition: "composition", Plan: "plan"}
+JURY_PARTS: dict[type[Composition | Plan], str] = {Composition: COMPOSITION, Plan: "plan"}
 
 
 def jury_of(access: Access, artifact_id: int) -> Artifact:
@@ -83,7 +85,11 @@ def saved_composition(artifact: Artifact) -> Composition:
     """What the team last wrote, or else what the artifact was computed with."""
     if saved := artifact.workings.get(JURY_PARTS[Composition]):
         return Composition.model_validate(saved)
-    options = artifact.computation.provenance.options if artifact.computation else {}
+    return composition_of(artifact.computation)
+
+
+def composition_of(computation: Computation | None) -> Composition:
+    options = computation.provenance.options if computation else {}
     return Composition(
         sheets=options.get("seats", []),
         chosen_by=options.get("chosen_by") or "",
@@ -126,12 +132,13 @@ def roster_of(access: Access, setup: setups.Setup) -> Roster:
 
 @operation
 def save_jury(actor: User, number: int, artifact_id: int, written: Composition | Plan) -> None:
-    """Keep work in progress. What the panel would see stays as it is."""
+    """Keep work in progress. A jury that was computed with other seats is then out of date."""
     access = authorize(actor, number, Right.EDIT)
     artifact = jury_of(access, artifact_id)
     keep_state(access, JURY_PARTS[type(written)], saved_like(artifact, written), written, artifact)
     kept: dict[str, Any] = {JURY_PARTS[type(written)]: written.model_dump(mode="json")}
     artifact.workings = artifact.workings | kept
+    restate_result(artifact)
     record_writing(access, Tag.EVIDENCE_WRITTEN, f"Worked on {artifact.title}")
 
 

@@ -36,6 +36,7 @@ _SUMMARIES = {
     Agreement.SAME: "the figures are the same",
     Agreement.DIFFERENT: "the figures differ",
     Agreement.FAILED: "it could not be done",
+    Agreement.OTHER_METHOD: "the method has changed, so the two cannot be compared",
 }
 
 
@@ -105,16 +106,25 @@ def _compare(evidence: Evidence, provenance: Provenance) -> tuple[Agreement, lis
         if (fault := stored_file_fault(each.digest))
     ]:
         return Agreement.FAILED, faults
-    findings = []
-    if (version := COMPUTED[evidence.kind].method_version) != provenance.method_version:
-        findings.append(f"The method was version {provenance.method_version}, and is {version}.")
+    agreement, findings = _compare_figures(evidence, provenance)
+    then, version = provenance.method_version, COMPUTED[evidence.kind].method_version
+    if then == version:
+        return agreement, findings
+    change = f"The method was version {then}, and is {version}."
+    if agreement == Agreement.SAME:
+        return agreement, [change, *findings]
+    caution = "So a difference is no sign that the record was altered. The stored files are intact."
+    return Agreement.OTHER_METHOD, [f"{change} {caution}", *findings]
+
+
+def _compare_figures(evidence: Evidence, provenance: Provenance) -> tuple[Agreement, list[str]]:
     finished = compute_in_process(evidence.kind, provenance, lambda share, activity: True)
     if (result := COMPUTED[evidence.kind].without_texts(finished.result)) is None:
         # Its own message may quote a cell of the team's table.
-        return Agreement.FAILED, [*findings, "The computation gave no result this time."]
+        return Agreement.FAILED, ["The computation gave no result this time."]
     assert evidence.result is not None
     differing = list(islice(differences(evidence.result, result), _MOST_FINDINGS))
-    return agreement_of(evidence.result, result), findings + differing
+    return agreement_of(evidence.result, result), differing
 
 
 def agreement_of(then: dict[str, Any], now: dict[str, Any]) -> Agreement:
