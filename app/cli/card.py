@@ -78,6 +78,7 @@ def _described(reading: Reading, found: Card) -> dict[str, Any]:
         "answers": answers,
         "results": [row.model_dump() for row in found.rows],
         "about_people": found.is_about_people,
+        "choices": {key: each.choice for key, each in found.answers.items() if each.choice},
         "missing": empty_sections if found.kind == MODEL_CARD.key else unanswered,
         "unanswered": unanswered,
         # This includes the file's headings and prompts, so that no word of the file is lost.
@@ -88,7 +89,8 @@ def _described(reading: Reading, found: Card) -> dict[str, Any]:
 
 
 def _text(found: Card, question: Question) -> str:
-    return str(found.answer(question.key)) if is_answered(found, question) else ""
+    answer = found.answer(question.key)
+    return str(answer) if answer.choice or is_answered(found, question) else ""
 
 
 def _section_text(found: Card, section: Section) -> str:

@@ -5,11 +5,13 @@ from typing import Any, Self
 
 from pydantic import BaseModel, model_validator
 
+from app.evidence.cards.choices import Choice
 from app.evidence.cards.forms import ABOUT_PEOPLE, Form, form_of
 from app.evidence.report import Evidence
 
 MAX_ANSWER_LENGTH = 20_000
 NOT_APPLICABLE = re.compile(r"[*_]*(?:not applicable|n/a)[*_]*(?:\s*[.:;,(–—-][*_]*\s*|$)", re.I)
+_LONG_DECIMAL = re.compile(r"-?[0-9]{1,15}\.[0-9]{5,}")
 YES_OR_NO = re.compile(r"[*_]*(?:(?P<yes>yes)|no)[*_]*(?:\s*[.,:;!(–—-]|$)", re.I | re.M)
 
 
@@ -19,12 +21,15 @@ class Answer(BaseModel, frozen=True):
     not_applicable: bool = False
     # The answer to a question of yes or no.
     yes: bool | None = None
+    choice: Choice | None = None
 
     @property
     def is_blank(self) -> bool:
         return self == BLANK
 
     def __str__(self) -> str:
+        if self.choice:
+            return f"{self.choice.sentence}\n\n{self.text}".strip()
         return f"{self.lead_in} {self.text}".strip()
 
     @property
@@ -57,6 +62,14 @@ class Result(BaseModel, frozen=True):
     @property
     def is_figure(self) -> bool:
         return bool(self.metric) and any(map(str.isdigit, self.value))
+
+    @property
+    def rounded(self) -> str:
+        """For reading: a number as a program printed it keeps three digits."""
+        if not _LONG_DECIMAL.fullmatch(self.value):
+            return self.value
+        value = float(self.value)
+        return f"{value:.0f}" if abs(value) >= 100 else f"{value:#.3g}"
 
 
 class Leftover(BaseModel, frozen=True):
@@ -106,6 +119,10 @@ class Card(BaseModel):
     def answer(self, key: str) -> Answer:
         return self.answers.get(key, BLANK)
 
+    def lacks_choice(self, key: str) -> bool:
+        """A file is not held to the choices, which are made on a page."""
+        return False
+
 
 class ProposalCard(Card):
     """A card with its ties to one proposal. No file can set these."""
@@ -118,6 +135,8 @@ class ProposalCard(Card):
     # What those reports give, and their findings. A draft stores neither: see `with_measured`.
     measured: list[Result] = []
     cautions: list[str] = []
+    # The questions whose choice is owed. An answer from before there were choices stands without.
+    must_choose: list[str] = []
 
     @model_validator(mode="after")
     def _part_copied_rows(self) -> Self:
@@ -131,6 +150,19 @@ class ProposalCard(Card):
     @property
     def rows(self) -> list[Result]:
         return self.claimed + self.measured
+
+    def lacks_choice(self, key: str) -> bool:
+        answer = self.answer(key)
+        return key in self.must_choose and not (answer.choice or answer.not_applicable)
+
+    def replacing(self, earlier: Card) -> Self:
+        """As it is to be stored: an answer that has changed owes its choice."""
+        changed = (
+            key
+            for key, question in self.form.questions.items()
+            if question.choices and self.answer(key) != earlier.answer(key)
+        )
+        return self.model_copy(update={"must_choose": sorted({*self.must_choose, *changed})})
 
     @classmethod
     def of(cls, evidence: Evidence) -> ProposalCard:

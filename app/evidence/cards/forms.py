@@ -6,6 +6,8 @@ from importlib.resources import files
 
 from pydantic import BaseModel
 
+from app.evidence.cards.choices import Choice
+
 ABOUT_PEOPLE = "about_people"
 # The question of a model card that the table of results belongs to.
 RESULTS = "results"
@@ -24,6 +26,8 @@ class Question(BaseModel, frozen=True, extra="forbid"):
     # A fact that fits on a line or two.
     short: bool = False
     yes_or_no: bool = False
+    # One of these is ticked, and the text says more.
+    choices: tuple[Choice, ...] = ()
     # Asked only when the card is about people.
     about_people: bool = False
     cues: Cues = ()

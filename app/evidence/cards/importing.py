@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 from typing import Any
@@ -17,6 +17,9 @@ from app.evidence.cards.card import (
     Result,
 )
 from app.evidence.cards.forms import ABOUT_PEOPLE, Question, form_of
+
+# Beside its answers, the parts of a card in which a file may differ from it.
+TABLE, UNMAPPED = "table_of_results", "unmapped"
 
 _DENIAL = re.compile(r"\b(?:not?|none)\b|n['’]t\b", re.I)
 
@@ -77,6 +80,10 @@ class Reading:
             if key in gathered
         }
 
+    def leftovers(self) -> list[Leftover]:
+        unplaced = (each for each in self.passages if not each.questions and not each.is_excerpt)
+        return [passage.as_leftover() for passage in unplaced]
+
     def as_card(self) -> Card:
         return apply(self, Card(kind=self.kind), {})
 
@@ -89,25 +96,45 @@ class OnClash(StrEnum):
     REPLACE = auto()
 
 
-def clashes(reading: Reading, card: Card) -> dict[str, Answer]:
-    """The file's answers to questions that the card answers differently."""
-    return {
-        key: theirs
+@dataclass(frozen=True)
+class Clash:
+    """Something that the card has already, and the file has differently."""
+
+    title: str
+    ours: str
+    theirs: str
+
+
+def clashes(reading: Reading, card: Card) -> dict[str, Clash]:
+    """By the key of the question, or by `TABLE` or `UNMAPPED`."""
+    found = {
+        key: Clash(card.form.questions[key].ask, str(ours), str(theirs))
         for key, theirs in reading.answers().items()
         if not (ours := card.answer(key)).is_blank and not _holds(ours, theirs)
     }
+    if reading.results and (own := _beyond(card.claimed, reading.results)):
+        new = _beyond(reading.results, card.rows)
+        found[TABLE] = Clash("The rows of results that differ", listed(own), listed(new))
+    if earlier := _superseded(reading, card):
+        headings = {each.heading for each in earlier}
+        later = [each for each in reading.leftovers() if each.heading in headings]
+        texts = (
+            "\n\n".join(f"{each.heading}: {each.text}" for each in side)
+            for side in (earlier, later)
+        )
+        found[UNMAPPED] = Clash("Text that fits no question", *texts)
+    return found
+
+
+def listed(rows: list[Result]) -> str:
+    return "\n".join(f"- {', '.join(filter(None, dict(row).values()))}" for row in rows)
 
 
 def apply[AnyCard: Card](
     reading: Reading, card: AnyCard, choices: Mapping[str, OnClash]
 ) -> AnyCard:
     """The card with the file's text. What answers no question is kept beside the answers."""
-    answers = dict(card.answers)
-    leftovers = [
-        passage.as_leftover()
-        for passage in reading.passages
-        if not passage.questions and not passage.is_excerpt
-    ]
+    answers, leftovers = dict(card.answers), reading.leftovers()
     for key, theirs in reading.answers().items():
         label, ours = card.form.questions[key].label, card.answer(key)
         choice = OnClash.REPLACE if ours.is_blank else choices.get(key, OnClash.KEEP)
@@ -124,20 +151,46 @@ def apply[AnyCard: Card](
             leftovers.append(Leftover(heading=f"{label}, continued", text=overflow))
     if ABOUT_PEOPLE not in answers and _tells_of_people(reading):
         answers[ABOUT_PEOPLE] = Answer(yes=True)
-    rows, kept = set(card.rows), set(card.unmapped)
+    results, passed_over = _results(reading, card, choices.get(TABLE, OnClash.KEEP))
+    if passed_over:
+        leftovers.append(Leftover(heading="Table of results", text=listed(passed_over)))
     # The same file may be imported again, to give a question to text that had none.
-    placed = {passage.as_leftover() for passage in reading.passages if passage.questions}
-    placed -= set(leftovers)
+    dropped = {passage.as_leftover() for passage in reading.passages if passage.questions}
+    if choices.get(UNMAPPED) == OnClash.REPLACE:
+        dropped.update(_superseded(reading, card))
     return card.model_copy(
         update={
             "name": reading.name or card.name,
             "answers": answers,
-            "results": card.claimed + [row for row in reading.results if row not in rows],
-            "unmapped": [each for each in card.unmapped if each not in placed]
-            + [each for each in leftovers if each not in kept],
+            "results": results,
+            "unmapped": _beyond(card.unmapped, dropped - set(leftovers))
+            + _beyond(leftovers, card.unmapped),
             "metadata": card.metadata | reading.metadata,
         }
     )
+
+
+def _results(reading: Reading, card: Card, choice: OnClash) -> tuple[list[Result], list[Result]]:
+    """The card's own rows after the import, and those of the file that it does not take."""
+    own, new = _beyond(card.claimed, reading.results), _beyond(reading.results, card.rows)
+    if not (own and reading.results) or choice == OnClash.ADD:
+        return card.claimed + new, []
+    if choice == OnClash.KEEP:
+        return card.claimed, new
+    return _beyond(card.claimed, own) + new, []
+
+
+def _superseded(reading: Reading, card: Card) -> list[Leftover]:
+    """Text from an earlier file, under a heading that this one has other text for."""
+    headings = {each.heading for each in _beyond(reading.leftovers(), card.unmapped)}
+    return [
+        each for each in _beyond(card.unmapped, reading.leftovers()) if each.heading in headings
+    ]
+
+
+def _beyond[T](these: Iterable[T], those: Iterable[T]) -> list[T]:
+    known = set(those)
+    return [each for each in these if each not in known]
 
 
 def _holds(ours: Answer, theirs: Answer) -> bool:
@@ -162,6 +215,11 @@ def _answer_from(question: Question, passages: list[Passage]) -> Answer:
         return first.answer
     if question.yes_or_no:
         return _yes_or_no([passage.text for passage in passages])
+    opening, _, rest = first.text.partition("\n\n")
+    for choice in question.choices if is_alone else ():
+        # As our exports write it. Nothing else in a file is taken for a choice.
+        if opening == choice.sentence:
+            return Answer(text=rest, choice=choice)
     if is_alone and NOT_APPLICABLE.match(first.text):
         return Answer(text=first.text.removeprefix("Not applicable.").strip(), not_applicable=True)
     # The first can do without a heading that names the question. The rest need theirs to part them.

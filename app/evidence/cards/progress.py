@@ -68,4 +68,4 @@ def is_answered(card: Card, question: Question) -> bool:
         return answer.yes is not None
     if question.key == RESULTS and any(row.is_figure for row in card.rows):
         return True
-    return not says_nothing(answer.text)
+    return not (says_nothing(answer.text) or card.lacks_choice(question.key))

@@ -1,21 +1,14 @@
-"""Data about people, for which a datasheet states no consent or no ethics review."""
+"""Data about people that may lack consent or ethics review. Prose is quoted, never judged."""
 
-import re
 from collections.abc import Iterator
 from textwrap import shorten
 
 from app.evidence.cards.card import Card
+from app.evidence.cards.choices import Choice
 from app.evidence.cards.placeholders import says_nothing
 
 _SAFEGUARDS = {"consent": "consent", "ethics_review": "ethics review"}
-_DENIES = re.compile(
-    r"""
-    ^\W*(?:no|none|not|never|neither|unknown|unclear)\b
-    | \b(?:no|without)\ (?:\w+\ ){0,2}(?:ethic|irb|consent|review|approval)
-    | (?<!who\ )(?<!that\ )\b(?:was|were|has|have|had|did|do|is|are|could)(?:\ not|\ never|n['’]t)\b
-    """,
-    re.I | re.X,
-)
+_IN_PLACE = {Choice.ALL_AGREED, Choice.APPROVED, Choice.EXEMPT}
 
 
 def missing_safeguards(datasheet: Card, title: str, *, screened_as_people: bool) -> Iterator[str]:
@@ -30,11 +23,8 @@ def missing_safeguards(datasheet: Card, title: str, *, screened_as_people: bool)
         return
     for key, safeguard in _SAFEGUARDS.items():
         answer = datasheet.answer(key)
-        opening = re.split(r"(?<=[.;])\s|\n\n(?!$)", re.sub(r"^\*\*.*\*\*\n\n", "", answer.text))[0]
-        finding = f"{title} describes data about people, and states no {safeguard}"
-        if says_nothing(answer.text):
-            yield f"{finding}."
-        elif answer.not_applicable or (
-            _DENIES.search(opening) and not re.match(r"\W*yes\b", opening, re.I)
-        ):
-            yield f"{finding}: “{shorten(str(answer), 200, placeholder='…')}”"
+        if answer.not_applicable or (answer.choice and answer.choice not in _IN_PLACE):
+            said = shorten(str(answer), 200, placeholder="…")
+            yield f"{title} describes data about people, and says of {safeguard}: “{said}”"
+        elif not answer.choice and says_nothing(answer.text):
+            yield f"{title} describes data about people, and leaves {safeguard} unanswered."

@@ -1,16 +1,19 @@
 """A model card's figures, beside the same metrics as a metric report measured them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
+from dataclasses import dataclass
+from heapq import nlargest
 from typing import Any
 
 from app.evidence.cards.card import ProposalCard, Result
 from app.evidence.cards.measured import VIEW_NAMES, measured_rows
 from app.evidence.claims.groups import Group
-from app.evidence.metrics.result import METRIC_NAMES
+from app.evidence.metrics.wording import in_a_sentence
 from app.evidence.report import Evidence
 
+_EVERYONE = ("all", "overall", "everyone")
 # Tried in order, since "average precision" holds "precision".
 _SPELLINGS = {
     "average_precision": r"average[ _-]precision|au-?prc?|pr[ _-]auc|auc[ _-]pr|ap",
@@ -31,45 +34,75 @@ _VALUE_AFTER = re.compile(
     re.I,
 )
 _VALUE_BEFORE = re.compile(rf"(?<![\w.]){_NUMBER}\** (?:test |overall |mean )?$", re.I)
-# A card may hold a thousand benchmark figures. The first few of a metric make the point.
-_MOST_CLAIMS = 3
+_SHARE = re.compile(r"[~>≈≥\s]*(\d*[.,]?\d+) ?(%)?\s*(?:$|[±+(\[])")
+# A card may hold a figure for each of a hundred groups. The widest gaps make the point.
+_MOST_COMPARISONS = 8
 
 
-def compare_figures(card: ProposalCard, title: str, report: Evidence) -> Iterator[str]:
-    if not report.result:
-        return
-    claims = [row for row in card.claimed if row.is_figure]
-    claims += _in_prose(card)
+@dataclass(frozen=True)
+class Comparison:
+    """All that a card claims of one metric for one group, from 0 to 1, beside the report."""
+
+    name: str
+    claims: int
+    lowest: float
+    highest: float
+    # Where the card says that the highest comes from.
+    dataset: str
+    conventional: float
+    deconvolved: float | None
+
+    @property
+    def gap(self) -> float:
+        """Cards score against one true label, so the majority is the like for like."""
+        return self.highest - self.conventional
+
+
+def compare_figures(card: ProposalCard, result: dict[str, Any]) -> tuple[Comparison, ...]:
+    """The claims that most exceed the report come first."""
+    claims: dict[tuple[str, str], list[tuple[float, str]]] = defaultdict(list)
+    for claim in (*card.claimed, *_in_prose(card)):
+        metric, value = _metric_named(claim.metric), _as_share(claim.value)
+        if metric and value is not None:
+            group = "" if claim.group.casefold() in _EVERYONE else claim.group
+            claims[metric, group].append((value, claim.dataset))
+    comparisons = []
+    for (metric, group), values in claims.items():
+        figures = _figures_for(group, result)
+        if figures and figures["conventional"][metric] is not None:
+            name = in_a_sentence(metric) + (f" for {group}" if group else "")
+            measured = (figures[view][metric] for view in VIEW_NAMES)
+            comparisons.append(
+                Comparison(name, len(values), min(values)[0], *max(values), *measured)
+            )
+    return tuple(nlargest(_MOST_COMPARISONS, comparisons, key=lambda each: each.gap))
+
+
+def in_words(comparison: Comparison, title: str, report: Evidence) -> str:
+    claimed = f"{comparison.name} of {comparison.highest:.2f}"
+    where = f" on {comparison.dataset}" if comparison.dataset else ""
     verb = "measured" if report.provenance else "claims, from the team's own run,"
-    by_metric: dict[str, dict[str, str]] = {}
-    for claim in claims:
-        metric = _metric_named(claim.metric)
-        figures = _figures_for(claim.group, report.result)
-        if metric is None or figures is None or figures["conventional"][metric] is None:
-            continue
-        found = (
-            f"{figures[view][metric]:.2f} {name}"
-            for view, name in VIEW_NAMES.items()
-            if figures[view][metric] is not None
-        )
-        where = f" on {claim.dataset}" if claim.dataset else ""
-        whom = f" for {claim.group}" if claim.group else ""
-        by_metric.setdefault(metric, {}).setdefault(
-            claim.value + whom,
-            f"{title} claims {METRIC_NAMES[metric]} {claim.value}{whom}{where}; "
-            f"{report.title} {verb} {', '.join(found)}.",
-        )
-    for sentences in by_metric.values():
-        yield from islice(sentences.values(), _MOST_CLAIMS)
+    found = f"{comparison.conventional:.2f} against the majority"
+    if comparison.deconvolved is not None:
+        found += f", and {comparison.deconvolved:.2f} deconvolved"
+    return f"{title} claims {claimed}{where}. {report.title} {verb} {found}."
 
 
-def outdated_rows(card: ProposalCard, title: str, reports: list[Evidence]) -> Iterator[str]:
-    current = {row for report in reports for row in measured_rows(report)}
-    if not current.issuperset(card.measured):
-        yield (
-            f"{title} holds figures that were measured earlier, and that no metric report tied to "
-            "it gives now."
-        )
+def holds_old_figures(card: ProposalCard, reports: list[Evidence]) -> bool:
+    """Release 0.1.0 copied figures into a card, and its revisions keep those copies."""
+    current = {
+        (row.metric, row.value, row.group) for each in reports for row in measured_rows(each)
+    }
+    return any((row.metric, row.value, row.group) not in current for row in card.measured)
+
+
+def _as_share(text: str) -> float | None:
+    """None of these metrics passes 1, so 91.3 is in per cent."""
+    if not (found := _SHARE.match(text)):
+        return None
+    value = float(found[1].replace(",", "."))
+    share = value / 100 if found[2] or value > 1 else value
+    return share if share <= 1 else None
 
 
 def _metric_named(name: str) -> str | None:
@@ -89,7 +122,7 @@ def _in_prose(card: ProposalCard) -> Iterator[Result]:
 
 
 def _figures_for(group: str, result: dict[str, Any]) -> dict[str, Any] | None:
-    if group.casefold() in ("", "all", "overall", "everyone"):
+    if not group:
         return result
     claimed = Group(group)
     matches = [

@@ -10,8 +10,9 @@ from app.models.review.panel import Ruling
 from app.workflow.core.access import Access, Right
 from app.workflow.evidence.artifacts import Shown, can_raise_concerns, evidence_for
 from app.workflow.evidence.audits import possible_audits, suggested_audits
-from app.workflow.evidence.claims import Finding, claim_check
+from app.workflow.evidence.claims import claim_check
 from app.workflow.evidence.exceptions import ruling_in_force
+from app.workflow.evidence.flags import Flag, result_flags
 from app.workflow.evidence.metrics import shortfalls
 from app.workflow.proposals.drafts import required_kinds
 from app.workflow.proposals.revisions import content_for
@@ -42,7 +43,7 @@ class EvidenceOverview:
     # For the team: the audits that it could add, with why each is suggested, if it is.
     further_audits: dict[str, str]
     shown: list[Shown]
-    findings: list[Finding]
+    flags: list[Flag]
     is_for_team: bool
     can_raise_concerns: bool
 
@@ -72,24 +73,24 @@ def evidence_overview(access: Access, revision_number: int | None = None) -> Evi
     audits |= {key: "" for key in possible_audits(content.screening) if key not in audits}
     further = {key: why for key, why in audits.items() if key not in present and revision is None}
     shown = evidence_for(access, revision_number)
-    findings = _findings_in(access, shown, content)
     return EvidenceOverview(
         content,
         revision,
         kinds,
         further,
         shown,
-        findings,
+        _flags_in(access, shown, content),
         access.on_team,
         can_raise_concerns(access, revision),
     )
 
 
-def _findings_in(access: Access, shown: list[Shown], content: Content) -> list[Finding]:
-    """What to look at first: figures under the round's minimum, and claims that do not hold."""
+def _flags_in(access: Access, shown: list[Shown], content: Content) -> list[Flag]:
+    """Whether a figure can be trusted comes before whether it is high enough, or as claimed."""
+    found = [flag for each in shown for flag in result_flags(each)]
     short = [
-        Finding(text, each.entry.artifact_id, f"evidence:{each.entry.artifact_id}")
+        Flag.about(each, text)
         for each in shown
         for text in shortfalls(access.proposal.round.policy, each.evidence)
     ]
-    return short + claim_check(access, shown, content)
+    return found + short + claim_check(access, shown, content)

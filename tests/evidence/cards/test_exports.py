@@ -29,7 +29,7 @@ def read(text):
 
 def example(kind):
     answers = {
-        key: Answer(text=question.example, yes=True if question.yes_or_no else None)
+        key: Answer(text=question.example, yes=question.yes_or_no or None)
         for key, question in form_of(kind).questions.items()
     }
     answers["licence"] = Answer(text="Nothing is shared.", not_applicable=True)
@@ -91,6 +91,16 @@ def test_croissant_passes_mlcroissant_and_imports_again():
     again = read(exported)
     assert all(answer.text in again.answer(key).text for key, answer in card.answers.items())
     assert card.unmapped[0] in again.unmapped
+
+
+@pytest.mark.parametrize("format_key", ["markdown", "croissant", "json"])
+@pytest.mark.parametrize("text", ["", "No one was paid.\n\nWe asked by post."])
+def test_every_choice_imports_again(format_key, text):
+    for key in ("consent", "ethics_review"):
+        for choice in form_of("datasheet").questions[key].choices:
+            answer = Answer(text=text, choice=choice)
+            exported = export(Card(kind="datasheet", answers={key: answer}), format_key)
+            assert read(exported).answer(key) == answer
 
 
 TEXTS = st.text(max_size=20).map(printable)

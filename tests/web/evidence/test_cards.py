@@ -7,7 +7,9 @@ import pytest
 
 from app.demo.cards import supply_card
 from app.evidence.cards.card import Answer, Result
-from app.workflow.evidence.artifacts import add_artifact
+from app.evidence.cards.choices import Choice
+from app.services.database import transaction
+from app.workflow.evidence.artifacts import add_artifact, restate
 from app.workflow.evidence.cards.working_copy import open_card
 from app.workflow.evidence.cards.writing import save_answers, save_results
 from tests.support.client import hidden_fields, pdf_text, text_of
@@ -81,6 +83,16 @@ def test_an_import_asks_before_it_touches_an_answer(card):
     assert card.saved.answer("developers").text == "The Quay Language Lab"
 
 
+def test_a_corrected_card_replaces_the_figures_of_the_first(card):
+    first = (FILES / "model_card.md").read_bytes()
+    card.client.submit(card.upload(first).location)
+    review = card.upload(first.replace(b"0.98", b"0.89"), "corrected.md").location
+    form = card.client.get(review).text
+    card.client.submit(review, dict.fromkeys(re.findall(r'name="(clash-\w+)"', form), "replace"))
+    shown = text_of(card.client.get(card.page))
+    assert ("AUC 0.89" in shown, "AUC 0.98" in shown) == (True, False)
+
+
 @pytest.mark.parametrize(
     ("data", "name", "message"),
     [
@@ -130,6 +142,46 @@ def test_questions_about_people_are_asked_only_about_people(desk, client_of):
     assert "answers-consent-text" not in sheet.form("sections/collection")
     save_answers(*sheet.where, {"about_people": Answer(yes=True)})
     assert "answers-consent-text" in sheet.form("sections/collection")
+
+
+def test_imported_words_on_consent_stay_and_need_a_choice_beside_them(desk, client_of):
+    sheet = Card(desk, client_of(desk.pi), "datasheet")
+    save_answers(*sheet.where, {"about_people": Answer(yes=True)})
+    sheet.client.submit(sheet.upload(b"## Consent\nWe skipped it.").location)
+    evidence = sheet.page.rpartition("/")[0]
+    assert "of consent" not in text_of(sheet.client.get(evidence))
+    assert "the choice on consent" in text_of(sheet.client.get(sheet.page))
+    assert "Choose one of the answers above" in text_of(sheet.client.get(f"{sheet.url}/remaining"))
+
+    send(sheet.client, f"{sheet.url}/remaining", {"answers-consent-choice": "none_agreed"})
+    assert sheet.saved.answer("consent") == Answer(text="We skipped it.", choice=Choice.NONE_AGREED)
+    assert "answers-consent-text" not in sheet.form("remaining")
+    said = "says of consent: “They were not asked, or did not agree. We skipped it.”"
+    assert said in text_of(sheet.client.get(evidence))
+
+
+def test_an_old_datasheet_stays_complete_until_those_answers_change(desk, client_of):
+    proposal = desk.proposal_at("preparing")
+    sheet = supply_card(desk.pi, proposal.id, "datasheet")
+    where, words = (desk.pi, proposal.id, sheet.id), "All gave written consent and were not paid."
+    with transaction():
+        old = {"consent": {"text": words}, "ethics_review": {"text": "No objection was raised."}}
+        sheet.content = {"kind": "datasheet", "answers": sheet.content["answers"] | old}
+        restate(sheet, supplied=True, summary=sheet.summary)
+    desk.advance(proposal, "preparing", "in_review")
+    chair, evidence = client_of(desk.chair), f"/proposals/{proposal.id}/evidence"
+    assert "describes data about people" not in text_of(chair.get(evidence))
+    shown = text_of(chair.get(f"{evidence}/{sheet.id}"))
+    assert (words in shown, "Not answered" in shown) == (True, False)
+
+    send(
+        client_of(desk.pi),
+        f"/proposals/{proposal.id}/cards/{sheet.id}/sections/collection",
+        {"answers-timeframe-text": "In May."},
+    )
+    assert (open_card(*where).card.answer("timeframe").text, sheet.supplied) == ("In May.", True)
+    save_answers(*where, {"consent": Answer(text="We skipped it.")})
+    assert not sheet.supplied
 
 
 def test_what_is_left_can_be_finished_on_one_page(card):

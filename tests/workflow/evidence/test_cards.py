@@ -17,8 +17,11 @@ def where(desk):
     return desk.pi, proposal.id, add_artifact(desk.pi, proposal.id, "model_card").id
 
 
-@pytest.mark.parametrize("answers", [{"consent": Answer()}, {"uses": Answer(text="x" * 20_001)}])
-def test_an_unknown_question_or_an_overlong_answer_is_refused(where, answers):
+@pytest.mark.parametrize(
+    "answers",
+    [{"consent": Answer()}, {"uses": Answer(choice="exempt")}, {"uses": Answer(text="x" * 20_001)}],
+)
+def test_an_unknown_question_or_choice_or_an_overlong_answer_is_refused(where, answers):
     with pytest.raises(InputError):
         save_answers(*where, answers)
 

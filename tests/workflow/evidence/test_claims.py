@@ -1,97 +1,107 @@
-from io import BytesIO
-
 import pytest
 
-from app.demo.labels import fictional_labels
-from app.evidence.cards.card import Answer, Card, Result
+from app.evidence.cards.card import Answer, Card, ProposalCard, Result
+from app.evidence.cards.choices import Choice
+from app.evidence.cards.reading import read_card
 from app.evidence.claims.consent import missing_safeguards
+from app.evidence.claims.figures import compare_figures, holds_old_figures
 from app.evidence.claims.groups import Group, groups_named
-from app.jobs.running import run_waiting_jobs
-from app.models.content import Reach, Risk, Screening, Statement
-from app.models.proposals import Purpose
+from app.evidence.metrics.result import METRIC_NAMES
+from app.models.content import Screening
 from app.workflow.core.access import Right, authorize
 from app.workflow.evidence.artifacts import add_artifact, evidence_for
-from app.workflow.evidence.cards.reports import link_report
-from app.workflow.evidence.cards.writing import save_answers, save_results
-from app.workflow.evidence.claims import Finding, claim_check
-from app.workflow.evidence.computations import Chosen, start_computation
+from app.workflow.evidence.cards.reports import link_report, write_measured
+from app.workflow.evidence.claims import claim_check
+from app.workflow.evidence.flags import Flag
 from app.workflow.evidence.jury.authoring import Plan, PlannedSheet, state_plan
 from app.workflow.proposals.revisions import content_for
-from app.workflow.proposals.uploads import upload_file
+from tests.support.cards import Team
+
+MEASURED = {
+    "conventional": dict.fromkeys(METRIC_NAMES, 0.8) | {"recall": 0.6},
+    "deconvolved": dict.fromkeys(METRIC_NAMES, 0.7),
+    "groups": {},
+}
 
 
-class Team:
-    """A selected proposal with a model card."""
-
-    def __init__(self, desk):
-        self.desk, self.proposal = desk, desk.proposal_at("preparing")
-        self.own = (desk.pi, self.proposal.id)
-        self.card = add_artifact(*self.own, "model_card")
-        self.affect("Everyone")
-
-    def affect(self, affected, reach=Reach.GROUP):
-        risk = Risk(key="r", theme="other", reach=reach, description="Harm.", affected=affected,
-                    principle="Care.", commitment="Test.")  # fmt: skip
-        self.desk.write(self.proposal, "statement", Statement(risks=[risk]))
-
-    def answer(self, artifact, **answers):
-        save_answers(*self.own, artifact.id, answers)
-
-    def claim(self, *rows):
-        rows = [Result(metric=metric, value=value, group=group) for metric, value, group in rows]
-        save_results(*self.own, self.card.id, {str(at): row for at, row in enumerate(rows)})
-
-    def compute(self, kind, **options):
-        labels = BytesIO(fictional_labels(items=60))
-        table = upload_file(*self.own, Purpose.TABLE, "labels.csv", labels)
-        artifact = add_artifact(*self.own, kind)
-        start_computation(*self.own, artifact.id, {"labels": Chosen(table.id)}, options)
-        run_waiting_jobs()
-        return artifact
-
-    def findings(self, reader=None):
+class CheckedTeam(Team):
+    def flags(self, reader=None):
         access = authorize(reader or self.desk.pi, self.proposal.id, Right.READ)
         return claim_check(access, evidence_for(access), content_for(access)[0])
 
     def texts(self):
-        return [finding.text for finding in self.findings()]
+        return [flag.text for flag in self.flags()]
 
 
 @pytest.fixture
 def team(desk):
-    return Team(desk)
-
-
-def measured(figures, metric):
-    majority, deconvolved = (figures[view][metric] for view in ("conventional", "deconvolved"))
-    both = f"{majority:.2f} against the majority, {deconvolved:.2f} deconvolved"
-    return f"Metric report measured {both}."
+    return CheckedTeam(desk)
 
 
 def test_claimed_figures_stand_beside_measured_ones_once_the_report_is_tied(team):
     report = team.compute("metric_report", group=["membership"])
     result = report.computation.result
-    team.claim(("roc_auc", "0.98", ""), ("F1", "88%", "newcomers"), ("Recall@5", "0.9", ""),
+    team.claim(("f1", "0.99871", ""), ("AUC", "88%", "newcomers"), ("Recall@5", "0.9", ""),
                ("AUC", "0.7", "Pilots"))  # fmt: skip
-    team.answer(team.card, results=Answer(text="It reaches 91% accuracy on 600 comments."))
+    team.answer(team.card, results=Answer(text="It reaches 61% accuracy on 600 comments."))
     assert team.texts() == [
         "“Model card” is tied to no metric report, so its claims have not been checked."
     ]
 
     link_report(*team.own, team.card.id, report.id)
+    (flag,) = team.flags()
+    assert flag.text == (
+        f"Model card claims F1 of 1.00. Metric report measured {result['conventional']['f1']:.2f} "
+        f"against the majority, and {result['deconvolved']['f1']:.2f} deconvolved."
+    )
+    assert [each.name for each in flag.comparisons] == ["F1", "AUC for newcomers", "accuracy"]
     newcomers = result["groups"]["membership"]["Newcomer"]
-    assert team.texts() == [
-        f"Model card claims AUC 0.98; {measured(result, 'roc_auc')}",
-        f"Model card claims F1 88% for newcomers; {measured(newcomers, 'f1')}",
-        f"Model card claims Accuracy 91%; {measured(result, 'accuracy')}",
-    ]
-    finding = team.findings()[0]
-    assert (finding.artifact_id, finding.subject) == (report.id, f"evidence:{team.card.id}")
+    assert flag.comparisons[1].deconvolved == newcomers["deconvolved"]["roc_auc"]
+    assert (flag.artifact_id, flag.subject) == (report.id, f"evidence:{team.card.id}")
 
-    sent = team.findings()
+    write_measured(*team.own, team.card.id, report.id)
+    assert team.flags() == [flag]
     team.desk.advance(team.proposal, "preparing", "in_review")
     team.claim(("roc_auc", "0.5", ""))
-    assert team.findings(team.desk.chair) == sent
+    assert team.flags(team.desk.chair) == [flag]
+
+
+def compared(*rows):
+    results = [Result(metric=metric, value=value) for metric, value in rows]
+    return compare_figures(ProposalCard(kind="model_card", results=results), MEASURED)
+
+
+@pytest.mark.parametrize("value", ["91.3", "91.3%", "91,3 %", "0.913", ".913", "~0.913 ± 0.02"])
+def test_figures_are_put_on_one_scale(value):
+    (accuracy,) = compared(("acc", value), ("Accuracy", "0.82"))
+    assert (accuracy.lowest, accuracy.highest) == pytest.approx((0.82, 0.913))
+
+
+@pytest.mark.parametrize("value", ["3 of 5", "913", "-0.2", "1e9", "9" * 400, "TBD"])
+def test_what_is_no_share_is_not_compared(value):
+    assert compared(("Accuracy", value)) == ()
+
+
+def test_the_claim_that_most_exceeds_the_report_leads():
+    found = compared(("Accuracy", "0.95"), ("Recall", "0.85"), ("F1", "0.1"))
+    assert [each.name for each in found] == ["recall", "accuracy", "F1"]
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", ["distilbert-base-uncased-finetuned-sst-2-english", "e5-small-v2"])
+def test_a_real_card_of_many_figures_gives_one_row_a_metric(reference_data, name):
+    path = reference_data / "cards" / "model-cards" / f"hf-{name}.md"
+    card = ProposalCard(**dict(read_card(path.read_bytes(), path.name).as_card()))
+    found = compare_figures(card, MEASURED)
+    assert len({each.name for each in found}) == len(found) == 5
+    assert all(0 < each.lowest <= each.highest <= 1 for each in found)
+
+
+def test_a_revision_of_the_first_release_may_hold_figures_that_no_report_gives():
+    row = {"metric": "AUC, deconvolved", "value": "0.901", "dataset": "labels.csv"}
+    card = ProposalCard(kind="model_card", results=[row], measured=[row], reports=[1])
+    assert (card.claimed, card.rows) == ([], [Result(**row)])
+    assert holds_old_figures(card, [])
 
 
 def test_an_affected_group_needs_results_and_a_seat(team):
@@ -101,14 +111,12 @@ def test_an_affected_group_needs_results_and_a_seat(team):
     jury = team.compute("jury", group=["membership"], text="", seats=["membership=Regular:12"])
     about_card = f"evidence:{team.card.id}"
     lacks = "{} names “{}” as affected, and that group has {}."
-    assert team.findings() == [
-        Finding(
+    assert team.flags() == [
+        Flag(
             lacks.format("The statement", "Newcomers", "no jury seat of its own"), jury.id, "risk:r"
         ),
-        Finding(
-            lacks.format("Model card", "Women", "no jury seat of its own"), jury.id, about_card
-        ),
-        Finding(
+        Flag(lacks.format("Model card", "Women", "no jury seat of its own"), jury.id, about_card),
+        Flag(
             lacks.format(
                 "Model card", "Speakers of a dialect", "no results and no jury seat of its own"
             ),
@@ -144,24 +152,28 @@ def test_a_datasheet_is_held_to_the_screening_answers(team):
 
 
 @pytest.mark.parametrize(
-    ("answer", "is_flagged"),
+    ("answer", "said"),
     [
-        (Answer(), True),
-        (Answer(text="TBD"), True),
-        (Answer(text="No."), True),
-        (Answer(text="There were no ethical reviews."), True),
-        (Answer(text="A review was not needed."), True),
-        (Answer(text="It is public.", not_applicable=True), True),
-        (Answer(text="Yes, though it was not required."), False),
-        (Answer(text="The board approved it. No changes were asked for."), False),
-        (Answer(text="Approved, and people who did not agree were left out."), False),
+        (Answer(), "leaves consent unanswered."),
+        (Answer(text="TBD"), "leaves consent unanswered."),
+        (
+            Answer(text="We skipped it.", choice=Choice.NONE_AGREED),
+            "says of consent: “They were not asked, or did not agree. We skipped it.”",
+        ),
+        (
+            Answer(text="It is public.", not_applicable=True),
+            "says of consent: “Not applicable. It is public.”",
+        ),
+        (Answer(text="No one refused.", choice=Choice.ALL_AGREED), None),
+        (Answer(text="All participants gave written consent and were not paid."), None),
+        (Answer(text="No one refused."), None),
     ],
 )
-def test_data_about_people_needs_an_ethics_review_stated(answer, is_flagged):
-    answers = {"about_people": Answer(yes=True), "consent": Answer(text="All signed.")}
-    datasheet = Card(kind="datasheet", answers=answers | {"ethics_review": answer})
-    findings = list(missing_safeguards(datasheet, "Datasheet", screened_as_people=False))
-    assert ["states no ethics review" in text for text in findings] == [True] * is_flagged
+def test_consent_is_judged_by_the_choice_and_never_by_the_prose(answer, said):
+    answers = {"about_people": Answer(yes=True), "ethics_review": Answer(choice=Choice.EXEMPT)}
+    datasheet = Card(kind="datasheet", answers=answers | {"consent": answer})
+    found = list(missing_safeguards(datasheet, "Datasheet", screened_as_people=False))
+    assert found == ([f"Datasheet describes data about people, and {said}"] if said else [])
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,7 @@ def read_own(document: dict[str, Any]) -> Reading:
     questions = card.form.questions
     passages = [
         Passage(questions[key].label, str(answer), (key,), is_named=True, answer=answer)
-        if key in questions
+        if key in questions and answer.choice in (None, *questions[key].choices)
         else Passage(key, str(answer))
         for key, answer in card.answers.items()
     ]

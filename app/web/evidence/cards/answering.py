@@ -11,6 +11,7 @@ from wtforms.validators import Optional
 
 from app.errors import NotFound
 from app.evidence.cards.card import Answer
+from app.evidence.cards.choices import Choice
 from app.evidence.cards.forms import ABOUT_PEOPLE, Question
 from app.evidence.cards.progress import applies, is_answered, progress_of
 from app.services.templating import counted
@@ -22,6 +23,7 @@ from app.workflow.evidence.cards import writing
 from app.workflow.evidence.cards.working_copy import WorkingCopy, card_in, open_card
 
 _YES_OR_NO = {"yes": True, "no": False}
+_NOT_APPLICABLE = "not_applicable"
 
 
 class AnswerForm(Form):
@@ -41,6 +43,37 @@ class YesOrNoForm(Form):
 
     def answer(self) -> Answer:
         return Answer(text=self.text.data, yes=_YES_OR_NO.get(self.choice.data))
+
+
+class ChoiceForm(Form):
+    """`_form_of` gives it the question's own fields."""
+
+    def answer(self) -> Answer:
+        ticked = self["choice"].data
+        choice = Choice(ticked) if ticked in Choice else None
+        return Answer(
+            text=self["text"].data, choice=choice, not_applicable=ticked == _NOT_APPLICABLE
+        )
+
+
+def _form_of(question: Question) -> type[Form]:
+    if not question.choices:
+        return YesOrNoForm if question.yes_or_no else AnswerForm
+    choices = [SelectChoice(each.value, each.sentence) for each in question.choices]
+    choices.append(SelectChoice(_NOT_APPLICABLE, "This does not apply, and the box says why."))
+    fields = {
+        "choice": RadioField(question.label, [Optional()], choices=choices),
+        "text": TextField(f"More on {question.label.lower()}"),
+    }
+    return with_fields(ChoiceForm, fields)
+
+
+def _ticked(answer: Answer) -> str | None:
+    if answer.yes is not None:
+        return "yes" if answer.yes else "no"
+    if answer.choice:
+        return answer.choice.value
+    return _NOT_APPLICABLE if answer.not_applicable else None
 
 
 @blueprint.route("/sections/<key>", methods=BOTH)
@@ -103,16 +136,12 @@ def _form_for(
         shown = [each for each in possible if f"answers-{each.key}-text" in request.form]
     # A question's key may be the name of something that every form has, such as "errors".
     fields = {
-        f"to_{each.key}": FormField(
-            YesOrNoForm if each.yes_or_no else AnswerForm, name=f"answers-{each.key}"
-        )
-        for each in shown
+        f"to_{each.key}": FormField(_form_of(each), name=f"answers-{each.key}") for each in shown
     }
-    words: dict[bool | None, str] = {value: word for word, value in _YES_OR_NO.items()}
 
     def load() -> dict[str, Any]:
         answers = card_in(copy.artifact).answers.items()
-        return {f"to_{key}": {**dict(each), "choice": words.get(each.yes)} for key, each in answers}
+        return {f"to_{key}": {**dict(each), "choice": _ticked(each)} for key, each in answers}
 
     return with_fields(EditForm, fields).editing(load), shown
 

@@ -31,9 +31,9 @@ def review(number: int, artifact_id: int, upload_id: int) -> ResponseReturnValue
         return card_url(copy)
 
     def shown() -> Facts:
-        card = card_in(copy.artifact)
-        asked = card.form.questions
-        return {asked[key].label: str(card.answer(key)) for key in clashes(proposed, card)}
+        return {
+            each.title: each.ours for each in clashes(proposed, card_in(copy.artifact)).values()
+        }
 
     if done := submit(form, action, shown=shown, done=f"{upload.name} is imported."):
         return done
@@ -46,7 +46,7 @@ def review(number: int, artifact_id: int, upload_id: int) -> ResponseReturnValue
         reading=reading,
         clashes=clashing,
         choices=choices,
-        after=progress_of(apply(reading, copy.card, choices)),
+        after=progress_of(apply(reading, copy.card, choices).replacing(copy.card)),
     )
 
 

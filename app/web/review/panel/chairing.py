@@ -21,9 +21,8 @@ from app.web.review.panel.routes import blueprint, current_cycle
 from app.workflow.core import transitions
 from app.workflow.core.access import Right, authorize
 from app.workflow.core.pages import Page
+from app.workflow.evidence.overview import evidence_overview
 from app.workflow.gate.panel import open_concerns
-from app.workflow.proposals import screening
-from app.workflow.proposals.revisions import content_for
 from app.workflow.review.panel import feedback, requirements, rulings
 
 
@@ -81,9 +80,12 @@ def rule(number: int) -> ResponseReturnValue:
 
     if response := submit(form, action, shown=shown, done="Your rulings are recorded."):
         return response
-    answers = screening.answered(content_for(access)[0].screening)
     return render_proposal(
-        access, "review/panel/rule.html", form=form, requests=requests, answers=answers
+        access,
+        "review/panel/rule.html",
+        form=form,
+        requests=requests,
+        overview=evidence_overview(access),
     )
 
 

@@ -15,6 +15,7 @@ from app.web.core.rendering import render_proposal
 from app.web.review.panel.routes import blueprint, current_cycle
 from app.workflow.core import transitions
 from app.workflow.core.access import Right, authorize
+from app.workflow.evidence.overview import evidence_overview
 from app.workflow.review.checklists import checklist_to_recommend
 from app.workflow.review.corrections import waiting_correction
 from app.workflow.review.panel import recommendations
@@ -84,6 +85,7 @@ def recommend(number: int) -> ResponseReturnValue:
         "review/panel/recommend.html",
         form=form,
         owed=recommendations.owed_conditions(cycle),
+        overview=evidence_overview(access),
         work=panel_work(access, cycle),
         unsent=recommendations.unsent_concerns(cycle),
         correction=waiting_correction(cycle),

@@ -28,6 +28,7 @@ class WorkingCopy:
         artifact = self.artifact
         before, after = (each.model_dump(include=_WRITTEN) for each in (self.card, card))
         keep_state(self.access, CARD_PART, before, after, artifact)
+        card = card.replacing(self.card)
         artifact.content = card.model_dump(mode="json", exclude=_DERIVED, exclude_defaults=True)
         self.card = card_in(artifact)
         progress = progress_of(self.card)

@@ -24,6 +24,8 @@ def save_answers(actor: User, number: int, artifact_id: int, answers: Mapping[st
     for key, answer in answers.items():
         if key not in questions:
             raise InputError(f"“{key}” is not one of the questions.")
+        if answer.choice not in (None, *questions[key].choices):
+            raise InputError(f"“{answer.choice}” is not a choice for “{key}”.")
         if len(answer.text) > MAX_ANSWER_LENGTH:
             raise InputError(f"An answer can have at most {MAX_ANSWER_LENGTH:,} characters.")
     changes = {key: answer for key, answer in answers.items() if answer != card.answer(key)}

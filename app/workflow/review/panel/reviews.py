@@ -199,9 +199,9 @@ def sees_panel_work(access: Access) -> bool:
 
 @operation
 def raise_finding(actor: User, number: int, text: str) -> None:
-    """Put one of the findings among a reader's draft concerns."""
-    findings = evidence_overview(authorize(actor, number, Right.REVIEW)).findings
-    finding = next((each for each in findings if each.text == text), None)
-    if finding is None:
+    """Put one of the evidence's flags among a reader's draft concerns."""
+    flags = evidence_overview(authorize(actor, number, Right.REVIEW)).flags
+    flag = next((each for each in flags if each.text == text), None)
+    if flag is None:
         raise Refusal("The evidence has changed, and that finding no longer holds.")
-    draft_concern(actor, number, NewConcern(text=finding.text, subject=finding.subject))
+    draft_concern(actor, number, NewConcern(text=flag.text, subject=flag.subject))
