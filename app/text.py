@@ -36,7 +36,10 @@ def decode(name: str, data: bytes) -> Decoded | None:
     ).best()
     if match is None or "\0" in str(match):
         return None
-    note = f"{name} was read as Windows-1252. If its letters look wrong, save it as UTF-8."
+    note = (
+        f"{name} was read as Windows-1252. It is not valid UTF-8, so names may be garbled, as with "
+        "Ã© for é or ³ for ł. If they look wrong, save it as UTF-8 (in Excel, “CSV UTF-8”)."
+    )
     return Decoded(str(match), [note] if match.encoding == "cp1252" else [])
 
 

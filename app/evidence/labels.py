@@ -1,14 +1,14 @@
-"""Turning a column of labels into two classes: positive, and everything else."""
+"""Which rows hold a label, and which labels count as positive."""
 
 from collections.abc import Collection, Sequence
 
 from app.errors import InputError
-from app.evidence.doubts import check_labels
 from app.evidence.options import CONFIRM, KEEP_LABEL
-from app.evidence.run import Run
 from app.tables import spelling
-from app.tables.table import Table
 from app.tables.usual_names import ASSIGNMENT_STATUS
+lazy from app.evidence.doubts import check_labels
+lazy from app.evidence.run import Run
+lazy from app.tables.table import Table
 
 # Only for these is the positive label, which comes first, beyond doubt.
 ASSUMED_PAIRS = (("1", "0"), ("yes", "no"), ("true", "false"))

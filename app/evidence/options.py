@@ -84,6 +84,8 @@ class Values(Option):
     """Values that occur in the column which the option `column` names."""
 
     column: str
+    # Whether the page offers only NA and the like, and so is silent where there are none.
+    only_missing: bool = False
     repeatable: bool = True
 
 
@@ -131,6 +133,7 @@ KEEP_LABEL = Values(
     label="Labels to keep",
     help="NA, N/A, NaN and null mean that no label was given, unless you name them here.",
     column="label",
+    only_missing=True,
 )
 # And this, as the way through when `doubts.py` is wrong about a table.
 CONFIRM = Choice(

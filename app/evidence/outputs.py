@@ -7,9 +7,8 @@ from app.tables.spelling import label_key
 from app.tables.usual_names import likeness
 
 MOST_CLASSES = 12
-_PROBABILITY = frozenset(
-    ("p", "prob", "proba", "probability", "score", "pred", "predicted", "class", "label", "is")
-)
+_PROBABILITY = frozenset(("p", "prob", "proba", "probability", "score", "pred", "logit"))
+_NOT_THE_CLASS = _PROBABILITY | {"predicted", "class", "label", "is", "of"}
 _NEGATIONS = frozenset(("not", "non", "no"))
 
 
@@ -29,9 +28,9 @@ def column_for_positive(
     wanted = set(map(_class_in, positive))
     if named := [name for name in columns if _class_in(name) in wanted]:
         return named[0] if len(wanted) == 1 else None
-    if any(_class_in(name) in set(map(_class_in, labels)) for name in columns):
+    if wanted and any(_class_in(name) in set(map(_class_in, labels)) for name in columns):
         return None
-    # The labels go by other names, such as 1 and 0.
+    # None is positive yet, or the labels go by other names, such as 1 and 0.
     affirmed = [name for name in columns if _class_in(name)[0] not in _NEGATIONS]
     return affirmed[0] if len(affirmed) == 1 else None
 
@@ -49,6 +48,10 @@ def may_be_confidence(lowest: float, highest: float, classes: int = 2) -> bool:
     return 2 <= classes <= MOST_CLASSES and whole / classes <= lowest < highest <= whole
 
 
+def names_a_probability(column: str) -> bool:
+    return not _PROBABILITY.isdisjoint(_words(column))
+
+
 def names_confidence(column: str) -> bool:
     return not {"confidence", "conf", "certainty"}.isdisjoint(_words(column))
 
@@ -58,7 +61,7 @@ def _words(name: str) -> list[str]:
 
 
 def _class_in(name: str) -> tuple[str, ...]:
-    return tuple(word for word in _words(name) if word not in _PROBABILITY)
+    return tuple(word for word in _words(name) if word not in _NOT_THE_CLASS)
 
 
 def _affirmed(words: tuple[str, ...]) -> tuple[str, ...]:

@@ -9,16 +9,17 @@ import polars as pl
 from app.errors import InputError
 from app.tables.formats.workbook import sheet_names
 from app.tables.numbers import read_numbers
-from app.tables.profile import ColumnProfile, Profile, ProfileOrder, Wanted
+from app.tables.profile import ColumnProfile, Profile, ProfileOrder, Sample, Wanted
 from app.tables.reading import read_as_laid_out
 from app.tables.source import Layout
 from app.tables.spelling import label_key, name_key, shortened
-from app.tables.table import Table
+from app.tables.table import Table, says_missing
 from app.tables.usual_names import likeness
 from app.tables.wide import label_columns
 
 _PREVIEW_ROWS = 5
 _PREVIEW_COLUMNS = 30
+_NAMED = 3
 _LISTED_VALUES = 50
 _LONGEST_LISTED = 200
 _SAMPLE_ROWS = 1_000
@@ -40,9 +41,12 @@ def profile(order: ProfileOrder) -> Profile:
             error=str(error), sheet=source.sheet, sheets=sheets, header_row=source.header_row
         )
     with_labels = set(label_columns(table, table.cells.columns[1:]))
-    columns = [_column(cells, cells.name in with_labels) for cells in table.cells]
+    columns = [
+        _column(cells, table.row_numbers, cells.name in with_labels) for cells in table.cells
+    ]
     first_rows = table.cells.head(_PREVIEW_ROWS).rows()
     return Profile(
+        name=source.name,
         sheet=table.sheet,
         sheets=sheets,
         header_row=table.header_row,
@@ -52,7 +56,9 @@ def profile(order: ProfileOrder) -> Profile:
             (number, [shortened(cell or "") for cell in row[:_PREVIEW_COLUMNS]])
             for number, row in zip(table.row_numbers, first_rows, strict=False)
         ],
-        notes=table.notes,
+        notes=[note for note in table.notes if note != table.encoding_note],
+        encoding_note=table.encoding_note,
+        accented=_accented(table) if table.encoding_note else [],
         layout=_likeliest_layout(columns, table.cells.height),
     )
 
@@ -81,7 +87,19 @@ def _roles_named(table: Table, wanted: Wanted) -> int:
     )
 
 
-def _column(cells: pl.Series, holds_labels: bool) -> ColumnProfile:
+def _accented(table: Table) -> list[str]:
+    """The first rows may have no such letters. The shortest cells are likeliest to be names."""
+    found = [
+        value
+        for cells in (pl.Series(table.cells.columns), *table.cells)
+        for value in cells.filter(cells.str.contains(r"[^\x00-\x7f]"))
+        .unique(maintain_order=True)
+        .head(_PREVIEW_ROWS)
+    ]
+    return [shortened(value) for value in sorted(found, key=len)[:_PREVIEW_ROWS]]
+
+
+def _column(cells: pl.Series, rows: pl.Series, holds_labels: bool) -> ColumnProfile:
     filled = cells.drop_nulls().rename("value")
     sample = filled.head(_SAMPLE_ROWS)
     counts = filled.value_counts()
@@ -91,15 +109,42 @@ def _column(cells: pl.Series, holds_labels: bool) -> ColumnProfile:
         spelling, earlier = merged.get(label_key(value), (value, 0))
         merged[label_key(value)] = spelling, earlier + count
     listed = [each for each in merged.values() if len(each[0]) <= _LONGEST_LISTED]
+    distinct = len(merged) + counts.height - commonest.height
+    has_all_values = distinct == len(listed) <= _LISTED_VALUES
+    firsts = cells.arg_unique() if has_all_values else pl.Series([], dtype=pl.UInt32)
+    first_rows = {label_key(cells[at] or ""): rows[at] for at in reversed(firsts)}
+    missing = says_missing(cells)
+    numbers = _numbers_in(cells.set(missing, None))
+    usable = numbers.drop_nulls().to_numpy()
+    not_numbers = cells.is_not_null() & ~missing & numbers.is_null()
+
+    def sample_of(marked: pl.Series) -> Sample:
+        indices = marked.arg_true()
+        first = [(rows[at], cells[at] and shortened(cells[at])) for at in indices.head(_NAMED)]
+        return Sample(count=len(indices), first=first)
+
     return ColumnProfile(
         name=cells.name,
         filled=len(filled),
-        distinct=len(merged) + counts.height - commonest.height,
-        is_numeric=len(sample) > 0 and not read_numbers(sample)[0].has_nulls(),
+        distinct=distinct,
+        first_rows=[first_rows[label_key(value)] for value, _ in listed if has_all_values],
+        span=(usable.min(), usable.max()) if len(usable) > not_numbers.sum() else None,
+        blanks=sample_of(cells.is_null()),
+        missing=sample_of(missing),
+        not_numbers=sample_of(not_numbers),
         mean_length=sample.str.len_chars().sum() / max(len(sample), 1),
         values=listed[:_LISTED_VALUES],
         holds_labels=holds_labels,
     )
+
+
+def _numbers_in(cells: pl.Series) -> pl.Series:
+    """Null where `Table.numbers` would refuse. A column of words is not worth the time."""
+    sample = read_numbers(cells.drop_nulls().head(_SAMPLE_ROWS))[0]
+    if sample.null_count() > sample.count():
+        return cells.cast(pl.Float64, strict=False).fill_nan(None)
+    numbers, ambiguous = read_numbers(cells)
+    return numbers.set(ambiguous | ~numbers.is_finite().fill_null(False), None)
 
 
 def _likeliest_layout(columns: list[ColumnProfile], rows: int) -> Layout:

@@ -63,8 +63,14 @@ def read_as_laid_out(
         table.notes.append(
             f"{source.name} has {len(grid.sheets)} sheets, and only “{grid.sheet}” was read."
         )
-    notes = [*grid.notes, *table.notes]
-    return replace(table, notes=notes, sheet=grid.sheet, sheets=grid.sheets, nested=grid.nested)
+    return replace(
+        table,
+        notes=[*filter(None, [grid.encoding_note]), *table.notes],
+        encoding_note=grid.encoding_note,
+        sheet=grid.sheet,
+        sheets=grid.sheets,
+        nested=grid.nested,
+    )
 
 
 def _read_grid(source: TableSource) -> Grid:
@@ -85,7 +91,7 @@ def _read_grid(source: TableSource) -> Grid:
     if not data or data.isspace():
         raise InputError(f"{name} is empty.")
     read = read_records if looks_like_json(data) else read_delimited
-    return replace(read(name, data), notes=notes)
+    return replace(read(name, data), encoding_note=next(iter(notes), None))
 
 
 def _as_utf8(source: TableSource) -> tuple[bytes, list[str]]:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 # A comma is a decimal mark unless it could be separating thousands, as in 1,234.
 _NUMBER = re.compile(r"[+-]?(?![1-9]\d{0,2},\d{3}$)(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,2})?", re.ASCII)
@@ -34,6 +35,13 @@ def shortened(text: str) -> str:
 def listed(names: list[str], most: int = 20) -> str:
     shown = ", ".join(f"“{shortened(name)}”" for name in names[:most])
     return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def cells_listed(cells: Iterable[tuple[int, str | None]]) -> str:
+    """Each is a row's number, and what the cell holds."""
+    return ", ".join(
+        f"“{shortened(value)}” in row {row}" if value else f"row {row}" for row, value in cells
+    )
 
 
 def counted(count: int, singular: str, plural: str | None = None) -> str:

@@ -7,9 +7,23 @@ import polars as pl
 
 from app.errors import InputError
 from app.tables.numbers import read_numbers
-from app.tables.spelling import MISSING, counted, label_key, listed, name_key, shortened
+from app.tables.spelling import (
+    MISSING,
+    cells_listed,
+    counted,
+    label_key,
+    listed,
+    name_key,
+    shortened,
+)
 
 _ROWS_NAMED = 5
+
+
+def says_missing(cells: pl.Series, keep: Collection[str] = ()) -> pl.Series:
+    """Which cells say NA or the like, other than the values in `keep`."""
+    marks = MISSING.difference(map(label_key, keep))
+    return cells.str.to_lowercase().is_in(list(marks)).fill_null(False)
 
 
 @dataclass(frozen=True)
@@ -27,6 +41,8 @@ class Table:
     origins: dict[str, pl.Series] = field(default_factory=dict)
     # Columns that were left out because they hold lists or records.
     nested: list[str] = field(default_factory=list)
+    # The note on how its text was decoded, if it is not in Unicode.
+    encoding_note: str | None = None
     header_row: int | None = None
     sheet: str | None = None
     sheets: list[str] = field(default_factory=list)
@@ -70,11 +86,7 @@ class Table:
         return cells.replace(changed) if changed else cells
 
     def missing(self, column: str, keep: Collection[str] = ()) -> pl.Series:
-        """Which cells say NA or the like, other than the values in `keep`."""
-        cells = self.text(column)
-        marks = MISSING.difference(map(label_key, keep))
-        short = cells.filter(cells.str.len_bytes() <= max(map(len, MISSING))).unique()
-        return cells.is_in([each for each in short if each.casefold() in marks]).fill_null(False)
+        return says_missing(self.text(column), keep)
 
     def with_missing_as_blank(self, column: str, keep: Collection[str] = ()) -> Table:
         missing = self.missing(column, keep)
@@ -146,10 +158,10 @@ class Table:
         distinct = pairs.unique(["key", "value"], keep="first", maintain_order=True)
         seconds = distinct.filter(~pl.col("key").is_first_distinct())
         if not seconds.is_empty():
-            index, repeated, _ = seconds.row(0)
+            repeated = seconds["key"][0]
             first = distinct.filter(pl.col("key") == repeated)["index"][0]
-            raise self.cell_error(
-                index,
+            raise self._cell_error(
+                seconds["index"],
                 values.name,
                 f"differs from “{shortened(self.text(values.name)[first])}” in row "
                 f"{self.row_numbers[first]}, for the same {keys.name} “{shortened(repeated)}”",
@@ -157,15 +169,19 @@ class Table:
         return distinct.drop("index")
 
     def refuse(self, wrong: pl.Series, column: str, problem: str) -> None:
-        """Raise the error of the first cell that is marked as wrong, if any is."""
+        """Raise the error of the cells that are marked as wrong, if any is."""
         if wrong.any():
-            raise self.cell_error(wrong.arg_true()[0], column, problem)
+            raise self._cell_error(wrong.arg_true(), column, problem)
 
-    def cell_error(self, index: int, column: str, problem: str) -> InputError:
+    def _cell_error(self, indices: pl.Series, column: str, problem: str) -> InputError:
+        """`problem` is that of the first cell."""
         cells = self.text(column)
+        index, *others = indices.head(_ROWS_NAMED)
         heading = self.origins[cells.name][index] if cells.name in self.origins else cells.name
         value = "the empty cell" if cells[index] is None else f"“{shortened(cells[index])}”"
+        further = cells_listed((self.row_numbers[each], cells[each]) for each in others)
         return InputError(
             f"{self.name}, row {self.row_numbers[index]}, column “{shortened(heading)}”: "
             f"{value} {problem}."
+            + (f" There are {len(indices):,} such cells, among them {further}." if others else "")
         )

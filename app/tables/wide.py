@@ -9,7 +9,7 @@ from app.errors import InputError
 from app.tables.limits import check_shape
 from app.tables.source import Layout, Roles
 from app.tables.spelling import counted, label_key, name_key, shortened
-from app.tables.table import Table
+from app.tables.table import Table, says_missing
 from app.tables.usual_names import ASSIGNMENT_STATUS, describes_a_row, likeness
 
 _COMPARED_LABELS = 1_000
@@ -62,13 +62,14 @@ def label_columns(table: Table, candidates: list[str]) -> list[str]:
     named = [
         name for name in candidates if table.headings.get(name, name) and not describes_a_row(name)
     ]
-    labels = {name: _label_counts(table, name) for name in named}
+    given = {name: _given(table, name) for name in named}
+    labels = {name: _label_counts(cells) for name, cells in given.items()}
     spread = Counter(label for counts in labels.values() for label in counts)
     widespread = max(2, _LEAST_SPREAD * max(spread.values(), default=0))
 
     def is_alike(name: str) -> bool:
         # Someone who labelled only a few items may well have met only a rare class.
-        enough = widespread if 2 * table.cells[name].count() > table.cells.height else 2
+        enough = widespread if 2 * len(given[name]) > table.cells.height else 2
         shared = sum(count for label, count in labels[name].items() if spread[label] >= enough)
         return 2 * shared >= labels[name].total()
 
@@ -78,14 +79,19 @@ def label_columns(table: Table, candidates: list[str]) -> list[str]:
 
 
 def _holds_labels_too(table: Table, key: str, melted: list[str]) -> bool:
-    ids = _label_counts(table, key)
-    labels = {label for name in melted for label in _label_counts(table, name)}
+    ids = _label_counts(_given(table, key))
+    labels = {label for name in melted for label in _label_counts(_given(table, name))}
     return len(ids) < ids.total() and ids.keys() <= labels
 
 
-def _label_counts(table: Table, column: str) -> Counter[str]:
+def _given(table: Table, column: str) -> pl.Series:
+    cells = table.cells[column].drop_nulls()
+    return cells.filter(~says_missing(cells))
+
+
+def _label_counts(cells: pl.Series) -> Counter[str]:
     counts: Counter[str] = Counter()
-    for value, count in Counter(table.cells[column].drop_nulls().head(_COMPARED_LABELS)).items():
+    for value, count in Counter(cells.head(_COMPARED_LABELS)).items():
         counts[label_key(value)] += count
     return counts
 

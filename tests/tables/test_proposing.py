@@ -5,6 +5,7 @@ from xlsxwriter import Workbook
 
 from app.evidence.choosing import Tables, wanted_in
 from app.evidence.metrics import METRIC_REPORT
+from app.evidence.proposing import completed
 from app.tables.profile import ProfileOrder
 from app.tables.profiling import profile
 from app.tables.source import Layout
@@ -33,7 +34,7 @@ def profile_of(source):
 def test_roles_are_proposed_from_usual_names_or_else_from_values(profile_of, header, expected):
     rows = [f"p{each // 3},w{each % 3},{each % 2},{each}" for each in range(60)]
     found = profile_of("\n".join([header, *rows]))
-    chosen = Tables(METRIC_REPORT, {"labels": found}).completed({}, {"labels"})
+    chosen = completed(Tables(METRIC_REPORT, {"labels": found}), {}, {"labels"})
     assert (chosen["item"], chosen["annotator"], chosen["label"]) == expected
     assert (found.layout, chosen["score"]) == (Layout.LONG, "")
 
@@ -67,3 +68,27 @@ def test_values_are_counted_over_the_whole_table_and_the_profile_stays_small(pro
     assert found.column("label").values == [("no", 20_001), ("yes", 1)]
     assert not found.column("item").has_all_values
     assert len(found.model_dump_json()) < 2_000
+
+
+@pytest.mark.parametrize(
+    ("labels", "predictions", "score", "predicted"),
+    [
+        ("1,0", "prob_not_abusive,prob_abusive; .2,.8; .9,.1", "prob_abusive", ""),
+        ("1,0", "prob_0,prob_1; .2,.8; .9,.1", "prob_1", ""),
+        ("toxic,non-toxic", "probNonToxic,probToxic; .2,.8; .9,.1", "probToxic", ""),
+        ("rude,fine", "predicted_class,confidence; rude,.8; fine,.9", "", "predicted_class"),
+        ("rude,fine", "label,score; rude,.8; fine,.9", "", "label"),
+        ("rude,fine", "Urteil,Sicherheit; rude,80.5; fine,90", "", "Urteil"),
+        ("rude,fine", "label,score; rude,.8; fine,.1", "score", ""),
+        ("rude,fine", "confidence; .8; .9", "", ""),
+    ],
+)
+def test_the_models_output_is_proposed(profile_of, labels, predictions, score, predicted):
+    yes, no = labels.split(",")
+    rows = zip(("item", "p", "q"), predictions.split("; "), strict=True)
+    profiles = {
+        "labels": profile_of(f"item,annotator,label\np,a,{yes}\np,b,{no}\nq,a,{no}\n"),
+        "predictions": profile_of("\n".join(map(",".join, rows))),
+    }
+    chosen = completed(Tables(METRIC_REPORT, profiles), {}, set(profiles))
+    assert (chosen["score"], chosen["predicted"]) == (score, predicted)

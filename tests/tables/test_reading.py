@@ -87,8 +87,8 @@ def test_every_way_of_saving_gives_the_same_table(read, form):
 def test_a_short_file_keeps_its_letters_and_says_if_it_is_not_unicode(read, cell, encoding):
     table = read(f"a\n{cell}".encode(encoding))
     assert table.cells.rows() == [(cell,)]
-    note = "labels was read as Windows-1252. If its letters look wrong, save it as UTF-8."
-    assert table.notes == ([note] if encoding == "cp1252" else [])
+    notes = [note.partition(".")[0] for note in table.notes]
+    assert notes == (["labels was read as Windows-1252"] if encoding == "cp1252" else [])
 
 
 def test_rows_are_numbered_as_a_spreadsheet_shows_them(read):

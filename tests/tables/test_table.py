@@ -78,3 +78,18 @@ def test_one_value_per_key(read):
     assert table.one_per("item", table.numbers("score")).rows() == [("q1", 0.5), ("q3", 1)]
     with pytest.raises(InputError, match=r"row 4, .*“0.50” differs from “0.5” in row 2, .*“q1”"):
         table.one_per("item", table.text("score"))
+
+
+def test_an_error_counts_the_bad_cells_and_names_the_first_few(read):
+    with pytest.raises(InputError) as refusal:
+        column(read, "1", *"abcdefg").numbers("value")
+    assert str(refusal.value) == (
+        "labels, row 3, column “value”: “a” is not a number. There are 7 such cells, among them "
+        "“b” in row 4, “c” in row 5, “d” in row 6, “e” in row 7."
+    )
+
+
+def test_all_keys_with_two_values_are_counted(read):
+    table = read("item,score\nq1,1\nq2,1\nq1,2\nq2,3\n")
+    with pytest.raises(InputError, match="2 such cells, among them “3” in row 5"):
+        table.one_per("item", table.numbers("score"))

@@ -81,3 +81,8 @@ def test_the_real_wide_workbook_equals_its_long_form(reference_data):
     wide = read_table(TableSource(folder / "wide.xlsx", "wide", "SentimentRound1", **BY_ITEM))
     long = read_table(TableSource(folder / "sentiment.csv", "long"))
     assert sorted(rows(wide)) == sorted(rows(long.filter(long.text("round") == "1")))
+
+
+def test_na_does_not_make_a_column_of_remarks_look_like_labels(read):
+    content = "item,Ana,Bo,remark\nq1,yes,NA,NA\nq2,no,no,NA\nq3,NA,yes,too short\n"
+    assert set(read(content, **BY_ANNOTATOR).text("annotator")) == {"Ana", "Bo"}

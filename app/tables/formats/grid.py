@@ -15,6 +15,6 @@ class Grid:
     nested: list[str] = field(default_factory=list)
     # In delimited text, how many cells most rows have. A stray separator makes more.
     usual_width: int | None = None
-    notes: list[str] = field(default_factory=list)
+    encoding_note: str | None = None
     sheet: str | None = None
     sheets: list[str] = field(default_factory=list)

@@ -8,6 +8,7 @@ from app.errors import InputError
 from app.evidence.choosing import Tables, wanted_in
 from app.evidence.kinds import Computed
 from app.evidence.options import Column, Input, Values
+from app.evidence.proposing import class_scores, completed, score_for_positive
 from app.services import files
 from app.services.profiles import profile_for
 from app.tables.profile import Profile, ProfileOrder
@@ -59,7 +60,7 @@ def with_proposals(access: Access, kind: Computed, given: Setup) -> Setup:
     tables = tables_of(access, kind, setup)
     # A table that cannot be read is no reason to forget the columns chosen for the last one.
     if is_readable(tables, setup):
-        setup.options = tables.completed(setup.options, changed)
+        setup.options = completed(tables, setup.options, changed)
     return setup
 
 
@@ -103,10 +104,25 @@ def _problems_of_files(tables: Tables, setup: Setup) -> dict[str, str]:
     }
 
 
+def without_outdated(tables: Tables, seen: Setup, options: dict[str, Any]) -> dict[str, Any]:
+    """A score that is one class's is proposed anew when another class is ticked as positive."""
+    score = options.get("score")
+    is_outdated = (
+        options.get("positive") != seen.options.get("positive")
+        and score == seen.options.get("score")
+        and score in ("", *class_scores(tables, options))
+        and not options.get("predicted")
+        and score_for_positive(tables, options) not in (None, score)
+    )
+    return {name: each for name, each in options.items() if not (is_outdated and name == "score")}
+
+
 def needs_another_look(tables: Tables, seen: Setup, setup: Setup) -> bool:
     """Whether saving brought proposals or values that the team has not seen."""
+    if seen.inputs != setup.inputs or seen.options.keys() - setup.options.keys():
+        return True
     listing = (option.column for option in tables.kind.options if isinstance(option, Values))
-    return seen.inputs != setup.inputs or any(
+    return any(
         seen.options[column] != setup.options.get(column)
         for column in listing
         if column in seen.options
@@ -126,7 +142,25 @@ def problems_of(tables: Tables, setup: Setup) -> dict[str, str]:
             option.settle(given)
         except InputError as error:
             problems[option.name] = str(error)
-    return problems | _shared_columns(tables, setup.options)
+    return problems | _shared_columns(tables, setup.options) | _no_threshold(tables, setup.options)
+
+
+def _no_threshold(tables: Tables, options: Mapping[str, Any]) -> dict[str, str]:
+    """The computation would ask too, but only once the team has left this page."""
+    declared = {option.name: option for option in tables.kind.options}
+    score = declared.get("score")
+    if not isinstance(score, Column) or "threshold" not in declared:
+        return {}
+    column = tables.find(score, options.get("score") or "")
+    is_settled = options.get("threshold") not in (None, "") or options.get("predicted")
+    if is_settled or not (column and column.span):
+        return {}
+    lowest, highest = column.span
+    asked = (
+        f"The scores run from {lowest:g} to {highest:g}. Say from which one the model's answer "
+        "is positive."
+    )
+    return {"threshold": asked} if lowest < 0 or highest > 1 else {}
 
 
 def _shared_columns(tables: Tables, options: Mapping[str, Any]) -> dict[str, str]:

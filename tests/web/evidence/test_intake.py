@@ -240,3 +240,59 @@ def test_real_files_need_no_column_chosen(open_page, reference_data, files, choi
     result = page.artifact.computation.result
     assert result["ceiling"]["accuracy"] == pytest.approx(ceiling, abs=1e-4)
     assert (result["deconvolved"] or {}).get("roc_auc") == pytest.approx(auc, abs=1e-4)
+
+
+def test_labels_to_keep_are_offered_only_where_there_is_such_a_label(open_page):
+    page = open_page().post(labels=LABELS)
+    assert "Labels to keep" not in page.response.text
+    page.post(labels=LABELS + "q2,a3,NA,x\n")
+    assert re.findall(r'name="option-keep_label"[^>]*value="(\w+)"', page.response.text) == ["NA"]
+    assert "“label” of labels.csv has NA or the like in 1 cell" in text_of(page.response)
+
+
+def test_bad_cells_are_counted_before_anything_is_computed(open_page):
+    scores = "item,score\nq1,high\nq2,0.2\nq3,0.3\nq4,?\nq5,0.5\n"
+    assert (
+        "“score” of predictions.csv has 2 cells that cannot be read as a number: “high” in row 2, "
+        "“?” in row 5."
+    ) in text_of(open_page().post(labels=LABELS, predictions=scores).response)
+    decisions = "group,truth,predicted\nA,yes,yes\nA,no,maybe\n,no,maybe\n"
+    text = text_of(open_page("groups").post(decisions=decisions).response)
+    assert "2 cells with none of the labels: “maybe” in row 3" in text
+    assert "“group” of decisions.csv has 1 empty cell: row 4." in text
+
+
+def test_scores_beyond_0_to_1_are_asked_for_their_threshold(open_page):
+    page = open_page().post(labels=LABELS, predictions="item,score\nq1,80.5\nq2,10\n")
+    page.compute({"option-positive": "Rude"})
+    assert "run from 10 to 80.5" in page.error("option-threshold")
+
+
+def test_the_score_follows_the_positive_label(open_page):
+    predictions = "item,p_fine,p_rude\nq1,0.2,0.8\nq2,0.9,0.1\n"
+    page = open_page().post(labels=LABELS, predictions=predictions)
+    assert page.values["option-score"] == [""]
+    assert page.compute({"option-positive": "Rude"}).values["option-score"] == ["p_rude"]
+    assert page.post({"option-positive": "Fine"}).values["option-score"] == ["p_fine"]
+    assert page.post({"option-score": "p_rude"}).values["option-score"] == ["p_rude"]
+
+
+def test_a_refused_table_can_be_confirmed(open_page):
+    page = open_page().post(labels="item,Ana,Gold standard\nq1,yes,no\nq2,no,no\nq3,yes,yes\n")
+    assert page.values["option-ignore"] == ["Gold standard"]
+    page.compute({"option-ignore": []})
+    run_waiting_jobs()
+    assert "would count as an annotator" in page.artifact.computation.message
+    Page(page.client, page.artifact).compute({"option-confirm": "annotators"})
+    run_waiting_jobs()
+    assert page.artifact.computation.result["annotators"] == 2
+
+
+@pytest.mark.parametrize(
+    ("last_rows", "garbled"),
+    [("q9,Łukasz,no\n".encode("cp1250"), "£ukasz"), ("q9,Zoë,no\n".encode() + b"\xa0", "ZoÃ«")],
+)
+def test_the_encoding_is_named_beside_the_letters_that_it_gives(open_page, last_rows, garbled):
+    labels = b"item,annotator,label\n" + b"q1,Ana,yes\n" * 9 + last_rows
+    text = text_of(open_page().post(labels=labels).response)
+    assert re.search(f"read as Windows-1252.*save it as UTF-8.*Check these:.*{garbled}", text)

@@ -6,6 +6,7 @@ from flask import Blueprint, flash, request, url_for
 from flask.typing import ResponseReturnValue
 
 from app.errors import NotFound, Refusal
+from app.evidence.bad_cells import bad_cells
 from app.evidence.choosing import Tables
 from app.models.proposals import Purpose
 from app.web.core.answers import own_address
@@ -59,7 +60,12 @@ def edit(number: int, artifact_id: int) -> ResponseReturnValue:
             raise
 
     return submit(form, action, autosave=save, binding="compute") or render_proposal(
-        access, "evidence/intake/edit.html", artifact=artifact, form=form, tables=tables
+        access,
+        "evidence/intake/edit.html",
+        artifact=artifact,
+        form=form,
+        tables=tables,
+        bad_cells=bad_cells(tables, form.chosen_setup().options) if form.asked() else [],
     )
 
 

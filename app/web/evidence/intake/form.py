@@ -20,7 +20,7 @@ from app.web.core.forms import EditForm, with_fields
 from app.web.core.uploads import proposal_file
 from app.web.evidence.intake.controls import control_for, data_for, value_in
 from app.workflow.evidence.computations import Chosen
-from app.workflow.evidence.intake import is_readable
+from app.workflow.evidence.intake import is_readable, without_outdated
 from app.workflow.evidence.setups import Setup
 
 _LAYOUTS = [
@@ -33,6 +33,7 @@ _LAYOUTS = [
 class SetupForm(EditForm):
     kind: Computed
     # What it was drawn for.
+    tables: Tables
     setup: Setup
 
     def has_news(self, field: Field) -> bool:
@@ -72,7 +73,8 @@ class SetupForm(EditForm):
                 )
         options = {each.name: value_in(self.part("option", each), each) for each in self.asked()}
         shown = None if inputs == self.setup.inputs else self.setup.inputs
-        return Setup(inputs=inputs, options=self.setup.options | options, inputs_shown=shown)
+        options = without_outdated(self.tables, self.setup, self.setup.options | options)
+        return Setup(inputs=inputs, options=options, inputs_shown=shown)
 
     def refuse(self, problems: dict[str, str]) -> None:
         """Each problem is keyed by its field, or by the name of an option or an input."""
@@ -112,7 +114,7 @@ def setup_form(
         return data
 
     form_class: type[SetupForm] = with_fields(SetupForm, fields)
-    form_class.kind, form_class.setup = kind, setup
+    form_class.kind, form_class.tables, form_class.setup = kind, tables, setup
     return form_class.editing(values)
 
 
