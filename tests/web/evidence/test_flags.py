@@ -30,6 +30,7 @@ def store(report, findings, versions_ago=0):
         restate(report, supplied=True, summary=report.summary)
 
 
+@pytest.mark.full
 def test_a_finding_comes_first_for_the_team_the_readers_and_the_chair(desk, team, client_of):
     team.claim(("AUC", "0.99", ""))
     write_measured(*team.own, team.card.id, team.report.id)
