@@ -54,6 +54,9 @@ CASES = [
         _noise(0, 0, 0.8056)
         | {
             "tied_items": 55,
+            "baseline/accuracy": 0.7441,
+            "attainable/accuracy": 0.7808,
+            "attainable/roc_auc": 0.7892,
             "ceiling/roc_auc": 0.8441,
             "conventional/roc_auc": 0.8213,
             "conventional/accuracy": 0.8173,

@@ -3,13 +3,15 @@
 from dataclasses import dataclass
 
 from app.evidence.metrics.result import MetricReport
-from app.evidence.metrics.wording import group_scores
+from app.evidence.metrics.wording import best_view, group_scores
 
-_MAIN_BARS = (
-    ("conventional", "Against the majority vote (conventional)", "muted"),
-    ("deconvolved", "Against individual people (deconvolved)", "accent"),
-    ("ceiling", "The best that any model could do (ceiling)", "muted"),
-)
+_MAIN_BARS = {
+    "deconvolved": "This model, against individual people",
+    "attainable": "The best attainable, as estimated",
+    "ceiling": "The ceiling, which few labels inflate",
+    "baseline": "Always giving the commonest answer",
+    "conventional": "This model, against the majority vote",
+}
 _CONTEST_BARS = {
     "unanimous": "Everyone agrees",
     "three_quarters": "At least three in four agree",
@@ -38,15 +40,17 @@ def _figure_bar(
 
 def main_bars(report: MetricReport) -> list[Bar]:
     metric = report.main_metric
+    views = [best_view(report)]
+    views += ["baseline"] if report.baseline and metric == "accuracy" else []
+    views = ["deconvolved", *views, "conventional"] if report.predictions else views
     return [
         _figure_bar(
-            label,
+            _MAIN_BARS[view],
             getattr(getattr(report, view), metric),
-            tone,
-            getattr(report.intervals, view).get(metric),
+            "accent" if view == views[0] else "muted",
+            getattr(report.intervals, view, {}).get(metric),
         )
-        for view, label, tone in _MAIN_BARS
-        if report.predictions or view == "ceiling"
+        for view in views
     ]
 
 

@@ -1,17 +1,23 @@
 """The model's figures against each group of annotators alone."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
+from scipy import special
 
 from app.errors import InputError
 from app.evidence.group_limits import LONGEST_NAME
+from app.evidence.intervals import SIGNIFICANCE
 from app.evidence.metrics.intake import Labelled
-from app.evidence.metrics.resampling import Resampler, Spread
+from app.evidence.metrics.resampling import Ranges, Resampler, Spread, stored_interval
 from app.evidence.metrics.result import MAX_ATTRIBUTES, MAX_GROUPS, VIEWS, Group
 from app.evidence.metrics.scoring import Task, Views, plain
-from app.evidence.metrics.votes import Array, count_votes
+from app.evidence.metrics.votes import Array, Votes, count_votes
 from app.evidence.pooling import Attribute, read_attribute
 from app.evidence.run import Run
+
+_MOST_BLOCKS = 20
 
 
 def attributes_to_show(run: Run, labelled: Labelled, notes: list[str]) -> list[Attribute]:
@@ -29,7 +35,7 @@ def attributes_to_show(run: Run, labelled: Labelled, notes: list[str]) -> list[A
         ).pooled(most=MAX_GROUPS)
         notes += attribute.notes
         if attribute.members["group"].n_unique() > 1:
-            shown.append(attribute)
+            shown.append(replace(attribute, name=attribute.name[:LONGEST_NAME]))
         else:
             notes.append(f"“{attribute.name}” leaves only one group, so it has no figures.")
     return shown
@@ -60,15 +66,46 @@ def compare_groups(
                 "labels": rows.height,
                 "items": votes.items.height,
                 "annotators": rows["annotator"].n_unique(),
-                "intervals": spread.ranges(),
+                "intervals": _widened(spread.ranges(), _reach_of_annotators(rows, votes, task)),
             }
         )
 
     compared = {}
     for done, attribute in enumerate(attributes):
-        run.progress(0.7 + 0.3 * done / len(attributes), "Comparing groups of annotators")
+        run.progress(0.7 + 0.2 * done / len(attributes), "Comparing groups of annotators")
         rows = labelled.rows.join(attribute.members, on="annotator")
-        compared[attribute.name[:LONGEST_NAME]] = {
+        compared[attribute.name] = {
             name: figures_of(rows.filter(group=name)) for name in rows["group"].unique().sort()
         }
     return compared
+
+
+def _reach_of_annotators(rows: pl.DataFrame, votes: Votes, task: Task) -> dict[str, float]:
+    """Half of each figure's interval over the choice of annotators, by leaving some out in turn."""
+    blocks = min(rows["annotator"].n_unique(), _MOST_BLOCKS)
+    test_row, block, weight = rows.select(
+        (pl.col("item").cast(pl.Int64) * votes.classes + pl.col("label")).rank("dense") - 1,
+        pl.col("annotator").rank("dense") % blocks,
+        1 / pl.len().over("item"),
+    ).get_columns()
+    score = task.scorer(votes)
+    without = [
+        score(np.bincount(test_row, weight * (block != each))[:, None]) for each in range(blocks)
+    ]
+    level = special.stdtrit(blocks - 1, 1 - SIGNIFICANCE / 2)
+    values = {metric: np.concatenate([each[metric] for each in without]) for metric in without[0]}
+    # A figure that hangs on one block of annotators could be anything.
+    return {
+        metric: np.nan_to_num(level * each.std() * np.sqrt(blocks - 1), nan=1)
+        for metric, each in values.items()
+    }
+
+
+def _widened(over_items: Ranges, reach: dict[str, float]) -> Ranges:
+    """A group stands for others like it, so its intervals allow for both sources of error."""
+    widened = dict(over_items)
+    for metric, ends in over_items.items():
+        if ends:
+            middle, half = (ends[0] + ends[1]) / 2, np.hypot((ends[1] - ends[0]) / 2, reach[metric])
+            widened[metric] = stored_interval((middle - half, middle + half))
+    return widened

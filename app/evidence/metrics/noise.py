@@ -3,13 +3,18 @@
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
+from scipy import special
 
 from app.errors import InputError
+from app.evidence.chance import is_beyond_chance
 from app.evidence.metrics.result import FEWEST_REPEATS, Noise
 from app.evidence.metrics.votes import Array, Votes
+from app.evidence.report import Finding
 
 # At chance itself an evenly split item would have no weight left.
 _JUST_UNDER = 1 - 1e-6
+_NEARLY_ALL = 0.9
 
 
 def chance_level(classes: int) -> float:
@@ -42,7 +47,9 @@ class FlipRate:
         return np.where(repeats > 0, rates, self.value)
 
 
-def settle_flip_rate(votes: Votes, claimed: float | None, notes: list[str]) -> FlipRate:
+def settle_flip_rate(
+    votes: Votes, claimed: float | None, notes: list[str], findings: list[Finding]
+) -> FlipRate:
     repeats = int(votes.items["repeats"].sum())
     disagreement = round(float(votes.items["differing"].sum()) / repeats, 12) if repeats else None
     limit = round(chance_level(votes.classes), 12)
@@ -55,7 +62,10 @@ def settle_flip_rate(votes: Votes, claimed: float | None, notes: list[str]) -> F
                 f"{votes.classes} classes gives {limit:.0%}. Check that the item column tells "
                 "every item apart, and that the rows all answer one question."
             )
-        measured = float(flip_rate_from(disagreement, votes.classes))
+        if doubt := _doubtful_repeats(votes, repeats, disagreement):
+            findings.append(doubt)
+        else:
+            measured = float(flip_rate_from(disagreement, votes.classes))
     if claimed is None:
         source = Noise.NOT_REMOVED if measured is None else Noise.MEASURED
         return FlipRate(measured or 0.0, source, repeats, disagreement)
@@ -70,3 +80,32 @@ def settle_flip_rate(votes: Votes, claimed: float | None, notes: list[str]) -> F
             f"The team's flip rate of {claimed:g} was used, though the repeats give {measured:.4f}."
         )
     return FlipRate(claimed, Noise.CLAIMED, repeats, disagreement)
+
+
+def _doubtful_repeats(votes: Votes, repeats: int, with_themselves: float) -> Finding | None:
+    """Slips part people from each other too, so they cannot be commoner than all disagreement."""
+    with_others = float(np.nanmean(votes.disagreement).clip(1e-9, 1 - 1e-9))
+    error = np.sqrt(with_others * (1 - with_others) / repeats)
+    if not is_beyond_chance(special.ndtr((with_others - with_themselves) / error)):
+        return None
+    return Finding(
+        code="doubtful_repeats",
+        text=f"In {repeats:,} repeats, annotators differed from their own label "
+        f"{with_themselves:.0%} of the time, while they differ from each other only "
+        f"{with_others:.0%} of the time. Slips cannot explain that, so no rate of slips was "
+        "measured from these repeats.",
+    )
+
+
+def few_repeaters(rows: pl.DataFrame, flip_rate: FlipRate) -> Finding | None:
+    if flip_rate.source != Noise.MEASURED or (annotators := rows["annotator"].n_unique()) <= 2:
+        return None
+    repeats = rows.group_by("item", "annotator").len().filter(pl.col("len") > 1)
+    busiest = repeats["annotator"].value_counts()["count"].top_k(2)
+    if busiest.sum() < _NEARLY_ALL * repeats.height:
+        return None
+    return Finding(
+        code="few_repeaters",
+        text=f"{busiest.sum():,} of the {repeats.height:,} repeats come from {len(busiest)} of the "
+        f"{annotators:,} annotators. The rate of slips is theirs, and was applied to everyone.",
+    )

@@ -4,12 +4,27 @@ from typing import Any
 
 import numpy as np
 
+from app.evidence.intervals import RESAMPLES
+from app.evidence.metrics.attainable import attainable
+from app.evidence.metrics.copies import identical_annotators
+from app.evidence.metrics.findings import findings_in
+from app.evidence.metrics.group_tests import against_random_groups
 from app.evidence.metrics.groups import attributes_to_show, compare_groups
 from app.evidence.metrics.intake import Labelled, read_labelled
-from app.evidence.metrics.noise import FlipRate, settle_flip_rate
-from app.evidence.metrics.resampling import RESAMPLES, Resampler, Spread, middle_95
-from app.evidence.metrics.result import MetricReport, Noise
-from app.evidence.metrics.scoring import Ranking, Scored, Task, Views, plain
+from app.evidence.metrics.leakage import matches_votes
+from app.evidence.metrics.noise import FlipRate, few_repeaters, settle_flip_rate
+from app.evidence.metrics.resampling import Resampler, Spread, middle_95
+from app.evidence.metrics.result import MOST_LABELS_NAMED, MetricReport, Noise, Sides
+from app.evidence.metrics.scoring import (
+    Ranking,
+    Scored,
+    Task,
+    Views,
+    constant_accuracy,
+    plain,
+    slips_removed,
+    stored,
+)
 from app.evidence.metrics.votes import (
     Array,
     Votes,
@@ -19,7 +34,9 @@ from app.evidence.metrics.votes import (
     labels_per_item,
 )
 from app.evidence.metrics.wording import undefined_notes, worded
+from app.evidence.report import Finding
 from app.evidence.run import Run
+from app.tables.spelling import shortened
 
 SENSITIVITY_RATES = (0.0, 0.05, 0.1, 0.15, 0.2)
 _THRESHOLD_STEPS = 20
@@ -33,14 +50,19 @@ def compute(run: Run) -> MetricReport:
 
     run.progress(0.2, "Counting the votes")
     votes = count_votes(labelled.rows, labelled.classes.count)
-    flip_rate = settle_flip_rate(votes, run.options["flip_rate"], notes)
+    findings: list[Finding] = []
+    flip_rate = settle_flip_rate(votes, run.options["flip_rate"], notes, findings)
     task = _task(labelled, votes, notes)
     views = Views(votes, task)
     exact = views.as_labelled(flip_rate.value)
     intervals, resampled_rates = _intervals(run, votes, task, flip_rate, exact)
 
     figures: dict[str, Any] = {view: plain(scored) for view, scored in exact.items()}
+    figures["attainable"] = plain(attainable(votes, flip_rate.value, run.seed))
+    figures["baseline"] = {"accuracy": stored(constant_accuracy(votes, flip_rate.value))}
     figures["groups"] = {}
+    if task and flip_rate.value:
+        figures["slips_removed"] = plain(slips_removed(votes, task, flip_rate.value))
     if task:
         figures["groups"] = compare_groups(
             run, labelled, attributes, task, flip_rate.value, resampled_rates
@@ -62,13 +84,29 @@ def compute(run: Run) -> MetricReport:
         macro_averaged=bool(task and task.macro_averaged),
         threshold=task.threshold if task else None,
         rows_left_out=labelled.table.cells.height - labelled.rows.height,
+        items_left_out=labelled.usable_items - votes.items.height,
+        sides=_sides(run, labelled),
         alpha=krippendorff_alpha(votes),
         labels_per_item=labels_per_item(votes),
         contest=contest(votes),
-        sensitivity=[] if flip_rate.source == Noise.MEASURED else _sensitivity(views),
+        sensitivity=[] if flip_rate.source == Noise.MEASURED else _sensitivity(run, votes, views),
         thresholds=_thresholds(votes, task, flip_rate.value),
         **figures,
     )
+
+    run.progress(0.9, "Checking against chance")
+    if task:
+        report.group_tests = against_random_groups(
+            labelled.rows, attributes, task, report.main_metric, run.seed
+        )
+    checks = (
+        matches_votes(report, votes),
+        identical_annotators(labelled.rows),
+        *findings,
+        *findings_in(report),
+        few_repeaters(labelled.rows, flip_rate),
+    )
+    report.findings = [finding for finding in checks if finding]
     report.notes = [*dict.fromkeys(notes), *undefined_notes(report)]
     return worded(report)
 
@@ -87,7 +125,7 @@ def _task(labelled: Labelled, votes: Votes, notes: list[str]) -> Task | None:
         return Task(None, macro_averaged)
     threshold = labelled.threshold
     assert threshold is not None
-    if outputs.min() < 0 or outputs.max() > 1 or not outputs.min() < threshold <= outputs.max():
+    if not outputs.min() < threshold <= outputs.max():
         notes.append(
             f"The scores run from {outputs.min():.3g} to {outputs.max():.3g}. Check that "
             f"{threshold:g} is the threshold at which the model will be used."
@@ -117,11 +155,22 @@ def _intervals(
     return intervals, rates
 
 
-def _sensitivity(views: Views) -> list[dict[str, Any]]:
+def _sides(run: Run, labelled: Labelled) -> Sides | None:
+    if not labelled.classes.has_positive:
+        return None
+    spelt = labelled.table.spellings(run.options["label"])
+    named: list[list[str]] = [[], []]
+    for label, number in sorted(labelled.classes.numbers.items()):
+        if label in spelt:
+            named[number].append(shortened(spelt[label]))
+    return Sides(negative=named[0][:MOST_LABELS_NAMED], positive=named[1][:MOST_LABELS_NAMED])
+
+
+def _sensitivity(run: Run, votes: Votes, views: Views) -> list[dict[str, Any]]:
     rows = []
     for rate in SENSITIVITY_RATES:
-        scored = views.as_labelled(rate)
-        shown = {view: plain(scored[view]) for view in ("deconvolved", "ceiling")}
+        scored = views.as_labelled(rate) | {"attainable": attainable(votes, rate, run.seed)}
+        shown = {view: plain(scored[view]) for view in ("deconvolved", "ceiling", "attainable")}
         rows.append({"flip_rate": rate, **shown})
     return rows
 

@@ -10,10 +10,10 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from app.evidence.intervals import RESAMPLES, Interval, percentiles
 from app.evidence.metrics.scoring import Scored, Task, stored
 from app.evidence.metrics.votes import Array, Votes
 
-RESAMPLES = 1_000
 MOST_EXACT_SCORES = 2_000
 _BANDS_PER_MEASURE = 100
 _WEIGHTS_PER_BATCH = 200_000
@@ -21,7 +21,7 @@ _FEWEST_PER_BATCH = 8
 # Drawing a sort's count costs about as much as drawing this many single items.
 _ITEMS_PER_SORT_DRAW = 8
 
-Ranges = dict[str, tuple[float, float] | None]
+Ranges = dict[str, Interval | None]
 
 
 class Resampler:
@@ -94,10 +94,10 @@ class Spread:
         return {metric: middle_95(np.concatenate(each)) for metric, each in self._values.items()}
 
 
-def middle_95(values: Array) -> tuple[float, float] | None:
+def middle_95(values: Array) -> Interval | None:
     """Over the resamples in which the figure is defined."""
-    defined = values[~np.isnan(values)]
-    if not defined.size:
-        return None
-    low, high = (stored(end) or 0.0 for end in np.percentile(defined, [2.5, 97.5]))
-    return low, high
+    return stored_interval(percentiles(values))
+
+
+def stored_interval(ends: Interval | None) -> Interval | None:
+    return ends and (stored(ends[0]) or 0.0, stored(ends[1]) or 0.0)

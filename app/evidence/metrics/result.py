@@ -9,6 +9,8 @@ from app.evidence.group_limits import LONGEST_NAME, SMALLEST_GROUP
 from app.evidence.report import Figures, Report
 
 FEWEST_REPEATS = 30
+FEWEST_SHARED_ITEMS = 30
+MOST_LABELS_NAMED = 100
 MAX_CLASSES = 1_000
 MAX_ATTRIBUTES = 8
 MAX_GROUPS = 20
@@ -22,6 +24,14 @@ METRIC_NAMES = {
     "average_precision": "Average precision",
 }
 VIEWS = ("conventional", "disaggregated", "deconvolved")
+_COLUMNS = (
+    "deconvolved",
+    "attainable",
+    "conventional",
+    "disaggregated",
+    "slips_removed",
+    "ceiling",
+)
 
 
 def _ordered(ends: tuple[float, float]) -> tuple[float, float]:
@@ -58,9 +68,22 @@ class Metrics(Part):
     average_precision: Share | None = None
 
 
-class Ceiling(Part):
+class MainMetrics(Part):
     accuracy: Share
     roc_auc: Share | None = None
+
+
+class Baseline(Part):
+    """Of the best constant answer."""
+
+    accuracy: Share
+
+
+class Sides(Part):
+    """The labels that were given, as the table spells them."""
+
+    positive: Annotated[list[Name], Field(max_length=MOST_LABELS_NAMED)]
+    negative: Annotated[list[Name], Field(max_length=MOST_LABELS_NAMED)]
 
 
 class Intervals(Part):
@@ -80,6 +103,13 @@ class Group(Part):
     deconvolved: Metrics
     # Of the deconvolved figures.
     intervals: dict[Metric, Interval | None]
+
+
+class GroupTest(Part):
+    # How often groups of these sizes, drawn at random, leave one as far behind.
+    p_value: Share
+    # Named only if that is beyond chance, over all the columns of groups.
+    served_worse: Name | None
 
 
 class LabelsPerItem(Part):
@@ -103,7 +133,8 @@ class Contest(Part):
 class AtFlipRate(Part):
     flip_rate: Share
     deconvolved: Metrics
-    ceiling: Ceiling
+    ceiling: MainMetrics
+    attainable: MainMetrics | None = None
 
 
 class AtThreshold(Part):
@@ -126,7 +157,7 @@ class MetricReport(Report, Part):
     conventional: Metrics
     disaggregated: Metrics
     deconvolved: Metrics
-    ceiling: Ceiling
+    ceiling: MainMetrics
     intervals: Intervals
     # By attribute, then by its value.
     groups: Annotated[dict[Name, Groups], Field(max_length=MAX_ATTRIBUTES)]
@@ -145,6 +176,25 @@ class MetricReport(Report, Part):
     sensitivity: Annotated[list[AtFlipRate], Field(max_length=10)]
     thresholds: Annotated[list[AtThreshold], Field(max_length=30)]
 
+    # Results of the method's first version have none of these.
+    attainable: MainMetrics | None = None
+    slips_removed: MainMetrics | None = None
+    baseline: Baseline | None = None
+    group_tests: Annotated[dict[Name, GroupTest], Field(max_length=MAX_ATTRIBUTES)] = {}
+    sides: Sides | None = None
+    # Those that were labelled, and have no prediction.
+    items_left_out: Count = 0
+
+    @property
+    def shared_items(self) -> int:
+        return self.items - self.contest.one_annotator
+
+    @property
+    def columns(self) -> list[str]:
+        """The sets of figures that it has, in the order of its table."""
+        shown = _COLUMNS if self.predictions else ("attainable", "ceiling")
+        return [view for view in shown if getattr(self, view)]
+
     @property
     def main_metric(self) -> Metric:
         """The one that the reading and the chart speak of."""
@@ -152,17 +202,17 @@ class MetricReport(Report, Part):
         return "roc_auc" if ranks else "accuracy"
 
     def rows(self) -> list[list[str]]:
-        views = (*VIEWS, "ceiling") if self.predictions else ("ceiling",)
+        views = self.columns
         columns = [getattr(self, view).model_dump() for view in views]
-        table = [["", *map(str.capitalize, views)]]
+        table = [["", *(view.replace("_", " ").capitalize() for view in views)]]
         for metric, name in METRIC_NAMES.items():
             if any(column.get(metric) is not None for column in columns):
                 table.append([name, *(_cell(column, metric) for column in columns)])
         for attribute, groups in self.groups.items():
             for value, group in groups.items():
-                columns = [getattr(group, view).model_dump() for view in VIEWS]
+                columns = [dict(getattr(group, view, {})) for view in views]
                 name = f"{METRIC_NAMES[self.main_metric]}, {attribute}: {value}"
-                table.append([name, *(_cell(column, self.main_metric) for column in columns), ""])
+                table.append([name, *(_cell(column, self.main_metric) for column in columns)])
         return table
 
 

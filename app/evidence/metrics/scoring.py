@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csc_array, vstack
 
+from app.evidence.intervals import ratio
 from app.evidence.metrics.result import VIEWS
 from app.evidence.metrics.votes import Array, Votes, adder
 
@@ -60,7 +61,7 @@ class Ranking:
         (false_alarms, rejections), (hits, misses) = (
             (part[:called].sum(axis=0), part[called:].sum(axis=0)) for part in _halves(sums)
         )
-        accuracy = _ratio(hits + rejections, hits + rejections + misses + false_alarms)
+        accuracy = ratio(hits + rejections, hits + rejections + misses + false_alarms)
         return {"accuracy": accuracy} | _detection(hits, hits + false_alarms, hits + misses)
 
 
@@ -76,14 +77,14 @@ def ranking_metrics(tally: Array) -> Scored:
 def _roc_auc(tally: Array) -> Array:
     negative, positive = tally
     outranked = (negative * (positive.cumsum(axis=0) - positive / 2)).sum(axis=0)
-    return _ratio(outranked, negative.sum(axis=0) * positive.sum(axis=0))
+    return ratio(outranked, negative.sum(axis=0) * positive.sum(axis=0))
 
 
 def _average_precision(tally: Array) -> Array:
     negative, positive = tally
     hits = positive.cumsum(axis=0)
     precision = hits / np.maximum(hits + negative.cumsum(axis=0), np.finfo(float).tiny)
-    return _ratio((positive * precision).sum(axis=0), hits[-1])
+    return ratio((positive * precision).sum(axis=0), hits[-1])
 
 
 def _class_scorer(votes: Votes, chosen: Array, macro_averaged: bool) -> Scorer:
@@ -93,7 +94,7 @@ def _class_scorer(votes: Votes, chosen: Array, macro_averaged: bool) -> Scorer:
     def metrics_from(sums: Array) -> Scored:
         hits, misses, false_alarms = sums.reshape(3, classes, -1)
         by_class = _detection(hits, hits + false_alarms, hits + misses)
-        return {"accuracy": _ratio(hits.sum(axis=0), (hits + misses).sum(axis=0))} | {
+        return {"accuracy": ratio(hits.sum(axis=0), (hits + misses).sum(axis=0))} | {
             metric: _mean_of_defined(values) if macro_averaged else values[1]
             for metric, values in by_class.items()
         }
@@ -113,7 +114,7 @@ def ceiling_scorer(votes: Votes) -> Scorer:
 
     def metrics_from(sums: Array) -> Scored:
         (wrong, right), ranked = sums[:2], sums[2:]
-        accuracy = {"accuracy": _ratio(right, right + wrong)}
+        accuracy = {"accuracy": ratio(right, right + wrong)}
         return accuracy | ({"roc_auc": _roc_auc(_halves(ranked))} if len(ranked) else {})
 
     return Scorer(vstack(parts, format="csc"), metrics_from)
@@ -144,21 +145,35 @@ class Views:
         return self.at(self._votes.once_each, np.array([flip_rate]))
 
 
+def slips_removed(votes: Votes, task: Task, flip_rate: float) -> Scored:
+    """With weights that are not cut off at 0, which is unbiased if slips fall evenly."""
+    stray = flip_rate / (votes.classes - 1)
+    meant = 1 - votes.classes * stray
+    shares = votes.share[:, None]
+    scored = {"accuracy": (task.scorer(votes)(shares)["accuracy"] - stray) / meant}
+    if task.threshold is not None:
+        tally = _halves(Ranking(votes, votes.items["output"].to_numpy()).sums @ shares)
+        tally -= stray * tally.sum(axis=0)
+        # A class that is rarer than slips alone would make it has no weight left to rank.
+        scored["roc_auc"] = np.where(tally.sum(axis=1).min() > 0, _roc_auc(tally), np.nan)
+    return scored
+
+
+def constant_accuracy(votes: Votes, flip_rate: float) -> float:
+    weights = votes.deconvolved(votes.once_each, np.array([flip_rate]))
+    return float(np.bincount(votes.label, weights[:, 0]).max() / votes.items.height)
+
+
 def _detection(hits: Array, called: Array, actual: Array) -> Scored:
     return {
-        "precision": _ratio(hits, called),
-        "recall": _ratio(hits, actual),
-        "f1": _ratio(2 * hits, called + actual),
+        "precision": ratio(hits, called),
+        "recall": ratio(hits, actual),
+        "f1": ratio(2 * hits, called + actual),
     }
 
 
 def _mean_of_defined(values: Array) -> Array:
-    return _ratio(np.nansum(values, axis=0), np.isfinite(values).sum(axis=0))
-
-
-def _ratio(part: Array, whole: Array) -> Array:
-    ratio: Array = np.divide(part, whole, out=np.full(part.shape, np.nan), where=whole > 0)
-    return ratio
+    return ratio(np.nansum(values, axis=0), np.isfinite(values).sum(axis=0))
 
 
 def plain(scored: Scored, column: int = 0) -> dict[str, float | None]:

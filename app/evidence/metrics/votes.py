@@ -9,6 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csc_array
 
+from app.evidence.intervals import ratio
 from app.evidence.metrics.result import Contest, LabelsPerItem
 
 Array = NDArray[Any]
@@ -66,6 +67,15 @@ class Votes:
         wins: Array = self.leading & (self.leaders == 1)[self.item]
         return wins
 
+    @cached_property
+    def disagreement(self) -> Array:
+        """How often two annotators of each item differ. NaN where it has only one."""
+        annotators = self.items["annotators"].to_numpy()
+        agreeing = (
+            annotators**2 * (self.by_item @ self.share**2) - self.items["own_pairs"].to_numpy()
+        )
+        return 1 - ratio(agreeing, annotators * (annotators - 1))
+
     def deconvolved(self, counts: Array, flip_rates: Array) -> Array:
         """Take from each share what slips alone would have given it, and scale the rest."""
         weights: Array = self.share[:, None] - flip_rates / (self.classes - 1)
@@ -119,9 +129,8 @@ def krippendorff_alpha(votes: Votes) -> float | None:
     by_class = np.bincount(votes.label, given)
     if np.count_nonzero(by_class) < 2:
         return None
-    agreeing = (votes.by_item @ given**2 - votes.items["own_pairs"].to_numpy())[pairable]
     total = by_class.sum()
-    observed = total - (agreeing / (annotators[pairable] - 1)).sum()
+    observed = annotators[pairable] @ votes.disagreement[pairable]
     expected = (total**2 - (by_class**2).sum()) / (total - 1)
     return float(np.clip(1 - observed / expected, -1, 1).round(10))
 

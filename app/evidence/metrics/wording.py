@@ -11,8 +11,9 @@ from app.evidence.metrics.result import (
     MetricReport,
     Metrics,
     Noise,
+    Sides,
 )
-from app.tables.spelling import shortened
+from app.tables.spelling import counted, listed, shortened
 
 MEANINGS = {
     "accuracy": "the share of judgements that the model agrees with",
@@ -24,25 +25,25 @@ MEANINGS = {
     "average_precision": "precision, averaged over every threshold that finds another positive",
 }
 NEEDS_SCORES = ("roc_auc", "average_precision")
+_MOST_LISTED = 12
+_LARGE_LIFT = 0.025
 
 
 def worded(report: MetricReport) -> MetricReport:
     """The report with the headline and reading that follow from its figures."""
     if report.predictions is None or report.deconvolved.accuracy is None:
-        headline = (
-            f"No model was scored. On these labels no model could pass an accuracy of "
-            f"{report.ceiling.accuracy:.2f} against what individual people think."
-        )
+        headline = f"No model was scored on {_coverage(report)}. {_best(report)}"
         reading = [headline, noise_sentence(report)]
     else:
         headline = _headline(report)
-        reading = [_comparison(report), f"{_ties(report)}{noise_sentence(report)}"]
-        reading += [sentence] if (sentence := _worst_served(report)) else []
+        reading = [_comparison(report), _beside_constant(report)]
+        reading += [f"{_ties(report)}{noise_sentence(report)}", _worst_served(report)]
     caveat = {
-        Noise.MEASURED: "",
+        Noise.MEASURED: _reliance_on_repeats(report),
         Noise.CLAIMED: " This rests on a flip rate that the team claims.",
         Noise.NOT_REMOVED: " Noise not removed.",
     }[report.noise]
+    reading = [paragraph for paragraph in reading if paragraph]
     return report.model_copy(update={"headline": headline + caveat, "reading": reading})
 
 
@@ -51,32 +52,76 @@ def in_a_sentence(metric: str) -> str:
     return name if name.isupper() else name.lower()
 
 
-def _main_figures(report: MetricReport) -> tuple[str, ...]:
-    views = (report.conventional, report.deconvolved, report.ceiling)
-    values = (getattr(view, report.main_metric) for view in views)
-    return tuple("undefined" if value is None else f"{value:.2f}" for value in values)
+def _main(report: MetricReport, view: str) -> str:
+    value = getattr(getattr(report, view), report.main_metric)
+    return "undefined" if value is None else f"{value:.2f}"
+
+
+def _coverage(report: MetricReport) -> str:
+    if not report.items_left_out:
+        return counted(report.items, "item")
+    return f"{report.items:,} of the {report.items + report.items_left_out:,} labelled items"
+
+
+def _best(report: MetricReport) -> str:
+    name = "" if report.predictions else " accuracy"
+    if report.attainable is None:
+        return f"The ceiling{name}, which few labels inflate, is {_main(report, 'ceiling')}."
+    return f"The best attainable{name} is about {_main(report, 'attainable')}."
 
 
 def _headline(report: MetricReport) -> str:
-    conventional, deconvolved, ceiling = _main_figures(report)
     return (
-        f"The model's {in_a_sentence(report.main_metric)} is {deconvolved} against what individual "
-        f"people think (deconvolved), beside {conventional} against the majority vote "
-        f"(conventional). Against individuals, no model could pass {ceiling} on these labels."
+        f"On {_coverage(report)}, the model's {in_a_sentence(report.main_metric)} is "
+        f"{_main(report, 'deconvolved')} against what individual people think (deconvolved). "
+        f"{_best(report)} Against the majority vote (conventional) it is "
+        f"{_main(report, 'conventional')}."
+    )
+
+
+def _reliance_on_repeats(report: MetricReport) -> str:
+    """A few repeats can lift the figure a long way, so a large lift is never left unsaid."""
+    counted_in, discounted = (
+        getattr(view, report.main_metric) or 0
+        for view in (report.disaggregated, report.deconvolved)
+    )
+    if discounted - counted_in < _LARGE_LIFT:
+        return ""
+    return (
+        f" The first figure discounts slips, going by {counted(report.repeats, 'repeat')}; "
+        f"without that it is {counted_in:.2f}."
     )
 
 
 def _comparison(report: MetricReport) -> str:
-    conventional, deconvolved, ceiling = _main_figures(report)
-    against_majority = f"Against the majority vote this model scores {conventional}."
+    easier = (
+        f"Against the majority vote, an easier test, it scores {_main(report, 'conventional')}."
+    )
     if report.conventional.accuracy is None:
-        against_majority = "No item has a majority vote to score this model against."
-    metric = report.main_metric
-    passes_ceiling = (getattr(report.conventional, metric) or 0) > getattr(report.ceiling, metric)
+        easier = "No item has a majority vote to score it against."
     return (
-        f"{against_majority} Against what individual people think it scores {deconvolved}, and on "
-        f"these labels no model could pass {ceiling}{' on that harder test' * passes_ceiling}. "
-        f"The measure is {in_a_sentence(metric)}: {MEANINGS[metric]}."
+        f"On {_coverage(report)}, this model scores {_main(report, 'deconvolved')} against what "
+        f"individual people think. {_best(report)} {easier} The measure is "
+        f"{in_a_sentence(report.main_metric)}: {MEANINGS[report.main_metric]}."
+    )
+
+
+def _beside_constant(report: MetricReport) -> str:
+    sentences = []
+    if report.baseline:
+        sentences.append(
+            f"Its accuracy is {report.deconvolved.accuracy:.2f}, where always giving the "
+            f"commonest answer gets {report.baseline.accuracy:.2f}."
+        )
+    if report.sides:
+        sentences.append(sides_sentence(report.sides))
+    return " ".join(sentences)
+
+
+def sides_sentence(sides: Sides) -> str:
+    return " ".join(
+        f"Counted as {side}: {listed(labels, _MOST_LISTED) or 'no label that was given'}."
+        for side, labels in sides
     )
 
 
@@ -84,25 +129,43 @@ def _ties(report: MetricReport) -> str:
     if not 0 < report.tied_items < report.items:
         return ""
     return (
-        f"Part of the gap is that a majority vote leaves out tied items: {report.tied_items:,} "
-        f"of the {report.items:,} here. "
+        f"The majority vote is easier partly because it leaves out tied items: "
+        f"{report.tied_items:,} of the {report.items:,} here. "
     )
 
 
 def noise_sentence(report: MetricReport) -> str:
     if report.noise == Noise.MEASURED:
+        ends = report.intervals.flip_rate
         return (
-            f"About {report.flip_rate:.1%} of labels are slips, which the same person would not "
-            "usually give, and those were discounted."
+            f"Going by {counted(report.repeats, 'repeat')}, about {report.flip_rate:.1%} of labels "
+            + (f"({ends[0]:.1%} to {ends[1]:.1%}) " if ends else "")
+            + f"are slips, which the same person would not usually give.{_without_slips(report)}"
         )
     if report.noise == Noise.CLAIMED:
-        start = f"The team claims that {report.flip_rate:.1%} of labels are slips"
-        return f"{start}, and those were discounted.{_sensitivity(report)}"
+        start = f"The team claims that {report.flip_rate:.1%} of labels are slips."
+        return f"{start}{_without_slips(report)}{_sensitivity(report)}"
     return f"Noise not removed: {_why_unmeasured(report)}.{_sensitivity(report)}"
 
 
+def _without_slips(report: MetricReport) -> str:
+    if not report.predictions:
+        return ""
+    kept = f" With all of them counted the score is {_main(report, 'disaggregated')}."
+    if not report.slips_removed or "undefined" in (other := _main(report, "slips_removed")):
+        return kept
+    if (papers := _main(report, "deconvolved")) == other:
+        return f"{kept} With all of them removed it is {other}."
+    return (
+        f"{kept} A few labels an item let only some be discounted; with all of them removed it "
+        f"would be between about {papers} and {other}."
+    )
+
+
 def _why_unmeasured(report: MetricReport) -> str:
-    if report.repeats >= FEWEST_REPEATS:
+    if report.repeats >= FEWEST_REPEATS and report.repeat_disagreement:
+        cause = "people differ from their own labels more than from each other's"
+    elif report.repeats >= FEWEST_REPEATS:
         cause = "no repeated label ever differs, as happens when an export copies rows"
     elif report.repeats:
         cause = f"too few labels were repeated ({report.repeats} of the {FEWEST_REPEATS} needed)"
@@ -112,16 +175,20 @@ def _why_unmeasured(report: MetricReport) -> str:
 
 
 def _sensitivity(report: MetricReport) -> str:
-    view, metric = ("deconvolved", report.main_metric) if report.predictions else ("ceiling", "")
-    values = [getattr(getattr(row, view), metric or "accuracy") for row in report.sensitivity]
+    view = "deconvolved" if report.predictions else best_view(report)
+    values = [getattr(getattr(row, view), report.main_metric, None) for row in report.sensitivity]
     if not (defined := [value for value in values if value is not None]):
         return ""
     low, high = f"{min(defined):.2f}", f"{max(defined):.2f}"
     return (
         f" If anywhere from none to {report.sensitivity[-1].flip_rate:.0%} of labels were slips, "
-        f"the {'score' if report.predictions else 'ceiling'} would "
+        f"{'the score' if report.predictions else 'that figure'} would "
         + (f"stay at {low}." if low == high else f"lie between {low} and {high}.")
     )
+
+
+def best_view(report: MetricReport) -> str:
+    return "attainable" if report.attainable else "ceiling"
 
 
 @dataclass(frozen=True)
@@ -146,19 +213,40 @@ def group_scores(report: MetricReport, attribute: str) -> list[GroupScore]:
 
 
 def _worst_served(report: MetricReport) -> str:
-    comparable = [found for name in report.groups if len(found := group_scores(report, name)) > 1]
-    if not comparable:
+    sentences = {name: group_sentence(report, name) for name in report.groups}
+    clear = [name for name in report.groups if _served_worse(report, name)]
+    if clear or len(sentences) == 1:
+        return " ".join(sentences[name] for name in clear or sentences)
+    if not report.group_tests:
         return ""
-    worst, *_, best = min(comparable, key=lambda found: found[0].value)
-    attribute = shortened(worst.attribute)
-    if f"{worst.value:.2f}" == f"{best.value:.2f}":
-        return f"It serves the groups of annotators by {attribute} about equally."
-    is_clear = worst.interval and best.interval and worst.interval[1] < best.interval[0]
     return (
-        f"It serves the annotators in the group “{shortened(worst.group)}” ({attribute}) worst: "
-        f"{worst.value:.2f}, beside {best.value:.2f} for “{shortened(best.group)}”."
-        + ("" if is_clear else " Their intervals overlap, so the difference may be chance.")
+        f"Between groups of annotators ({', '.join(map(shortened, report.groups))}), chance would "
+        "explain the differences in its score. That does not show that it serves them equally."
     )
+
+
+def _served_worse(report: MetricReport, attribute: str) -> GroupScore | None:
+    """The test counts every vote alike, so it stands only if the group's own figure agrees."""
+    name = test.served_worse if (test := report.group_tests.get(attribute)) else None
+    return next((each for each in group_scores(report, attribute)[:-1] if each.group == name), None)
+
+
+def group_sentence(report: MetricReport, attribute: str) -> str:
+    if len(scores := group_scores(report, attribute)) < 2:
+        return ""
+    worst, best = _served_worse(report, attribute), scores[-1]
+    if worst:
+        return (
+            f"It serves the annotators in the group “{shortened(worst.group)}” "
+            f"({shortened(attribute)}) worse than the others, by more than chance would explain: "
+            f"{worst.value:.2f}, beside {best.value:.2f} for “{shortened(best.group)}”."
+        )
+    seen = (
+        f"By {shortened(attribute)}, its scores run from {scores[0].value:.2f} to {best.value:.2f}."
+    )
+    if attribute not in report.group_tests:
+        return f"{seen} That was not tested against chance."
+    return f"{seen} Chance would explain that, as people differ whatever their group."
 
 
 def why_undefined(figures: Metrics, metric: str) -> str:
@@ -202,7 +290,7 @@ def names_of(metrics: list[str]) -> list[str]:
 
 
 def contest_sentence(report: MetricReport) -> str:
-    shared = report.items - report.contest.one_annotator
+    shared = report.shared_items
     return (
         f"Annotators disagree on {shared - report.contest.unanimous:,} of the {shared:,} items "
         "that more than one of them labelled. On those, any answer goes against somebody."

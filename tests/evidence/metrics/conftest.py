@@ -1,8 +1,10 @@
 import csv
 
+import polars as pl
 import pytest
 
 from app.demo.labels import fictional_labels
+from app.evidence import calibration
 from app.evidence.metrics import METRIC_REPORT
 from app.evidence.run import Run
 from app.tables.source import TableSource
@@ -41,3 +43,26 @@ def forum_file(tmp_path_factory):
 def forum_report(forum_file):
     options = METRIC_REPORT.settle({"group": ["membership", "age"]})
     return METRIC_REPORT.compute(Run({"labels": TableSource(forum_file, "forum.csv")}, options))
+
+
+@pytest.fixture(scope="session")
+def measured():
+    """Compute a report from a data frame."""
+    return lambda labels, **options: calibration.report_on(
+        METRIC_REPORT, calibration.Sample({"labels": labels}, options)
+    )
+
+
+@pytest.fixture
+def popquorn(reference_data):
+    labels, scores = (
+        pl.read_csv(reference_data / "popquorn" / name) for name in ("labels.csv", "scores.csv")
+    )
+    return labels.join(scores, on="instance_id", maintain_order="left").select(
+        "score",
+        "race",
+        "age",
+        item="instance_id",
+        annotator="user_id",
+        label=(pl.col("offensiveness") >= 3).cast(int),
+    )

@@ -66,6 +66,19 @@ def test_an_altered_report_is_refused(forum_report, changes, message):
         read_claim(altered(forum_report, **changes))
 
 
+def test_a_finding_that_the_figures_show_cannot_be_edited_out(report_on):
+    report = report_on("p,a,x; p,b,y; p,c,z")
+    praise = {"code": "thin_data", "text": "The data are ample."}
+    assert read_claim(altered(report, findings=[praise])).findings == report.findings
+
+
+def test_what_the_first_method_printed_is_read_without_its_untested_claims(forum_report):
+    added = {"attainable", "slips_removed", "baseline", "group_tests", "sides", "findings"}
+    claim = read_claim(forum_report.model_dump_json(exclude=added).encode())
+    assert "The ceiling, which few labels inflate, is 0.93" in claim.headline
+    assert "worse" not in " ".join(claim.reading)
+
+
 def test_a_group_of_a_few_annotators_is_refused(forum_report):
     groups = forum_report.model_dump(mode="json")["groups"]
     groups["age"]["60 and over"]["annotators"] = 1

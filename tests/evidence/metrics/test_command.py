@@ -30,7 +30,13 @@ def test_the_terminal_and_the_pdf_give_the_reading_first(esr, forum_file, forum_
     assert " ".join(printed.stdout.split()).startswith(forum_report.reading[0])
     assert f"{forum_report.deconvolved.roc_auc:.4f}" in printed.stdout
     text = pdf_text((tmp_path / "report.pdf").read_bytes())
-    parts = ["Against the majority vote", "How contested", "serves worst", "are made", "SHA-256"]
+    parts = [
+        "Against the majority vote",
+        "How contested",
+        "serves each group",
+        "are made",
+        "SHA-256",
+    ]
     assert sorted(parts, key=text.index) == parts
 
 

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from app.demo.labels import fictional_labels
 from app.errors import InputError
 from app.evidence.pooling import NOT_STATED, POOL, pool_small_groups
 
@@ -55,7 +56,7 @@ def test_a_group_with_no_positives_has_undefined_rates_and_is_not_ranked(report_
     found = report.groups["group"]
     assert (found["NA"].deconvolved.recall, found["None"].deconvolved.recall) == (1, None)
     assert found["None"].intervals["roc_auc"] is None
-    assert len(report.reading) == 2
+    assert "group" not in report.reading[-1]
 
 
 def test_blank_and_differing_attributes_follow_the_stated_rule(report_on):
@@ -88,13 +89,22 @@ def test_groups_are_deconvolved_with_the_overall_flip_rate(report_on, forum_file
     assert forum_report.groups["membership"]["Newcomer"].deconvolved == alone.deconvolved
 
 
-def test_the_reading_names_a_planted_minority(forum_report):
-    by_membership, by_age = forum_report.groups.values()
-    assert (
-        min(by_membership, key=lambda name: by_membership[name].deconvolved.roc_auc) == "Newcomer"
-    )
-    assert min(by_age, key=lambda name: by_age[name].deconvolved.roc_auc) == "60 and over"
-    assert "“Newcomer” (membership) worst" in forum_report.reading[2]
+def test_the_reading_names_a_planted_minority(measured):
+    report = measured(fictional_labels(items=1_200).decode(), group=["membership"])
+    assert report.group_tests["membership"].p_value < 0.01
+    assert "“Newcomer” (membership) worse than the others" in report.reading[-1]
+
+
+def test_one_odd_annotator_does_not_speak_for_a_group(report_on):
+    rows = [
+        (item, person, (item % 2) ^ (person == 0), item % 2, person // 5)
+        for item in range(300)
+        for person in range(10)
+    ]
+    report = report_on(rows, HEADER)
+    assert report.group_tests["group"].p_value > 0.5
+    assert "run from 0.80 to 1.00. Chance would explain that" in report.reading[-1]
+    assert report.groups["group"]["0"].intervals["roc_auc"][1] == 1
 
 
 def test_a_result_is_small_and_holds_no_id_or_text(report_on, forum_report):

@@ -17,7 +17,7 @@ def repeats(differing, agreeing):
     return [
         row
         for item in range(differing + agreeing)
-        for row in ((item, "a", 1), (item, "a", int(item >= differing)), (item, "b", 1))
+        for row in ((item, "a", 1), (item, "a", int(item >= differing)), (item, "b", item % 2))
     ]
 
 
@@ -55,7 +55,7 @@ def test_noise_is_not_removed_without_enough_real_repeats(report_on, differing, 
     report = report_on(repeats(differing, agreeing))
     assert (report.flip_rate, report.noise) == (0, "not_removed")
     assert report.headline.endswith("Noise not removed.")
-    assert reason in report.reading[1]
+    assert reason in report.reading[-1]
     assert [row.flip_rate for row in report.sensitivity] == [0, 0.05, 0.1, 0.15, 0.2]
 
 
@@ -96,7 +96,7 @@ def test_tied_items_are_left_out_of_conventional_figures_only(report_on):
     report = report_on("p,a,1,.9; p,b,1,.9; q,a,1,.1; q,b,0,.1", SCORED)
     assert (report.tied_items, report.conventional.accuracy) == (1, 1)
     assert report.deconvolved.accuracy == report.ceiling.accuracy == 0.75
-    assert "leaves out tied items: 1 of the 2" in report.reading[1]
+    assert "leaves out tied items: 1 of the 2" in report.reading[2]
 
 
 def test_votes_split_in_thirds_still_tie(report_on):
@@ -158,14 +158,20 @@ def test_undefined_figures_give_their_reason(report_on):
 def test_when_every_vote_is_tied_there_is_no_conventional_figure(report_on):
     report = report_on("p,a,0,.1; p,b,1,.1; q,a,0,.7; q,b,1,.7", SCORED)
     assert report.conventional.accuracy is None
-    assert report.reading[0].startswith("No item has a majority vote")
+    assert "No item has a majority vote" in report.reading[0]
 
 
 def test_stored_thresholds_are_what_that_threshold_would_give(report_on):
     labels = "p,a,1,9; p,b,1,9; q,a,1,4; q,b,0,4; q,c,0,4; r,a,0,-1; r,b,0,-1"
-    stored = {row.threshold: row for row in report_on(labels, SCORED).thresholds}
+    stored = {row.threshold: row for row in report_on(labels, SCORED, threshold=10).thresholds}
     again = report_on(labels, SCORED, threshold=4.5)
     assert (stored[4].called_positive, stored[4.5].called_positive) == pytest.approx((2 / 3, 1 / 3))
     assert stored[4.5].deconvolved.f1 == again.deconvolved.f1
     assert stored[4.5].conventional.accuracy == again.conventional.accuracy
-    assert "The scores run from -1 to 9" in again.notes[0]
+
+
+def test_a_threshold_that_no_score_reaches_is_pointed_out(report_on):
+    assert (
+        "The scores run from 1 to 9"
+        in report_on("p,a,1,9; p,b,0,9; q,a,0,1", SCORED, threshold=50).notes[0]
+    )

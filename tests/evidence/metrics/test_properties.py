@@ -108,7 +108,9 @@ def test_order_of_rows_and_names_of_labels_change_nothing(report_on, seed, class
 def test_two_classes_give_one_result_under_any_names(report_on, names, positive):
     rows = random_rows(1, 2, scores=10)
     renamed = [(item, who, names[label], score) for item, who, label, score in reversed(rows)]
-    assert report_on(renamed, SCORED, positive=positive) == report_on(rows, SCORED)
+    one, other = report_on(renamed, SCORED, positive=positive), report_on(rows, SCORED)
+    naming = {"sides", "reading"}
+    assert one.model_dump(exclude=naming) == other.model_dump(exclude=naming)
 
 
 @FEW
