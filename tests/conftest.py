@@ -1,6 +1,7 @@
 import os
 import shutil
 from contextlib import nullcontext
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
@@ -10,13 +11,15 @@ from hypothesis import settings as hypothesis_settings
 from jinja2 import FileSystemBytecodeCache
 
 from app.cli import main
+from app.models.accounts import Scope
 from app.services.database import db, transaction
 from app.services.schema import migrate
 from app.web import create_app
 from app.workflow.accounts.passwords import hash_password
+from app.workflow.accounts.tokens import create_token, tokens_of
 from config import Settings
 from tests.support.accounts import signed_in_client
-from tests.support.client import Client
+from tests.support.client import ApiClient, Client
 from tests.support.desk import PASSWORD, build_desk
 from tests.support.mail import mail_server  # noqa: F401
 from tests.support.postgresql import cluster, programs
@@ -122,3 +125,14 @@ def desk(app, blank_installation):
 def client_of(app):
     """A test client that is signed in as someone, or with None as nobody."""
     return partial(signed_in_client, app)
+
+
+@pytest.fixture
+def api_of(app):
+    """A client of the API with a new token of someone's, by default with every scope."""
+
+    def with_token(user, *scopes, life=timedelta(days=1)):
+        name = f"Token {len(tokens_of(user))}"
+        return ApiClient(app, create_token(user, name, scopes or set(Scope), life))
+
+    return with_token

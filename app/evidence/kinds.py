@@ -36,6 +36,9 @@ class Kind:
     def view_of(self, evidence: Evidence) -> dict[str, Any]:
         return resolve_name(self.view)(evidence) if self.view else {}
 
+    def has_newer_method_than(self, evidence: Evidence) -> bool:
+        return False
+
     def without_texts(self, result: dict[str, Any] | None) -> dict[str, Any] | None:
         return self.hide_texts(result) if self.hide_texts and result else result
 
@@ -97,6 +100,10 @@ class Computed(Kind):
                 else:
                     attributes += given if isinstance(given, list) else [given]
         return Roles(**main, attributes=tuple(attributes), ignored=tuple(options.get(IGNORE) or ()))
+
+    def has_newer_method_than(self, evidence: Evidence) -> bool:
+        record = evidence.provenance
+        return record is not None and record.method_version < self.method_version
 
     def flaw_in(self, result: Mapping[str, Any]) -> Flaw | None:
         """What keeps a result from counting as supplied, short of an exception."""

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from sqlalchemy import select
 
+from app.demo.audits import fictional_ratings
 from app.demo.funder import add_person, in_days, round_settings
 from app.demo.measured import Laboratory
 from app.demo.stories import split_as_usual
@@ -30,6 +31,7 @@ from app.workflow.awards.record import award_of
 from app.workflow.decisions import lapses
 from app.workflow.evidence.artifacts import add_artifact
 from app.workflow.evidence.pipelines import import_card
+from app.workflow.evidence.setups import save_setup, saved_setup
 from app.workflow.proposals.uploads import upload_file
 from app.workflow.review import corrections, discussions, withdrawals
 from app.workflow.review.meetings import items, votes
@@ -39,9 +41,10 @@ from app.workflow.staffing import teams
 from app.workflow.staffing.assignments import assign
 from app.workflow.staffing.conflicts import declare_conflict
 from tests.support.accounts import Phone, api_status_of
+from tests.support.computing import compute
 from tests.support.desk import PASSWORD, put_on_team
 from tests.support.juries import start_jury
-from tests.support.panel import change_details, make_reader, meet_on
+from tests.support.panel import access_of, change_details, make_reader, meet_on
 
 A_CONCERN = NewConcern(text="Who hears an appeal?")
 A_CONDITION = Terms(text="Publish the appeal route.", due_on=in_days(60))
@@ -80,6 +83,11 @@ def _before_the_panel(desk, laboratory):
     card = add_artifact(desk.pi, draft.id, "model_card")
     upload = upload_file(desk.pi, draft.id, Purpose.CARD, "card.md", BytesIO(b"## Licence\nMIT"))
     import_card(desk.pi, draft.id, card.id, upload.id, OnClash.KEEP)
+    outdated = compute(desk.pi, add_artifact(desk.pi, draft.id, "annotators"), fictional_ratings())
+    changed = saved_setup(access_of(desk.pi, draft), outdated)
+    changed.options["threshold"] = 2
+    save_setup(desk.pi, draft.id, outdated.id, changed)
+    upload_file(desk.pi, draft.id, Purpose.TABLE, "wrong.csv", BytesIO(b"item\nq1"))
 
     submitted = desk.proposal_at("submitted")
     assign(desk.officer, submitted.id, Duty.MERIT_REVIEWER, desk.reviewers[0].id)

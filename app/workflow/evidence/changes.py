@@ -9,7 +9,7 @@ from typing import Any
 from app.errors import InputError
 from app.evidence.choosing import as_list
 from app.evidence.jury.sheets import Seats, Sheet
-from app.evidence.options import Column, Option, Values
+from app.evidence.options import Choice, Column, Option, Values
 from app.evidence.registry import COMPUTED
 from app.evidence.report import InputRecord
 from app.models.evidence import Artifact
@@ -84,7 +84,7 @@ def _meaning(option: Option, given: Any) -> object:
     match option:
         case Column():
             return {name_key(name) for name in as_list(option.name if given is None else settled)}
-        case Values():
+        case Values() | Choice():
             return {label_key(value) for value in as_list(settled)}
         case Seats():
             sheets = map(Sheet.model_validate, settled)

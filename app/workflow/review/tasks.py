@@ -2,6 +2,10 @@
 
 from collections.abc import Iterator
 
+import sqlalchemy as sa
+
+from app.evidence.report import Flaw
+from app.models.evidence import Artifact
 from app.models.proposals import Proposal, ProposalState
 from app.models.review.cycles import Cycle, CycleState
 from app.models.rounds import Round
@@ -23,6 +27,11 @@ def _team_rules() -> Iterator[TaskRule]:
     is_draft = Proposal.state == ProposalState.DRAFT
     yield TaskRule("Finish and submit", Page.SENDING, Right.EDIT, is_draft & (DUE_AT > NOW), DUE_AT)
     preparing, revising = cycle_is(CycleState.PREPARING), cycle_is(CycleState.REVISING)
+    outdated = sa.select(Artifact.id).filter_by(
+        proposal_id=Proposal.id, flaw=Flaw.OUT_OF_DATE, removed_at=None
+    )
+    is_held = (preparing | revising) & outdated.correlate(Proposal).exists()
+    yield TaskRule("Update out-of-date evidence", Page.EVIDENCE, Right.EDIT, is_held)
     yield TaskRule("Prepare the evidence", Page.EVIDENCE, Right.EDIT, preparing, Cycle.team_due_at)
     yield TaskRule("Answer the panel", Page.REPLIES, Right.EDIT, revising, Cycle.team_due_at)
 

@@ -5,6 +5,7 @@ from datetime import timedelta
 from decimal import Decimal
 from itertools import count
 
+from app.demo.audits import fictional_ratings
 from app.demo.funder import in_days, round_settings
 from app.models.base import now
 from app.models.content import EvidenceStatus, ExceptionRequest, Screening
@@ -24,7 +25,7 @@ from app.workflow.core.access import Right
 from app.workflow.core.validation import today_in
 from app.workflow.decisions import deciding, lapses, releases, surveys
 from app.workflow.decisions.letters import writing
-from app.workflow.evidence import artifacts, going_back
+from app.workflow.evidence import artifacts, going_back, setups
 from app.workflow.proposals import deletions, drafts, reads
 from app.workflow.review import corrections, cycles, discussions, merit, submission, withdrawals
 from app.workflow.review.meetings import agenda, items, scheduling, votes
@@ -44,6 +45,7 @@ from app.workflow.staffing.matching.applying import apply_plan
 from app.workflow.staffing.matching.planning import plan_assignments
 from app.workflow.staffing.matching.pool import Wishes
 from tests.support.awards import TOMORROW
+from tests.support.computing import compute
 from tests.support.officers import pass_the_date
 
 PI, TEAM, CHAIR, OFFICER = Right.LEAD, Right.EDIT, Right.CHAIR, Right.DECIDE
@@ -128,12 +130,28 @@ def prepare(w, person, *, defers=False):
         "details": details.model_copy(update={"amount": amount}),
     }.items():
         drafts.save_draft(person, w.number, part, value)
+    discard_changes(w, person)
     if cycle and (points := cycle.points_to_answer):
         w.do(drafts.save_replies, person, w.number, {point.id: WHY for point in points})
 
 
 def _artifacts(w):
     return [each for each in w.proposal.artifacts if not each.removed_at]
+
+
+@move(0.5)
+def outdate_a_result(w):
+    w.require(w.cycle.state in ("preparing", "revising"))
+    person = w.pick(w.holders(TEAM))
+    audit = artifacts.add_artifact(person, w.number, "annotators")
+    compute(person, audit, fictional_ratings(annotators=5))
+    w.do(setups.save_setup, person, w.number, audit.id, setups.Setup())
+
+
+def discard_changes(w, person):
+    for each in _artifacts(w):
+        if each.flaw == "out_of_date":
+            w.do(going_back.discard_changes, person, w.number, each.id)
 
 
 def _states(w):

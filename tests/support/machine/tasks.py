@@ -141,6 +141,7 @@ def _report(w, person):
 
 DOERS = {
     "Finish and submit": _prepared(moves.submit),
+    "Update out-of-date evidence": moves.discard_changes,
     "Prepare the evidence": _prepared(moves.send),
     "Answer the panel": _prepared(moves.send),
     "Supply the evidence that the panel asked for": _prepared(moves.offer),

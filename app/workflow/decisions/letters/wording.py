@@ -5,6 +5,7 @@ from datetime import date
 from decimal import Decimal
 
 from app.evidence.registry import KINDS
+from app.evidence.report import Evidence
 from app.models.content import EvidenceEntry
 from app.models.decisions import Decision, KindStatus
 from app.models.review.cycles import CycleKind
@@ -42,8 +43,10 @@ _DECLINED = "We are sorry to tell you that your proposal was not selected on mer
 @dataclass(frozen=True)
 class Headline:
     entry: EvidenceEntry
-    # "Measured" or "Claimed", and nothing for what holds no figures.
-    source: str
+    text: str
+    # Where its figures come from, if it holds any.
+    source: str = ""
+    findings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -106,9 +109,21 @@ def evidence_lines(decision: Decision) -> list[EvidenceLine]:
     for entry in decision.revision.content.evidence:
         evidence = frozen_evidence(decision.proposal_id, entry)
         if entry.supplied or evidence.result or (evidence.content and entry.kind in required):
-            source = ("Measured" if evidence.provenance else "Claimed") if evidence.result else ""
-            headlines.setdefault(entry.kind, []).append(Headline(entry, source))
+            headlines.setdefault(entry.kind, []).append(_headline(entry, evidence))
     return [_line(kind, required.get(kind), found) for kind, found in headlines.items()]
+
+
+def _headline(entry: EvidenceEntry, evidence: Evidence) -> Headline:
+    if evidence.result is None:
+        return Headline(entry, entry.summary)
+    is_older = KINDS[entry.kind].has_newer_method_than(evidence)
+    source = "Measured by ESR Desk" + (", with an older method" if is_older else "")
+    return Headline(
+        entry,
+        evidence.result["headline"],
+        source if evidence.provenance else "Claimed by the team, and not checked here",
+        tuple(finding["text"] for finding in evidence.result.get("findings", ())),
+    )
 
 
 def _line(kind: str, standing: KindStatus | None, headlines: list[Headline]) -> EvidenceLine:
