@@ -19,7 +19,7 @@ _LIKE_MINDED = 0.25
 
 
 def identical_annotators(rows: pl.DataFrame) -> Finding | None:
-    """`rows` has an `item`, an `annotator` and a `label` for each label."""
+    """`rows` has an `item` (numbered from 0), an `annotator` and a `label` for each label."""
     shared, differing, by_guessing, pairs = _pairs(rows)
     if not by_guessing.sum():
         return None
@@ -46,18 +46,19 @@ def identical_annotators(rows: pl.DataFrame) -> Finding | None:
 def _pairs(rows: pl.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """For each pair with items in common: how many, how many differ, and would by guessing."""
     busiest = rows["annotator"].value_counts().top_k(_MOST_ANNOTATORS, by=["count", "annotator"])
+    numbered = busiest.with_row_index("number")
     cells = (
-        rows.join(busiest, on="annotator", how="semi")
-        .group_by("item", "annotator")
+        rows.join(numbered, on="annotator")
+        .group_by(pl.col("item").cast(pl.Int64), "number")
         .agg(pl.min("label"))
-        .select(pl.all().rank("dense").cast(pl.Int64) - 1)
+        .with_columns(pl.col("label").rank("dense"))
         .with_columns(
             answer=(pl.col("item") * (pl.max("label") + 1) + pl.col("label")).rank("dense")
         )
     )
 
     def by_annotator(column: str) -> csr_array:
-        places = (cells["annotator"].to_numpy(), cells[column].to_numpy())
+        places = (cells["number"].to_numpy(), cells[column].to_numpy())
         return csr_array((np.ones(cells.height), places))
 
     items, answers, labels = map(by_annotator, ("item", "answer", "label"))

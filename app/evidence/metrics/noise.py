@@ -97,10 +97,11 @@ def _doubtful_repeats(votes: Votes, repeats: int, with_themselves: float) -> Fin
     )
 
 
-def few_repeaters(rows: pl.DataFrame, flip_rate: FlipRate) -> Finding | None:
+def few_repeaters(rows: pl.DataFrame, votes: Votes, flip_rate: FlipRate) -> Finding | None:
     if flip_rate.source != Noise.MEASURED or (annotators := rows["annotator"].n_unique()) <= 2:
         return None
-    repeats = rows.group_by("item", "annotator").len().filter(pl.col("len") > 1)
+    repeated = rows.join(votes.items.filter(pl.col("repeats") > 0), on="item", how="semi")
+    repeats = repeated.group_by("item", "annotator").len().filter(pl.col("len") > 1)
     busiest = repeats["annotator"].value_counts()["count"].top_k(2)
     if busiest.sum() < _NEARLY_ALL * repeats.height:
         return None

@@ -104,7 +104,7 @@ def compute(run: Run) -> MetricReport:
         identical_annotators(labelled.rows),
         *findings,
         *findings_in(report),
-        few_repeaters(labelled.rows, flip_rate),
+        few_repeaters(labelled.rows, votes, flip_rate),
     )
     report.findings = [finding for finding in checks if finding]
     report.notes = [*dict.fromkeys(notes), *undefined_notes(report)]
