@@ -14,8 +14,9 @@ from app.models.accounts import Scope
 from app.models.evidence import ComputationState
 from app.models.proposals import Purpose
 from app.tables.source import Layout
+from app.workflow.admin.stored_files import remove_unless_needed
 from app.workflow.core.access import Right, authorize
-from app.workflow.evidence import artifacts, computations, going_back, pipelines
+from app.workflow.evidence import artifacts, computations, going_back, pipelines, wrong_uploads
 from app.workflow.proposals import revisions, uploads
 from app.workflow.proposals.revisions import content_for
 
@@ -151,6 +152,13 @@ def upload_file(number: int, form: UploadRequest) -> UploadAnswer:
     name, stream = form.file.filename or "", form.file.stream
     upload = uploads.upload_file(actor(), number, Purpose(form.purpose), name, stream)
     return UploadAnswer.model_validate(upload)
+
+
+@call("DELETE /proposals/<int:number>/uploads/<int:upload_id>", Scope.EVIDENCE, status=204)
+def remove_table(number: int, upload_id: int) -> str:
+    """Delete an uploaded table, unless a result or sent evidence rests on it."""
+    remove_unless_needed(wrong_uploads.remove_table(actor(), number, upload_id))
+    return ""
 
 
 @call(f"GET {_ARTIFACTS}", Scope.READ, Scope.EVIDENCE, answer=Artifacts)

@@ -138,8 +138,8 @@ KEEP_LABEL = Values(
 # And this, as the way through when `doubts.py` is wrong about a table.
 CONFIRM = Choice(
     name="confirm",
-    label="Confirm a table that was refused",
-    help="Only where the refusal was mistaken. The report says what you confirmed.",
+    label="What you confirm",
+    help="Only where a refusal was mistaken. The report says what you confirmed.",
     choices={
         "annotators": "Annotators: every cell of this wide table is one person's label",
         "labels": "Labels: one that holds a comma is a single label, not a list of tags",

@@ -67,7 +67,7 @@ class Table:
                 )
             raise InputError(
                 f"{self.name} has no column “{shortened(column)}”. "
-                f"Its columns are {listed(self.cells.columns)}."
+                f"Its columns are {listed(self.cells.columns)}. {self.encoding_note or ''}".strip()
             )
         cells = self.cells[found]
         twins = (name for name, heading in self.headings.items() if heading == found)

@@ -21,6 +21,7 @@ number = 1
 artifact_id = 1
 payment_id = 1
 letter_id = 1
+upload_id = 1
 """
 # A request may fit the description and still be refused by a rule, such as a misnamed column.
 NOT_CHECKED = "positive_data_acceptance"

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from app.jobs.running import run_waiting_jobs
@@ -13,11 +14,11 @@ LABELS = "HITId,WorkerId,Answer.tone,Answer.sure,gender\n" + "".join(
 SCORES = "HITId,probability\n" + "".join(f"h{item},{item / 12:.2f}\n" for item in range(12))
 
 
-def open_setup(desk, page):
+def open_setup(desk, page, scores=SCORES):
     proposal = desk.proposal_at("draft")
     artifact = add_artifact(desk.pi, proposal.id, "metric_report")
     page.goto(f"/proposals/{proposal.id}/evidence/{artifact.id}/setup")
-    for name, content in (("labels", LABELS), ("predictions", SCORES)):
+    for name, content in (("labels", LABELS), ("predictions", scores)):
         file = {"name": f"{name}.csv", "mimeType": "text/csv", "buffer": content.encode()}
         page.get_by_label(f"Upload a file of {name}").set_input_files(file)
 
@@ -52,3 +53,12 @@ def test_it_works_without_javascript(desk, page_of):
     press(page, "Upload and preview")
     page.get_by_label("Rude (66 times)").check()
     compute(page)
+
+
+@pytest.mark.full
+def test_ticking_the_positive_label_brings_its_score(desk, page_of):
+    page = page_of(desk.pi)
+    open_setup(desk, page, scores="HITId,p_polite,p_rude\nh1,0.2,0.8\nh2,0.6,0.4\n")
+    expect(page.get_by_text("Predictions: 2 rows")).to_be_visible(timeout=30_000)
+    page.get_by_label("Rude (66 times)").check()
+    expect(page.get_by_label("Score", exact=True)).to_have_value("p_rude")

@@ -1,7 +1,6 @@
 """Purging annotator-level data once a proposal has ended. Digests and results stay."""
 
 import glob
-from collections.abc import Collection
 from datetime import datetime, timedelta
 
 import sqlalchemy as sa
@@ -10,7 +9,7 @@ from sqlalchemy.orm import undefer
 from app.evidence.registry import KINDS
 from app.models.base import now
 from app.models.core import Audience, Event
-from app.models.evidence import Computation, ComputationState
+from app.models.evidence import Computation
 from app.models.proposals import Proposal, ProposalState, Purpose, Upload
 from app.services import files
 from app.services.application import current_settings
@@ -21,6 +20,7 @@ from app.workflow.awards.later_cycles import appeal_deadline
 from app.workflow.core.history import record_event
 from app.workflow.core.tags import Tag
 from app.workflow.core.validation import today_in
+from app.workflow.evidence.purged import purge
 
 _TAG = Tag.FILE_PURGED
 _ENDED = (
@@ -44,7 +44,9 @@ def purge_tables() -> None:
     purges = db.session.scalars(sa.select(Event.facts).filter_by(tag=_TAG))
     digests = {digest for facts in purges for digest in facts["digests"]}
     remove_unless_needed([digest for digest in digests if files.path_of(digest).exists()])
-    last_purge = db.session.scalar(sa.select(sa.func.max(Upload.purged_at)))
+    # A team that removes a wrong upload must not cost the admin their way back from an upgrade.
+    by_schedule = sa.select(sa.func.max(Event.created_at)).filter_by(tag=_TAG, actor_id=None)
+    last_purge = db.session.scalar(by_schedule)
     _remove_database_copies(made_before=max(cutoff, last_purge or cutoff))
 
 
@@ -89,28 +91,11 @@ def _purge_if_due(number: int, cutoff: datetime) -> None:
     ).all()
     if not tables or any(each.is_underway for each in computations):
         return
-    digests = {table.digest for table in tables}
-    for table in tables:
-        table.purged_at = now()
-    for computation in computations:
-        if _reads_any(computation, digests):
-            _purge_computation(computation)
-            digests |= set(computation.outputs.values())
+    digests = purge(tables, computations)
     summary = "Purged the uploaded tables. Their digests and results remain"
     # Until the panel's cycle opens, nobody else need know that the team had any.
     audience = Audience.EVERYONE if proposal.cycle else Audience.TEAM
     record_event(None, proposal, _TAG, summary, audience, digests=sorted(digests))
-
-
-def _reads_any(computation: Computation, digests: Collection[str]) -> bool:
-    return any(each.digest in digests for each in computation.provenance.inputs.values())
-
-
-def _purge_computation(computation: Computation) -> None:
-    computation.purged_at, computation.team_result = now(), None
-    if computation.state == ComputationState.FAILED:
-        # The reason may quote a row.
-        computation.message = "The reason was purged with the table."
 
 
 def _ended_at(proposal: Proposal) -> datetime | None:

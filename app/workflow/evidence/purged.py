@@ -1,13 +1,37 @@
-"""Explaining why something that needs a purged table can no longer be done."""
+"""Purging tables, and explaining why what needs one can no longer be done."""
+
+from collections.abc import Collection, Iterable
 
 from sqlalchemy import select
 
 from app.errors import Refusal
+from app.evidence.registry import KINDS
 from app.evidence.report import Evidence
-from app.models.evidence import Computation
+from app.models.base import now
+from app.models.evidence import Computation, ComputationState
 from app.models.proposals import Proposal, Upload
 from app.services.database import db
 from app.services.templating import day
+
+
+def purge(tables: Collection[Upload], computations: Iterable[Computation]) -> set[str]:
+    """Also purges what was made from them. Returns the digests of the files that may now go."""
+    digests = {table.digest for table in tables}
+    for table in tables:
+        table.purged_at = now()
+    for computation in computations:
+        if reads_any(computation, digests):
+            computation.purged_at, computation.team_result = now(), None
+            computation.result = KINDS[computation.kind].without_texts(computation.result)
+            if computation.state == ComputationState.FAILED:
+                # The reason may quote a row.
+                computation.message = "The reason was purged with the table."
+            digests |= set(computation.outputs.values())
+    return digests
+
+
+def reads_any(computation: Computation, digests: Collection[str]) -> bool:
+    return any(each.digest in digests for each in computation.provenance.inputs.values())
 
 
 def purge_notice(proposal: Proposal, evidence: Evidence) -> str | None:

@@ -1,0 +1,61 @@
+"""Removing a table that a team should not have uploaded."""
+
+from sqlalchemy import select
+
+from app.errors import NotFound, Refusal
+from app.models.accounts import User
+from app.models.core import Audience
+from app.models.evidence import Computation, Snapshot
+from app.models.proposals import Purpose, Upload
+from app.services.database import db, operation
+from app.workflow.core.access import Access, Right, authorize
+from app.workflow.core.history import record
+from app.workflow.core.tags import Tag
+from app.workflow.evidence.purged import purge, reads_any
+from app.workflow.proposals.revisions import live_artifacts
+from app.workflow.proposals.uploads import get_upload, uploads_of
+
+
+def why_kept(access: Access, upload: Upload) -> str | None:
+    """None if it may be removed."""
+    sent = select(Snapshot.digest).filter_by(proposal_id=access.proposal.id)
+    if db.session.scalar(sent.where(Snapshot.text.contains(upload.digest)).limit(1)):
+        return "Evidence that you have sent was computed from it, and must remain checkable."
+    for artifact in live_artifacts(access.proposal):
+        running = artifact.computation if artifact.is_being_computed else None
+        if running and reads_any(running, {upload.digest}):
+            return f"{artifact.title} is being computed from it. Cancel that first."
+        if artifact.measured and reads_any(artifact.measured, {upload.digest}):
+            return (
+                f"{artifact.title} was computed from it. First compute that from another file, "
+                "or remove it."
+            )
+    return None
+
+
+def copies_of(access: Access, upload_id: int) -> list[Upload]:
+    """The same table may have been uploaded under several names, and goes under all of them."""
+    upload = get_upload(access, upload_id)
+    if upload.purpose != Purpose.TABLE:
+        raise NotFound
+    return [each for each in uploads_of(access, Purpose.TABLE) if each.digest == upload.digest]
+
+
+@operation
+def remove_table(actor: User, number: int, upload_id: int) -> set[str]:
+    """Returns the digests of the files to remove after the commit."""
+    access = authorize(actor, number, Right.EDIT)
+    copies = copies_of(access, upload_id)
+    names = " and ".join(each.name for each in copies)
+    if reason := why_kept(access, copies[0]):
+        raise Refusal(f"{names} cannot be removed. {reason}")
+    runs = db.session.scalars(select(Computation).filter_by(proposal_id=number, purged_at=None))
+    digests = purge(copies, runs.all())
+    record(
+        access,
+        Tag.FILE_PURGED,
+        f"Removed {names}",
+        Audience.TEAM,
+        digests=sorted(digests),
+    )
+    return digests
