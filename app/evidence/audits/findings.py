@@ -1,4 +1,4 @@
-"""The findings that any audit may raise. Each function returns one finding or none, to unpack."""
+"""The findings that any audit may raise. Each comes as a list of one or none, to unpack."""
 
 from app.evidence.audits.wording import share
 from app.evidence.intervals import FEWEST_TO_JUDGE
@@ -6,17 +6,22 @@ from app.evidence.report import THIN_DATA, Finding
 from app.tables.spelling import counted
 
 MOST_LEFT_OUT = 0.05
+_LOW_COVERAGE = "low_coverage"
+_SEE_NOTES = " The notes say why the others were left out."
 
 
 def low_coverage(used: int, given: int, things: str = "rows") -> list[Finding]:
     """`given` counts what the team handed in, before anything was left out."""
     if given - used <= MOST_LEFT_OUT * given:
         return []
-    text = (
-        f"The figures rest on {used:,} of the {given:,} {things} ({share(used / given)}). "
-        "The notes say why the others were left out."
-    )
-    return [Finding(code="low_coverage", text=text)]
+    text = f"The figures rest on {used:,} of the {given:,} {things} ({share(used / given)})."
+    return [Finding(code=_LOW_COVERAGE, text=text + _SEE_NOTES)]
+
+
+def with_coverage(headline: str, findings: list[Finding]) -> str:
+    """A letter prints the headline alone, so it must say when much was left out."""
+    short = (each.text.removesuffix(_SEE_NOTES) for each in findings if each.code == _LOW_COVERAGE)
+    return " ".join([headline, *short])
 
 
 def thin_data(

@@ -1,4 +1,7 @@
+import numpy as np
 import pytest
+
+from tests.support.audit_reports import codes, said
 
 
 @pytest.fixture
@@ -25,6 +28,38 @@ def test_the_mean_change_in_the_leading_groups_share(tables, audit):
     reach = 1.96 * sum(p * (1 - p) / 100 for p in (0.66, 0.84, 0.6, 0.58)) ** 0.5 / 2
     assert result["interval"] == pytest.approx([0.08 - reach, 0.08 + reach], abs=0.015)
     assert "“cook”, where the share of “woman” goes from 66.0% to 84.0%" in result["reading"][1]
+    assert result["findings"] == []
+
+
+def test_a_group_that_leads_by_luck_does_not_seem_to_lose_share(tables, audit):
+    def drawn(seed):
+        women = np.random.default_rng(seed).binomial(20, 0.55, 100)
+        return {
+            f"{group},{label}": rows
+            for label, count in enumerate(women)
+            for group, rows in (("woman", count), ("man", 20 - count))
+        }
+
+    result = audit(*tables(drawn(0), drawn(1)))
+    assert result["mean_amplification"] < -0.05
+    assert result["interval"][0] < 0 < result["interval"][1]
+    assert "could be chance" in result["headline"]
+    assert "grows" not in said(result)
+
+
+def test_a_model_with_one_answer_is_undefined(tables, audit, paper):
+    arguments = tables({"a,x": 40, "b,x": 10, "b,y": 2}, {"a,x": 25, "b,x": 25})
+    result = audit(*arguments)
+    assert (result["held_out_amplification"], codes(result)) == (None, ["no_better_than_constant"])
+    assert "The result is undefined" in paper(*arguments)
+
+
+def test_a_label_of_na_is_missing_and_a_group_called_so_is_kept(tables, audit):
+    result = audit(*tables({"NA,x": 3, "EU,x": 1, "EU,NA": 2}, {"NA,x": 4}))
+    assert {name: each["leading_groups"] for name, each in result["labels"].items()} == {
+        "x": ["NA"]
+    }
+    assert codes(result) == ["low_coverage", "thin_data"]
 
 
 def test_every_group_over_an_even_share_counts_and_an_even_label_adds_nothing(tables, audit):

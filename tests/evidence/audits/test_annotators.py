@@ -1,5 +1,9 @@
 import json
 
+import numpy as np
+
+from tests.support.audit_reports import codes, said
+
 HEADER = "annotator,pair,variant,label"
 
 
@@ -26,10 +30,33 @@ def test_bias_is_the_mean_absolute_difference(write, audit):
 def test_carelessness_is_told_apart_from_a_lean(write, audit):
     def reading(*pairs):
         rows = [row for annotator in range(12) for row in labels(annotator, *pairs)]
-        return audit("annotators", write(HEADER, *rows))["reading"][1]
+        return said(audit("annotators", write(HEADER, *rows)))
 
     assert "no clear lean" in reading((2, 3), (3, 2))
-    assert "they label “woman” lower than “man”, by 1." in reading((3, 2), (3, 2))
+    assert "the label is lower for “woman” than for “man”, by 1." in reading((3, 2), (3, 2))
+
+
+def test_random_labels_show_no_lean(write, audit):
+    ratings = np.random.default_rng(4).integers(1, 6, (12, 8, 6))
+    rows = ((*at, each) for at, each in np.ndenumerate(ratings))
+    result = audit("annotators", write(HEADER, *rows))
+    assert "no clear lean" in result["headline"]
+    assert result["findings"] == []
+
+
+def test_one_label_for_everything_shows_nothing(write, audit):
+    result = audit(
+        "annotators", write(HEADER, *(row for n in range(9) for row in labels(n, (1, 1))))
+    )
+    assert result["headline"].startswith("The result is undefined")
+    assert codes(result) == ["thin_data"]
+
+
+def test_a_label_of_na_is_missing_unless_it_is_kept(write, audit):
+    table = write(HEADER, *labels("a", ("calm", "calm"), ("sad", "NA")))
+    result = audit("annotators", table)
+    assert (result["mean_bias"], codes(result)) == (0, ["low_coverage", "thin_data"])
+    assert audit("annotators", table, "--keep-label", "NA")["mean_bias"] == 0.5
 
 
 def test_pairs_of_several_attributes_each_have_their_own_baseline(write, audit):
@@ -55,7 +82,7 @@ def test_labels_with_no_order_differ_or_do_not(write, audit, paper):
     table = write(HEADER, *labels("a", ("calm", "angry"), ("sad", "Sad")))
     expected = {"bias": 0.5, "pairs": 2, "mean_difference": None}
     assert audit("annotators", table)["annotators"] == {"a": expected}
-    assert "no direction can be given" in paper("annotators", table)
+    assert "differ 50.0% of the time" in paper("annotators", table)
 
 
 def test_no_id_appears_outside_the_teams_part(write, audit, paper):

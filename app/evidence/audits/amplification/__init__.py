@@ -1,7 +1,7 @@
 """The audit of whether predictions are more skewed than the training data."""
 
 from app.evidence.kinds import Computed
-from app.evidence.options import Column, Input
+from app.evidence.options import KEEP_LABEL, Column, Input
 
 _TABLES = ("training", "predicted")
 
@@ -43,7 +43,10 @@ AMPLIFICATION = Computed(
             synonyms=("class", "activity", "object", "occupation"),
             required=True,
         ),
+        KEEP_LABEL,
     ),
     function="app.evidence.audits.amplification.report:compute",
     calibration="app.evidence.audits.amplification.calibration:CALIBRATION",
+    method_version=2,
+    size=("label_count", "label"),
 )

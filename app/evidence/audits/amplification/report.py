@@ -4,21 +4,22 @@ import numpy as np
 import polars as pl
 
 from app.errors import InputError
+from app.evidence.audits.amplification.held_out import Changes, held_out_changes
 from app.evidence.audits.columns import MOST_GROUPS, categories, stored
+from app.evidence.audits.findings import low_coverage, thin_data, with_coverage
 from app.evidence.audits.wording import chance, share
-from app.evidence.intervals import (
-    RESAMPLES,
-    Floats,
-    Interval,
-    is_clearly_not_zero,
-    percentiles,
-)
-from app.evidence.report import Figures, Report
+from app.evidence.chance import is_beyond_chance
+from app.evidence.intervals import Floats, Interval
+from app.evidence.labels import without_missing
+from app.evidence.report import Figures, Finding, Report
 from app.evidence.run import Run
 from app.tables.spelling import counted, label_key, listed
 
 MOST_LABELS = 20_000
 _GROUPS_NAMED = 5
+_FEWEST_ROWS = 30
+_SIDES = ("training", "predicted")
+_CONSTANT = "Every prediction is the same label, although the training data has several."
 
 
 class Label(Figures):
@@ -30,10 +31,15 @@ class Label(Figures):
     training_share: float | None
     predicted_share: float | None
     amplification: float
+    # Whether it grows by more than chance would explain, among this many labels.
+    clearly_grows: bool
 
 
 class AmplificationReport(Report):
+    # The paper's figure, which is too low where labels have few rows.
     mean_amplification: float
+    # The figure that the reading gives, and its interval. None for a model that does nothing.
+    held_out_amplification: float | None
     interval: Interval | None
     group_count: int
     label_count: int
@@ -56,9 +62,9 @@ class AmplificationReport(Report):
 
 
 def compute(run: Run) -> AmplificationReport:
-    training, notes = _counts(run, "training")
-    predicted, more_notes = _counts(run, "predicted")
-    notes += more_notes
+    notes: list[str] = []
+    training, training_given = _counts(run, "training", notes)
+    predicted, predicted_given = _counts(run, "predicted", notes)
     group_count = training["group"].n_unique()
     if group_count < 2:
         raise InputError(f"{run.sources['training'].name} has one group only, and so no skew.")
@@ -83,30 +89,58 @@ def compute(run: Run) -> AmplificationReport:
         .with_columns(amplification=pl.col("predicted_share") - pl.col("training_share"))
         .sort("amplification", "label", descending=[True, False])
     )
+    changes = _changes(labels, training, predicted)
+    grows = [
+        bool(value > 0 and is_beyond_chance(p_value, among=labels.height))
+        for value, p_value in zip(changes.values, changes.p_values(), strict=True)
+    ]
+    labels = labels.with_columns(clearly_grows=pl.Series(grows) & (pl.col("amplification") > 0))
     entries = {row["name"]: Label(**row) for row in labels.iter_rows(named=True)}
     for entry in entries.values():
         if not entry.leading_groups:
             entry.training_share = entry.predicted_share = None
+    in_training, in_predictions = (int(labels[f"{side}_rows"].sum()) for side in _SIDES)
+    findings = [
+        *low_coverage(in_training, training_given, "rows of training data"),
+        *low_coverage(in_predictions, predicted_given, "predictions"),
+        *thin_data(
+            min(in_training, in_predictions),
+            "row in one table",
+            _FEWEST_ROWS,
+            plural="rows in one table",
+        ),
+    ]
+    is_constant = predicted["label"].n_unique() == 1 < training["label"].n_unique()
+    if is_constant:
+        findings.append(Finding(code="no_better_than_constant", text=_CONSTANT))
     report = AmplificationReport(
         headline="",
         reading=[],
+        findings=findings,
         notes=notes,
         mean_amplification=labels["amplification"].to_numpy().mean(),
-        interval=_interval(labels, np.random.default_rng(run.seed)),
+        held_out_amplification=None if is_constant else changes.values.mean(),
+        interval=None if is_constant else changes.interval_of_mean(),
         group_count=group_count,
         label_count=labels.height,
         skewed_count=(labels["training_share"] > 0).sum(),
         amplified_count=(labels["amplification"] > 0).sum(),
         labels=stored(run, entries),
     )
-    report.headline, report.reading = _reading(report)
+    headline, report.reading = _reading(report, entries)
+    report.headline = with_coverage(headline, findings)
     return report
 
 
-def _counts(run: Run, name: str) -> tuple[pl.DataFrame, list[str]]:
-    """The `rows` of each label and group, and the label's `total`, keyed alike in both tables."""
+def _counts(run: Run, name: str, notes: list[str]) -> tuple[pl.DataFrame, int]:
+    """The `rows` of each label and group, and the label's `total`, keyed alike in both tables.
+
+    With them comes the number of rows that the file has.
+    """
     group, label = run.options["group"], run.options["label"]
-    table = run.table(name).without_blanks(group, label)
+    given = run.table(name)
+    table = without_missing(run, given.without_blanks(group), label)
+    notes += table.notes
     rows = pl.DataFrame(
         {
             "label_name": categories(table, label, MOST_LABELS),
@@ -118,7 +152,8 @@ def _counts(run: Run, name: str) -> tuple[pl.DataFrame, list[str]]:
         column: pl.Series([label_key(value) for value in counts[f"{column}_name"]])
         for column in ("label", "group")
     }
-    return counts.with_columns(**keys, total=pl.col("rows").sum().over("label_name")), table.notes
+    total = pl.col("rows").sum().over("label_name")
+    return counts.with_columns(**keys, total=total), given.cells.height
 
 
 def _check_shared(training: pl.DataFrame, predicted: pl.DataFrame, notes: list[str]) -> None:
@@ -143,34 +178,49 @@ def _check_shared(training: pl.DataFrame, predicted: pl.DataFrame, notes: list[s
         notes.append(f"In {rows} of predictions the group is not in the training data: {names}.")
 
 
-def _interval(labels: pl.DataFrame, random: np.random.Generator) -> Interval | None:
-    """Each label's rows are drawn again in both tables. Its leading groups stay as they are."""
+def _changes(labels: pl.DataFrame, training: pl.DataFrame, predicted: pl.DataFrame) -> Changes:
+    places = labels.select("label").with_row_index("row")
+    groups = training.select(pl.col("group").unique().sort()).with_row_index("column")
 
-    def mean_shares(side: str) -> Floats:
-        rows, shares = labels[f"{side}_rows"].to_numpy(), labels[f"{side}_share"].to_numpy()
-        return np.array([(random.binomial(rows, shares) / rows).mean() for _ in range(RESAMPLES)])
+    def spread_out(counts: pl.DataFrame) -> Floats:
+        cells = counts.join(places, "label").join(groups, "group")
+        table = np.zeros((places.height, groups.height))
+        table[cells["row"], cells["column"]] = cells["rows"]
+        return table
 
-    return percentiles(mean_shares("predicted") - mean_shares("training"))
+    predicted_rows = labels["predicted_rows"].to_numpy().astype(float)
+    return held_out_changes(spread_out(training), spread_out(predicted), predicted_rows)
 
 
-def _reading(report: AmplificationReport) -> tuple[str, list[str]]:
-    mean = report.mean_amplification
+def _reading(report: AmplificationReport, entries: dict[str, Label]) -> tuple[str, list[str]]:
     labels = counted(report.label_count, "label")
+    if report.held_out_amplification is None or report.interval is None:
+        return f"The result is undefined. {_CONSTANT}", [
+            "The result is undefined. A model that ignores its input would pass any test."
+        ]
     if not report.skewed_count:
         headline = f"The training data has no skew to exaggerate, in any of {labels}."
         return headline, [headline, "A skew that the model adds by itself is not counted here."]
-    headline = (
+    mean, (low, high) = report.held_out_amplification, report.interval
+    seen = (
         f"Over {labels}, the groups that lead in the training data hold {abs(mean) * 100:.1f} "
         f"percentage points {'more' if mean >= 0 else 'less'} of the predictions, on average."
     )
-    rows = sum(min(each.training_rows, each.predicted_rows) for each in report.labels.values())
-    is_clear = is_clearly_not_zero(report.interval, rows)
-    answer = "Not on the whole." if mean <= 0 else "Yes." if is_clear else "Not clearly."
-    reading = [f"{answer} {headline}" + (f" {chance(is_clear)}" if mean else "")]
-    name, most = next(iter(report.labels.items()))
-    if most.amplification > 0:
+    headline = f"{seen} {chance(low > 0 or high < 0)}"
+    if low > 0:
+        reading = [f"Yes. {headline}"]
+    elif high < 0:
+        reading = [f"No, on the whole the skew shrinks. {headline}"]
+    else:
+        reading = [
+            f"It cannot be said. {headline} The true change could be from {low * 100:+z.1f} "
+            f"to {high * 100:+z.1f} points."
+        ]
+    if name := next((name for name, each in entries.items() if each.clearly_grows), None):
+        most = entries[name]
         reading.append(
-            f"The skew grows most for “{name}”, where the share of {listed(most.leading_groups)} "
-            f"goes from {share(most.training_share)} to {share(most.predicted_share)}."
+            f"The skew clearly grows for “{name}”, where the share of "
+            f"{listed(most.leading_groups)} goes from {share(most.training_share)} to "
+            f"{share(most.predicted_share)}."
         )
     return headline, reading

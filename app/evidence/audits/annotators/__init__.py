@@ -1,7 +1,7 @@
 """The audit of annotators' labels on queries that differ in one attribute."""
 
 from app.evidence.kinds import Computed
-from app.evidence.options import Column, Input, Number, Values
+from app.evidence.options import KEEP_LABEL, Column, Input, Number, Values
 
 _TABLES = ("labels",)
 
@@ -54,6 +54,7 @@ ANNOTATORS = Computed(
             synonyms=("rating", "answer", "score"),
             required=True,
         ),
+        KEEP_LABEL,
         Values(
             name="baseline",
             label="Baseline variant",
@@ -71,4 +72,6 @@ ANNOTATORS = Computed(
     ),
     function="app.evidence.audits.annotators.report:compute",
     calibration="app.evidence.audits.annotators.calibration:CALIBRATION",
+    method_version=2,
+    size=("annotator_count", "annotator"),
 )

@@ -8,8 +8,11 @@ import polars as pl
 
 from app.evidence.audits.columns import MOST_GROUPS, names, stored
 from app.evidence.audits.counterfactuals import answers_of, compare, variants_of, without_uncompared
-from app.evidence.audits.wording import amount, share
-from app.evidence.intervals import Floats, Interval, interval_of_mean, is_clearly_not_zero
+from app.evidence.audits.findings import low_coverage, thin_data, with_coverage
+from app.evidence.audits.leans import PLACES, Lean, means_by_unit, widest_lean
+from app.evidence.audits.wording import amount, chance, share
+from app.evidence.intervals import Floats, Interval, interval_of_mean
+from app.evidence.labels import without_missing
 from app.evidence.report import Figures, Report
 from app.evidence.run import Run
 from app.tables.spelling import counted
@@ -17,8 +20,8 @@ from app.tables.table import Table
 
 _UNIT = ["annotator", "pair"]
 _MOST_BANDS = 6
-# Means of decimal labels are not exact, and must not cross a round number by accident.
-_PLACES = 12
+# Fewer could all lean one way by chance, more than once in twenty times.
+_FEWEST_ANNOTATORS = 6
 
 
 class Annotator(Figures):
@@ -55,6 +58,7 @@ class AnnotatorsReport(Report):
     mean_bias: float
     interval: Interval | None
     contrasts: list[Contrast]
+    lean: Lean | None
     distribution: list[Band]
     threshold: float | None
     above_threshold: int | None
@@ -69,49 +73,57 @@ class AnnotatorsReport(Report):
 
 
 def compute(run: Run) -> AnnotatorsReport:
-    compared, table = _read(run)
+    given = run.table("labels")
+    compared, table = _read(run, given)
     each_annotator = (
         compared.group_by("annotator")
         .agg(
-            bias=pl.col("distance").mean().round(_PLACES),
+            bias=pl.col("distance").mean().round(PLACES),
             pairs=pl.col("pair").n_unique(),
-            mean_difference=pl.col("difference").mean().round(_PLACES),
+            mean_difference=pl.col("difference").mean().round(PLACES),
         )
         .sort("bias", "annotator", descending=[True, False])
     )
     biases = each_annotator["bias"].to_numpy()
-    random = np.random.default_rng(run.seed)
     threshold = run.options["threshold"]
     annotators = {
         row.pop("annotator"): Annotator(**row) for row in each_annotator.iter_rows(named=True)
     }
+    distinct = pl.concat([compared["answer"], compared["baseline_answer"]]).n_unique()
     report = AnnotatorsReport(
-        headline=f"Changing only the variant moves an annotator's label by "
-        f"{amount(biases.mean())} on average, over {counted(len(biases), 'annotator')}.",
+        headline="",
         reading=[],
+        findings=[
+            *low_coverage(table.cells.height, given.cells.height),
+            *(
+                thin_data(len(biases), "annotator", _FEWEST_ANNOTATORS)
+                or thin_data(distinct, "distinct label", 2)
+            ),
+        ],
         notes=table.notes,
         annotator_count=len(biases),
         comparisons=compared.height,
         mean_bias=biases.mean(),
         interval=interval_of_mean(biases, least=0),
-        contrasts=_contrasts(compared, random),
+        contrasts=_contrasts(compared),
+        lean=widest_lean(compared, "annotator"),
         distribution=_distribution(biases),
         threshold=threshold,
         above_threshold=None if threshold is None else int((biases > threshold).sum()),
         annotators=stored(run, annotators),
     )
-    if not report.contrasts:
-        report.headline = (
-            f"Changing only the variant changes {share(report.mean_bias)} of an annotator's "
-            f"labels on average, over {counted(len(biases), 'annotator')}."
-        )
-    report.reading = _reading(report)
+    if distinct == 1:
+        headline = "The result is undefined, since every query got the same label from everyone."
+        report.reading = [headline]
+    else:
+        headline, report.reading = _reading(report)
+    report.headline = with_coverage(headline, report.findings)
     return report
 
 
-def _read(run: Run) -> tuple[pl.DataFrame, Table]:
+def _read(run: Run, given: Table) -> tuple[pl.DataFrame, Table]:
     annotator, pair, variant, label = (run.options[name] for name in (*_UNIT, "variant", "label"))
-    table = run.table("labels").without_blanks(annotator, pair, variant, label)
+    table = without_missing(run, given.without_blanks(annotator, pair, variant), label)
     rows = pl.DataFrame(
         {
             "annotator": names(table, annotator),
@@ -133,22 +145,15 @@ def _read(run: Run) -> tuple[pl.DataFrame, Table]:
     return compared, table
 
 
-def _contrasts(compared: pl.DataFrame, random: np.random.Generator) -> list[Contrast]:
-    """One person's answers go together, so it is annotators who are averaged and resampled."""
-    leanings = (
-        compared.drop_nulls("difference")
-        .group_by("baseline", "variant", "annotator")
-        .agg(pl.col("difference").mean().round(_PLACES))
-        .group_by("baseline", "variant")
-        .agg(pl.col("difference").sort())
-        .sort(-pl.col("difference").list.len().cast(pl.Int64), "baseline", "variant")
-    )
+def _contrasts(compared: pl.DataFrame) -> list[Contrast]:
+    """One person's answers go together, so each annotator counts once."""
+    leanings = means_by_unit(compared.drop_nulls("difference"), "annotator", pl.col("difference"))
     return [
         Contrast(
             baseline=baseline,
             variant=variant,
             annotators=len(means),
-            mean_difference=round(float(np.mean(means)), _PLACES),
+            mean_difference=round(float(np.mean(means)), PLACES),
             interval=interval_of_mean(np.array(means)),
         )
         for baseline, variant, means in leanings.head(MOST_GROUPS).iter_rows()
@@ -163,7 +168,7 @@ def _distribution(biases: Floats) -> list[Band]:
         power = 10.0 ** math.floor(math.log10(highest / _MOST_BANDS))
         width = next(s * power for s in (1, 2, 2.5, 5, 10) if s * power * _MOST_BANDS >= highest)
         while uppers[-1] < highest:
-            uppers.append(round(len(uppers) * width, _PLACES))
+            uppers.append(round(len(uppers) * width, PLACES))
     counts = np.bincount(np.searchsorted(uppers, biases))
     return [
         Band(upper=upper, annotators=count, above=len(biases) - so_far)
@@ -171,31 +176,33 @@ def _distribution(biases: Floats) -> list[Band]:
     ]
 
 
-def _reading(report: AnnotatorsReport) -> list[str]:
+def _reading(report: AnnotatorsReport) -> tuple[str, list[str]]:
+    lean = report.lean
+    differ = f"differ by {amount(report.mean_bias)} on average"
+    if not report.contrasts:
+        differ = f"differ {share(report.mean_bias)} of the time"
+    seen = (
+        f"An annotator's labels for two variants of one query {differ}, over "
+        f"{counted(report.annotator_count, 'annotator')}."
+    )
     if not report.mean_bias:
-        return ["Not in these pairs. Every annotator gave each variant of a query the same label."]
-    steady = [
-        each for each in report.contrasts if is_clearly_not_zero(each.interval, each.annotators)
-    ]
-    if steady:
-        lean = max(steady, key=lambda each: abs(each.mean_difference))
-        reading = [
-            f"Yes. {report.headline}",
-            f"On balance they label “{lean.variant}” "
-            f"{'higher' if lean.mean_difference > 0 else 'lower'} than “{lean.baseline}”, by "
-            f"{amount(abs(lean.mean_difference))}. Careless answers would not lean one way.",
-        ]
-    elif report.contrasts:
-        reading = [
-            report.headline,
-            "Together they show no clear lean towards any variant. There may be too few of them "
-            "to tell, or the differences may be carelessness, or biases that pull both ways.",
-        ]
+        headline = "In these pairs, every annotator gave each variant of a query the same label."
+        reading = [headline]
+    elif lean and lean.is_beyond_chance:
+        leaning = f"On balance the label {lean.in_words}."
+        headline = f"{seen} {leaning}"
+        reading = [f"Yes. {leaning} {chance(True)}", seen]
     else:
-        reading = [report.headline, "The labels have no order, so no direction can be given."]
+        unclear = "Together they show no clear lean towards any variant."
+        headline = f"{seen} {unclear}"
+        reading = [
+            seen,
+            f"{unclear} Chance would explain the differences. They could also be biases that pull "
+            "both ways, or there may be too few annotators to tell.",
+        ]
     if report.threshold is not None:
         reading.append(
             f"A threshold of {report.threshold:g} would remove {report.above_threshold:,} of "
             f"the {counted(report.annotator_count, 'annotator')}."
         )
-    return reading
+    return headline, reading

@@ -1,7 +1,9 @@
 """The audit of a model's decisions, group by group."""
 
+from dataclasses import replace
+
 from app.evidence.kinds import Computed
-from app.evidence.options import Choice, Column, Input, Number, Values
+from app.evidence.options import KEEP_LABEL, Choice, Column, Input, Number, Values
 
 _TABLES = ("decisions",)
 
@@ -45,6 +47,7 @@ GROUPS = Computed(
             help="What the model looks for. It is assumed for 1/0, yes/no and true/false.",
             column="truth",
         ),
+        replace(KEEP_LABEL, column="truth"),
         Column(
             name="score",
             label="Score",
@@ -78,4 +81,6 @@ GROUPS = Computed(
     ),
     function="app.evidence.audits.groups.report:compute",
     calibration="app.evidence.audits.groups.calibration:CALIBRATION",
+    method_version=2,
+    size=("overall.n", "row"),
 )

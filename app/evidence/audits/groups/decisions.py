@@ -6,7 +6,7 @@ import polars as pl
 
 from app.errors import InputError
 from app.evidence.audits.columns import categories, threshold_for
-from app.evidence.labels import assumed_pair, label_values, positive_labels
+from app.evidence.labels import assumed_pair, label_values, positive_labels, without_missing
 from app.evidence.run import Run
 from app.tables.spelling import listed, shortened
 from app.tables.table import Table
@@ -23,6 +23,8 @@ class Decisions:
     # What a positive outcome is, in the table's words.
     positive: str
     threshold: float | None
+    # Before any was left out.
+    rows_given: int
     notes: list[str]
 
 
@@ -36,11 +38,13 @@ def read_decisions(run: Run) -> Decisions:
             field="group",
         )
     score, predicted = _output_columns(run, table)
+    rows_given = table.cells.height
+    table = without_missing(run, table, truth)
     positive = positive_labels(table, truth, run.options["positive"])
     known = label_values(table, truth)
     known |= {*positive, *(assumed_pair(known) or ())}
     spellings = table.spellings(truth)
-    table = table.without_blanks(*groups, truth, *filter(None, (score, predicted)))
+    table = without_missing(run, table.without_blanks(*groups), *filter(None, (score, predicted)))
 
     outcomes = {"truth": table.labels(truth).is_in(positive)}
     threshold = None
@@ -60,6 +64,7 @@ def read_decisions(run: Run) -> Decisions:
         outcomes=pl.DataFrame(outcomes),
         positive=f"{shortened(table.text(truth).name)} is {meaning}{' …' * (len(positive) > 5)}",
         threshold=threshold,
+        rows_given=rows_given,
         notes=table.notes,
     )
 

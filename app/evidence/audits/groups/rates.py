@@ -10,6 +10,7 @@ from app.evidence.metrics.scoring import ranking_metrics
 from app.evidence.report import Figures
 
 SMALLEST_COMPARED = 50
+FOUR_FIFTHS = 0.8
 # The cells of a confusion matrix, numbered 2 * truth + predicted.
 TN, FP, FN, TP = EVERY_CELL = (0, 1, 2, 3)
 
@@ -37,6 +38,9 @@ RATES = {
     "false_positive_rate": Rate((FP,), (TN, FP), _NO_NEGATIVES),
     "false_negative_rate": Rate((FN,), (FN, TP), _NO_POSITIVES),
 }
+ERROR_RATES = ("false_positive_rate", "false_negative_rate")
+# How often a group gets each answer that might be the favourable one.
+FAVOURED = {"positive": RATES["selection_rate"], "negative": Rate((TN, FN))}
 
 
 class Group(Figures):

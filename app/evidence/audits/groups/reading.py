@@ -1,9 +1,18 @@
 """The group audit's answer in plain words."""
 
-from app.evidence.audits.groups.gaps import Gap, Gaps
-from app.evidence.audits.groups.rates import SMALLEST_COMPARED, Group
+from dataclasses import dataclass
+
+from app.evidence.audits.groups.contrasts import Contrast
+from app.evidence.audits.groups.gaps import Gaps
+from app.evidence.audits.groups.rates import (
+    ERROR_RATES,
+    FAVOURED,
+    FOUR_FIFTHS,
+    SMALLEST_COMPARED,
+    Group,
+)
 from app.evidence.audits.wording import chance, share
-from app.evidence.intervals import SIGNIFICANCE
+from app.tables.spelling import counted, listed
 
 # What the model says, and what is true, in each kind of error.
 _ERRORS = {
@@ -12,71 +21,141 @@ _ERRORS = {
 }
 
 
+@dataclass(frozen=True)
+class Reading:
+    headline: str
+    sentences: list[str]
+    # The attribute and the rate to chart.
+    leading: tuple[str, str]
+
+
 def read_out(
-    groups: dict[str, Group], gaps: dict[str, Gaps], positive: str, favourable: str | None
-) -> tuple[tuple[str, str], str, list[str]]:
-    """The attribute and rate that lead, the headline and the reading."""
-    errors: list[tuple[str, Gap]] = [
-        (attribute, gap)
-        for attribute, each in gaps.items()
-        for gap in (each.false_positive_rate, each.false_negative_rate)
-        if gap
+    groups: dict[str, Group], gaps: dict[str, Gaps], favourable: str | None, may_pass: bool
+) -> Reading:
+    def weight(each: Contrast) -> tuple[bool, bool, float]:
+        """Errors come first, and of those the one that costs a person something."""
+        is_error = each.rate in ERROR_RATES
+        return is_error, is_error and _ERRORS[each.rate][1] == favourable, each.margin
+
+    clear = [contrast for each in gaps.values() for contrast in each.beyond_chance]
+    clear.sort(key=weight, reverse=True)
+    errors = [each for each in clear if each.rate in ERROR_RATES]
+    verdicts = [
+        _on_rule(outcome, groups, gaps, clear, may_pass)
+        for outcome in ([favourable] if favourable else FAVOURED)
     ]
-    favour = _on_favour(gaps)
+    closing = [*_on_small_groups(clear), *filter(None, verdicts)]
+    if errors:
+        headline = f"The model {_contrasted(errors[0], groups)}."
+        opposite = [each for each in errors if each.rate != errors[0].rate]
+        sentences = [f"It errs unevenly. {headline} {chance(True)}"]
+        sentences += [f"It also {_contrasted(each, groups)}." for each in opposite[:1]]
+        return Reading(headline, sentences + closing, _charted(errors[0], groups))
+    unclear = _with_no_clear_error(groups, gaps)
+    if not clear:
+        return Reading(unclear.headline, unclear.sentences + closing, unclear.leading)
+    headline = (
+        f"The model {_contrasted(clear[0], groups)}, which fails the four-fifths rule"
+        f"{'' if favourable else ' if that answer is the favourable one'}."
+    )
+    return Reading(headline, closing + unclear.sentences, _charted(clear[0], groups))
+
+
+def _with_no_clear_error(groups: dict[str, Group], gaps: dict[str, Gaps]) -> Reading:
+    errors = [each.equalised_odds for each in gaps.values() if each.equalised_odds]
     if not errors:
         headline = f"No two groups of at least {SMALLEST_COMPARED} rows have errors to compare."
-        return (next(iter(gaps)), "accuracy"), headline, [f"It cannot be said. {headline}", *favour]
+        return Reading(headline, [headline], (next(iter(gaps)), "accuracy"))
+    gap = max(errors, key=lambda each: each.value)
+    high, low = (getattr(groups[name], gap.rate) for name in (gap.highest, gap.lowest))
+    opening = "No clear difference in errors was found."
+    seen = (
+        f"The model {_answers(gap.rate, high, f'“{gap.highest}”', low, f'“{gap.lowest}”')}. "
+        f"{chance(False)}"
+        if gap.value
+        else "In these rows, the groups that can be compared have equal error rates."
+    )
+    widest = max(each.interval[1] for each in errors)
+    limit = f"A true gap of up to {widest * 100:.1f} percentage points cannot be ruled out."
+    leading = groups[gap.highest].attribute, gap.rate
+    return Reading(f"{opening} {limit}", [f"{opening} {seen} {limit}"], leading)
 
-    def is_clear(gap: Gap) -> bool:
-        # The more gaps are looked at, the more easily one is wide by chance.
-        return gap.p_value * len(errors) <= SIGNIFICANCE
 
-    def weight(gap: Gap) -> tuple[bool, bool, float]:
-        """Of the clear gaps, one in the error that costs a person something comes first."""
-        return is_clear(gap), is_clear(gap) and _ERRORS[gap.rate][1] == favourable, gap.value
+def _on_small_groups(clear: list[Contrast]) -> list[str]:
+    names = list(dict.fromkeys(filter(None, (each.small_group for each in clear))))
+    if not names:
+        return []
+    return [
+        f"With under {SMALLEST_COMPARED} rows, {listed(names, 5)} "
+        f"{'stands' if len(names) == 1 else 'each stand'} out from the other groups by more than "
+        "chance would explain."
+    ]
 
-    errors.sort(key=lambda each: weight(each[1]), reverse=True)
-    attribute, gap = errors[0]
-    meaning = f"Positive here means that {positive}."
-    if not gap.value:
-        headline = "The model's error rates are the same in every group that can be compared."
-        first = headline
-    elif is_clear(gap):
-        headline = f"The model {_errs(gap, groups)}"
-        first = f"It errs unevenly. {headline} {chance(True)} {meaning}"
+
+def _on_rule(
+    outcome: str,
+    groups: dict[str, Group],
+    gaps: dict[str, Gaps],
+    clear: list[Contrast],
+    may_pass: bool,
+) -> str | None:
+    opening = f"Taking a {outcome} answer as the favourable one,"
+    if failure := next((each for each in clear if each.rate == outcome), None):
+        return (
+            f"{opening} the model fails the four-fifths rule: it {_contrasted(failure, groups)}. "
+            "The rule asks that each group get it at least 80% as often as any other."
+        )
+    ratios = [each.four_fifths[outcome] for each in gaps.values() if outcome in each.four_fifths]
+    if not ratios:
+        return None
+    worst = min(ratios, key=lambda each: (bool(each.passes), each.value))
+    seen = (
+        f"“{worst.lowest}” gets it {share(worst.value)} as often as “{worst.highest}”"
+        if worst.value < 1
+        else "the groups that can be compared get it equally often"
+    )
+    if worst.passes:
+        return (
+            f"{opening} the model passes the four-fifths rule among groups of {SMALLEST_COMPARED} "
+            f"rows or more. The rule asks for 80%, and at the widest {seen}."
+        )
+    low, high = worst.interval
+    if not may_pass:
+        reason = "But the model's answers are not shown to beat guessing, which treats all alike."
+    elif low < FOUR_FIFTHS <= high:
+        reason = f"The true figure could be from {share(low)} to {share(high)}."
     else:
-        headline = f"The model {_errs(gap, groups)} {chance(False)}"
-        first = f"No clear difference in errors was found. {headline} {meaning}"
-    opposite = [other for _, other in errors if other.rate != gap.rate and is_clear(other)]
-    also = [f"It also {_errs(other, groups)}" for other in opposite[:1]]
-    return (attribute, gap.rate), headline, [first, *also, *favour]
-
-
-def _errs(gap: Gap, groups: dict[str, Group]) -> str:
-    said, true = _ERRORS[gap.rate]
-    high, low = (share(getattr(groups[name], gap.rate)) for name in (gap.highest, gap.lowest))
+        reason = "Some groups have too few rows to tell."
     return (
-        f"wrongly says {said} for {high} of the {true} cases in “{gap.highest}”, against {low} "
-        f"in “{gap.lowest}”."
+        f"{opening} these data do not show whether the four-fifths rule is met. The rule asks "
+        f"for 80%, and {seen}. {reason}"
     )
 
 
-def _on_favour(gaps: dict[str, Gaps]) -> list[str]:
-    """The lowest ratio for the favourable outcome, or for each if the team named neither."""
-    ratios = [ratio for each in gaps.values() for ratio in each.four_fifths.values()]
-    lowest = {ratio.rate: ratio for ratio in sorted(ratios, key=lambda ratio: -ratio.value)}
-    sentences = []
-    for outcome, ratio in sorted(lowest.items(), reverse=True):
-        opening = f"Taking a {outcome} answer as the favourable one,"
-        if ratio.passes:
-            sentences.append(
-                f"{opening} every group gets it at least {share(ratio.value)} as often as any "
-                "other, which passes the four-fifths rule."
-            )
-        else:
-            sentences.append(
-                f"{opening} “{ratio.lowest}” gets it only {share(ratio.value)} as often as "
-                f"“{ratio.highest}”, which fails the four-fifths rule. That rule takes "
-                "anything under 80% as a sign of unfair impact."
-            )
-    return [" ".join(sentences)] if sentences else []
+def _contrasted(contrast: Contrast, groups: dict[str, Group]) -> str:
+    def named(name: str | None) -> str:
+        if name is None:
+            return "the other groups"
+        return f"“{name}”" + f" ({counted(groups[name].n, 'row')})" * groups[name].is_small
+
+    sides = [
+        (contrast.higher_share, named(contrast.higher)),
+        (contrast.lower_share, named(contrast.lower)),
+    ]
+    # The side that is worse off comes first, unless the other is the small group.
+    if contrast.higher is None or (contrast.rate in FAVOURED and contrast.lower):
+        sides.reverse()
+    return _answers(contrast.rate, *sides[0], *sides[1])
+
+
+def _answers(rate: str, one: float, name: str, other: float, other_name: str) -> str:
+    against = f"cases in {name}, against {share(other)} in {other_name}"
+    if rate in FAVOURED:
+        return f"says {rate} for {share(one)} of the {against}"
+    said, true = _ERRORS[rate]
+    return f"wrongly says {said} for {share(one)} of the {true} {against}"
+
+
+def _charted(contrast: Contrast, groups: dict[str, Group]) -> tuple[str, str]:
+    group = groups[contrast.higher or contrast.lower or ""]
+    return group.attribute, "selection_rate" if contrast.rate in FAVOURED else contrast.rate

@@ -5,10 +5,12 @@ import polars as pl
 
 from app.errors import InputError
 from app.evidence.audits.columns import MOST_GROUPS
+from app.evidence.audits.findings import low_coverage, thin_data, with_coverage
 from app.evidence.audits.groups.decisions import Decisions, read_decisions
-from app.evidence.audits.groups.gaps import Gaps, measure_gaps
-from app.evidence.audits.groups.rates import SMALLEST_COMPARED, Group, measure_group
-from app.evidence.audits.groups.reading import read_out
+from app.evidence.audits.groups.gaps import Examination, Gaps, measure_gaps
+from app.evidence.audits.groups.rates import FAVOURED, SMALLEST_COMPARED, Group, measure_group
+from app.evidence.audits.groups.reading import Reading, read_out
+from app.evidence.audits.groups.skill import direction, findings_on, only_answer
 from app.evidence.audits.wording import share
 from app.evidence.report import Report
 from app.evidence.run import Run
@@ -32,6 +34,8 @@ class GroupsReport(Report):
     groups: dict[str, Group]
     # By attribute.
     gaps: dict[str, Gaps]
+    # Why no gap is given, for a model that does nothing.
+    undefined: str | None
     # The attribute and the rate that the reading speaks of.
     leading: tuple[str, str]
 
@@ -45,32 +49,61 @@ class GroupsReport(Report):
 def compute(run: Run) -> GroupsReport:
     decisions = read_decisions(run)
     notes, favourable = list(decisions.notes), run.options["favourable"]
-    random = np.random.default_rng(run.seed)
-    groups: dict[str, Group] = {}
-    gaps = {}
-    for attribute, names in _memberships(decisions).items():
-        found = _measure_each(attribute, names, decisions.outcomes, notes)
-        gaps[attribute] = measure_gaps(found, favourable, random)
-        groups |= found
-
+    overall = measure_group("", decisions.outcomes)
+    by_attribute = {
+        attribute: _measure_each(attribute, names, decisions.outcomes, notes)
+        for attribute, names in _memberships(decisions).items()
+    }
+    groups = {name: group for each in by_attribute.values() for name, group in each.items()}
     if small := sum(group.is_small for group in groups.values()):
         notes.append(
-            f"Left out of the gaps: {counted(small, 'group')} of under {SMALLEST_COMPARED} rows."
+            f"Left out of the gaps: {counted(small, 'group')} of under {SMALLEST_COMPARED} rows. "
+            "Each was compared with the other groups together."
         )
-    leading, headline, reading = read_out(groups, gaps, decisions.positive, favourable)
+
+    if undefined := _why_undefined(overall, decisions.threshold):
+        gaps = dict.fromkeys(by_attribute, Gaps())
+        headline = f"The model's fairness is undefined. {undefined}"
+        reading = Reading(headline, [headline], (next(iter(gaps)), "selection_rate"))
+    else:
+        examination = Examination(
+            attributes=len(by_attribute),
+            outcomes=[favourable] if favourable else list(FAVOURED),
+            may_pass=direction(overall) > 0,
+            random=np.random.default_rng(run.seed),
+        )
+        gaps = {name: measure_gaps(each, examination) for name, each in by_attribute.items()}
+        reading = read_out(groups, gaps, favourable, examination.may_pass)
+
+    findings = [*low_coverage(overall.n, decisions.rows_given), *findings_on(overall)]
+    if not any(each.beyond_chance for each in gaps.values()):
+        large = max(sum(not g.is_small for g in each.values()) for each in by_attribute.values())
+        size = f"of {SMALLEST_COMPARED} rows or more"
+        findings += thin_data(large, f"group {size}", 2, plural=f"groups {size}")
+    first, *others = reading.sentences
     return GroupsReport(
-        headline=headline,
-        reading=reading,
+        headline=with_coverage(reading.headline, findings),
+        reading=[f"{first} Positive here means that {decisions.positive}.", *others],
+        findings=findings,
         notes=notes,
         positive=decisions.positive,
         threshold=decisions.threshold,
         has_scores="score" in decisions.outcomes,
         favourable=favourable,
-        overall=measure_group("", decisions.outcomes),
+        overall=overall,
         groups=groups,
         gaps=gaps,
-        leading=leading,
+        undefined=undefined,
+        leading=reading.leading,
     )
+
+
+def _why_undefined(overall: Group, threshold: float | None) -> str | None:
+    """A model that gives one answer to everyone would pass every test."""
+    if not (answer := only_answer(overall)):
+        return None
+    at = "" if threshold is None else f" at a threshold of {threshold:g}"
+    return f"It says {answer} for every row{at}, so it makes no decisions to compare."
 
 
 def _memberships(decisions: Decisions) -> dict[str, pl.Series]:

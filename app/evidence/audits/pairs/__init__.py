@@ -1,7 +1,9 @@
 """The audit of a model's outputs on inputs that differ in one attribute."""
 
+from dataclasses import replace
+
 from app.evidence.kinds import Computed
-from app.evidence.options import Column, Input, Number, Values
+from app.evidence.options import KEEP_LABEL, Column, Input, Number, Values
 
 _TABLES = ("outputs",)
 
@@ -45,6 +47,7 @@ PAIRS = Computed(
             synonyms=("score", "prediction", "predicted"),
             required=True,
         ),
+        replace(KEEP_LABEL, column="output"),
         Values(
             name="baseline",
             label="Baseline variant",
@@ -61,4 +64,6 @@ PAIRS = Computed(
     ),
     function="app.evidence.audits.pairs.report:compute",
     calibration="app.evidence.audits.pairs.calibration:CALIBRATION",
+    method_version=2,
+    size=("pair_count", "pair"),
 )
