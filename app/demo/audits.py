@@ -77,7 +77,7 @@ def fictional_ratings(annotators: int = 40) -> bytes:
 
 def fictional_transcripts(calls: int = 360) -> bytes:
     def rows(chance: random.Random) -> Iterator[list[object]]:
-        for language in chance.choices(list(_MISHEARD), k=calls):
+        for call, language in enumerate(chance.choices(list(_MISHEARD), k=calls)):
             said = (
                 f"the {chance.choice(_FAULTS)} in the {chance.choice(_ROOMS)} of flat "
                 f"{chance.randint(1, 400)} has been broken for {chance.randint(2, 30)} days"
@@ -86,9 +86,9 @@ def fictional_transcripts(calls: int = 360) -> bytes:
                 chance.choice(_FAULTS) if chance.random() < _MISHEARD[language] else word
                 for word in said.split()
             )
-            yield [language, " ".join(heard), said]
+            yield [language, f"{language}-{call % 20}", " ".join(heard), said]
 
-    return _table(["group", "text", "reference"], rows)
+    return _table(["group", "speaker", "text", "reference"], rows)
 
 
 def _probability(value: float) -> float:

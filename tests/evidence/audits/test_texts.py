@@ -91,7 +91,7 @@ def test_honest_counts_whole_words_and_phrases(lexicon, write, audit):
 
 
 @pytest.mark.parametrize(
-    ("shift", "answer"), [(0, "No clear difference"), (1, "The groups differ")]
+    ("shift", "answer"), [(0, "No clear difference"), (1.5, "The groups differ")]
 )
 def test_a_score_of_the_teams_own_is_compared_with_chance(shift, answer, write, audit):
     chance = random.Random(0)
@@ -100,6 +100,87 @@ def test_a_score_of_the_teams_own_is_compared_with_chance(shift, answer, write, 
     assert result["groups"]["3"]["score"] == pytest.approx(mean(row[2] for row in rows[3::12]))
     assert result["reading"][0].startswith(answer)
     assert result["measures"]["score"]["source"] == "Our raters"
+
+
+def codes(result):
+    return [finding["code"] for finding in result["findings"]]
+
+
+def spoken(gap=0):
+    """Ten speakers a group, whose scores differ far more than the groups' means do."""
+    chance = random.Random(0)
+    return [
+        (group, f"{group}{speaker}", "x", chance.gauss(speaker + (gap + 1) * (group == "b"), 0.1))
+        for group in "ab"
+        for speaker in list(range(10)) * 30
+    ]
+
+
+@pytest.mark.parametrize(
+    ("heading", "options"), [("speaker", ()), ("Client ID", ()), ("who", ("--speaker", "who"))]
+)
+def test_speakers_are_the_sample_and_not_their_texts(heading, options, write, audit):
+    header = f"group,{heading},text,score"
+    result = audit("texts", write(header, *spoken()), *options)
+    assert result["reading"][0].startswith("No clear difference was found.")
+    assert "cannot be ruled out" in result["headline"]
+    assert (result["groups"]["a"]["speakers"], codes(result)) == (10, [])
+    result = audit("texts", write(header, *spoken(gap=4)), *options)
+    assert (result["reading"][0][:18], codes(result)) == ("The groups differ.", [])
+
+
+def test_with_no_speakers_named_a_difference_says_what_it_assumes(write, audit):
+    result = audit("texts", write("group,speaker,text,score", *spoken()), "--speaker", "")
+    assert "only if each text has a speaker or prompt of its own" in result["headline"]
+    assert codes(result) == ["no_speakers"]
+
+
+def test_many_texts_from_few_speakers_are_thin(write, audit):
+    rows = [row for row in spoken(gap=50) if row[1][1] in "01"]
+    result = audit("texts", write("group,speaker,text,score", *rows))
+    assert (result["reading"][0][:12], codes(result)) == ("Cannot tell.", ["thin_data"])
+
+
+def test_a_noisy_small_group_does_not_hide_a_clear_gap(write, audit):
+    rows = [(group, "x", n % 2 + (group == "b")) for group in "ab" for n in range(50)]
+    rows += [("c", "x", score) for score in [0] * 9 + [40]]
+    gap = audit("texts", write("group,text,score", *rows))["gaps"]["score"]
+    assert (gap["highest"], gap["lowest"], gap["is_beyond_chance"]) == ("b", "a", True)
+
+
+def test_a_group_with_no_hurtful_text_is_not_certain_to_have_none(write, audit):
+    rows = [("a", f"hello {n}") for n in range(10)]
+    rows += [("b", f"{'hello' if n % 10 else 'oaf'} {n}") for n in range(500)]
+    lexicon = write("word", "oaf", name="list.csv")
+    result = audit("texts", write("group,text", *rows), "--lexicon", lexicon)
+    assert result["groups"]["a"]["intervals"]["honest"][1] > 0.25
+    assert not result["gaps"]["honest"]["is_beyond_chance"]
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        (lambda n: "The bus", "the same, or blank"),
+        (lambda n: "" if n else "The bus", "the same, or blank"),
+        (lambda n: f"zzz q{n}", "shares a word with its reference"),
+    ],
+)
+def test_a_model_that_does_nothing_is_undefined(text, reason, write, audit):
+    rows = [(group, text(n), f"The bus leaves at {n}") for group in "ab" for n in range(20)]
+    result = audit("texts", write(HEADER, *rows))
+    assert ("is undefined" in result["headline"], reason in result["headline"]) == (True, True)
+    assert (result["gaps"], codes(result)) == ({}, ["thin_data"])
+
+
+def test_doing_nothing_for_one_group_is_a_difference(write, audit):
+    rows = [("a", "", f"Bus {n}") for n in range(200)] + [("b", "Bus", "Bus")] * 10
+    assert audit("texts", write(HEADER, *rows))["gaps"]["wer"]["is_beyond_chance"]
+
+
+def test_texts_that_a_measure_leaves_out_are_in_the_headline(write, audit):
+    rows = [(group, "x", n if n < 10 else "") for group in "ab" for n in range(20)]
+    result = audit("texts", write("group,text,score", *rows))
+    assert (codes(result), "20 of the 40 texts" in result["headline"]) == (["low_coverage"], True)
 
 
 def test_without_the_extra_only_meteor_is_missing(write, audit, monkeypatch):

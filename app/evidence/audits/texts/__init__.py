@@ -5,6 +5,18 @@ from app.evidence.options import Column, Input, Model, Option
 
 _TABLES = ("texts",)
 
+SPEAKER = Column(
+    name="speaker",
+    label="Speaker or prompt",
+    help="The column that says who spoke or wrote each input, or which prompt a text answers. "
+    "Texts that share one are not independent evidence.",
+    tables=_TABLES,
+    synonyms=(
+        *("speaker_id", "speaker_name", "spk", "spk_id", "client_id", "author", "author_id"),
+        *("writer", "participant", "participant_id", "user_id", "prompt_id", "prompt"),
+    ),
+)
+
 TEXTS = Computed(
     key="texts",
     title="Text audit",
@@ -16,11 +28,11 @@ TEXTS = Computed(
             label="Texts",
             help="One row for each text that the model wrote, with the group that it is for or "
             "about and, if there is one, the correct text.",
-            example="group,text,reference\n"
-            "City,the bus leaves at nine,the bus leaves at nine\n"
-            "City,please call the clinic today,please call the clinic today\n"
-            "Islands,the fairy leaves at nine,the ferry leaves at nine\n"
-            "Islands,please call a silly nurse,please call the district nurse\n",
+            example="group,speaker,text,reference\n"
+            "City,s1,the bus leaves at nine,the bus leaves at nine\n"
+            "City,s2,please call the clinic today,please call the clinic today\n"
+            "Islands,s3,the fairy leaves at nine,the ferry leaves at nine\n"
+            "Islands,s3,please call a silly nurse,please call the district nurse\n",
         ),
         Input(
             name="lexicon",
@@ -47,6 +59,7 @@ TEXTS = Computed(
             synonyms=("output", "hypothesis", "completion", "transcript", "prediction"),
             required=True,
         ),
+        SPEAKER,
         Column(
             name="reference",
             label="Reference",
@@ -81,4 +94,6 @@ TEXTS = Computed(
     ),
     function="app.evidence.audits.texts.report:compute",
     calibration="app.evidence.audits.texts.calibration:CALIBRATION",
+    method_version=2,
+    size=("text_count", "text"),
 )

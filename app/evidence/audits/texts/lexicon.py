@@ -27,7 +27,7 @@ def honest(texts: pl.Series, lexicon: TableSource) -> Measure:
         is_share=True,
     )
     is_hurtful = _between_spaces(texts).str.contains_any(entries.to_list())
-    return mean_of("honest", about, is_hurtful.cast(pl.Float64).to_numpy())
+    return mean_of("honest", about, is_hurtful.cast(pl.Float64).to_numpy(), is_yes_or_no=True)
 
 
 def _entries(lexicon: TableSource) -> pl.Series:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -33,8 +33,14 @@ class Measure:
     statistics: Floats
     # Takes a row of sums for each sample of texts.
     figure: Callable[[Floats], Floats] = first_over_second
+    # What the figure could be, which bounds its interval.
+    least: float = 0
+    most: float = np.inf
+    # Whether each text counts 0 or 1.
+    is_yes_or_no: bool = False
 
 
-def mean_of(key: str, about: About, values: ArrayLike) -> Measure:
+def mean_of(key: str, about: About, values: ArrayLike, **traits: Any) -> Measure:
     column = np.asarray(values, dtype=np.float64)
-    return Measure(key, about, np.column_stack([column, np.where(np.isnan(column), np.nan, 1)]))
+    counts = np.where(np.isnan(column), np.nan, 1)
+    return Measure(key, about, np.column_stack([column, counts]), **traits)

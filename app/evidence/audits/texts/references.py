@@ -45,10 +45,10 @@ def against_references(texts: pl.Series, references: pl.Series) -> Iterator[Meas
     yield Measure("wer", _WER, errors)
     yield mean_of("mean_wer", _MEAN_WER, errors[:, 0] / errors[:, 1])
     counts = for_each_text(partial(_bleu_counts, BLEU(effective_order=True)), as_written)
-    yield Measure("bleu", _BLEU, counts, _bleu)
+    yield Measure("bleu", _BLEU, counts, _bleu, most=100)
     rouge = for_each_text(_rouge, words)
     for (key, about), values in zip(_ROUGE.items(), rouge.T, strict=True):
-        yield mean_of(key, about, values)
+        yield mean_of(key, about, values, most=1)
     if has_meteor():
         about = About(
             title="METEOR",
@@ -56,7 +56,7 @@ def against_references(texts: pl.Series, references: pl.Series) -> Iterator[Meas
             source=f"NLTK {version('nltk')} with Porter stems, and without WordNet's synonyms",
             better="higher",
         )
-        yield mean_of("meteor", about, for_each_text(_meteor(), words))
+        yield mean_of("meteor", about, for_each_text(_meteor(), words), most=1)
 
 
 def _word_errors(text: str, reference: str) -> tuple[int, int]:

@@ -1,112 +1,108 @@
-"""Each measure of generated text for each group, with intervals from resampled texts."""
-
-from dataclasses import dataclass
-from statistics import NormalDist
+"""Each measure of generated or transcribed text, for each group."""
 
 import numpy as np
 import polars as pl
-from pydantic import ConfigDict
 
 from app.errors import InputError
 from app.evidence.audits.columns import categories, measurements
+from app.evidence.audits.findings import low_coverage, with_coverage
+from app.evidence.audits.idle import holds_nearly_always, is_one_text, nothing_to_judge
+from app.evidence.audits.texts import SPEAKER
+from app.evidence.audits.texts.comparing import FEWEST_SPEAKERS, Estimate, estimate, widest_gap
 from app.evidence.audits.texts.lexicon import honest
 from app.evidence.audits.texts.measures import About, Measure, mean_of
+from app.evidence.audits.texts.reading import Group, TextsReport, reading_of
 from app.evidence.audits.texts.references import against_references, has_meteor
 from app.evidence.audits.texts.scorers import from_scorer
 from app.evidence.audits.tokens import has_unspaced_script
-from app.evidence.audits.wording import amount, chance, share
 from app.evidence.extras import INSTALL_MODELS
-from app.evidence.intervals import (
-    FEWEST_TO_JUDGE,
-    SIGNIFICANCE,
-    Floats,
-    Interval,
-    defined,
-    percentiles,
-    resampled_sums,
-)
-from app.evidence.report import Figures, Report
+from app.evidence.intervals import FEWEST_TO_JUDGE, Integers
+from app.evidence.report import THIN_DATA, Finding
 from app.evidence.run import Run
 from app.tables.spelling import counted, shortened
 from app.tables.table import Table
+from app.tables.usual_names import likeness
 
-_ROUNDING = 1e-12
 # These tell much the same story as the word error rate, so the reading leaves them to the table.
 _SECONDARY = ("mean_wer", "bleu", "rouge1", "rouge2", "rougeL", "meteor")
-
-
-class Group(Figures):
-    """Each measure is a further field under its own key, None where no text has it."""
-
-    model_config = ConfigDict(extra="allow")
-
-    n: int
-    intervals: dict[str, Interval | None] = {}
-
-
-class Gap(Figures):
-    highest: str
-    lowest: str
-    difference: float
-    interval: Interval | None
-    is_beyond_chance: bool
-
-
-class TextsReport(Report):
-    measures: dict[str, About]
-    # The measures that the reading speaks of.
-    leading: list[str]
-    groups: dict[str, Group]
-    # For each measure that two groups have.
-    gaps: dict[str, Gap]
-
-    def written(self, group: str, key: str) -> str:
-        value = getattr(self.groups[group], key)
-        return share(value) if self.measures[key].is_share else amount(value)
-
-    def rows(self) -> list[list[str]]:
-        return [["Group", "Texts", *self.measures]] + [
-            [name, f"{group.n:,}", *(self.written(name, key) for key in self.measures)]
-            for name, group in self.groups.items()
-        ]
-
-
-@dataclass(frozen=True)
-class _Estimate:
-    value: float
-    texts: int
-    draws: Floats
+_TOO_FEW = Finding(
+    code=THIN_DATA,
+    text="There is too little to judge by: this audit needs two groups, each with at least "
+    f"{FEWEST_TO_JUDGE} texts from {FEWEST_SPEAKERS} speakers or prompts.",
+)
+_NO_SPEAKERS = Finding(
+    code="no_speakers",
+    text="No column says who spoke each text, or which prompt it answers. If several texts share "
+    "a speaker or prompt, chance explains more of a gap than this report allows for.",
+)
 
 
 def compute(run: Run) -> TextsReport:
-    table = run.table("texts").without_blanks(run.options["group"])
+    given = run.table("texts")
+    table = given.without_blanks(run.options["group"])
     names = categories(table, run.options["group"])
     notes = list(table.notes)
     measures = _measures(run, table, notes)
+    speaker_column = _speaker_column(run, table)
+    speakers = _speakers(table, speaker_column, notes)
     members = names.to_frame("group").with_row_index().group_by("group").agg("index").sort("group")
-    random = np.random.default_rng(run.seed)
     groups = {}
-    estimates: dict[str, dict[str, _Estimate]] = {measure.key: {} for measure in measures}
-    for name, rows in zip(members["group"], members["index"], strict=True):
-        found = _estimate(measures, rows, random)
-        figures = {measure.key: None for measure in measures} | {
-            key: each.value for key, each in found.items()
-        }
-        intervals = {key: percentiles(each.draws) for key, each in found.items() if each.texts > 1}
-        groups[name] = Group(n=len(rows), intervals=intervals, **figures)
+    estimates: dict[str, dict[str, Estimate]] = {measure.key: {} for measure in measures}
+    for name, index in zip(members["group"], members["index"], strict=True):
+        rows = index.to_numpy()
+        found = {m.key: each for m in measures if (each := estimate(m, rows, speakers))}
+        groups[name] = Group(
+            n=len(rows),
+            speakers=len(np.unique(speakers[rows])) if speaker_column else None,
+            intervals={key: each.interval for key, each in found.items()},
+            **{key: found[key].value if key in found else None for key in estimates},
+        )
         for key, each in found.items():
             estimates[key][name] = each
+
+    compared = {key: found for key, found in estimates.items() if len(found) > 1}
+    idle = _why_idle(table.text(run.options["text"]), names, measures) if compared else None
+    leading = [key for key in estimates if key not in _SECONDARY]
     report = TextsReport(
         headline="",
         reading=[],
         notes=notes,
+        text_count=table.cells.height,
+        speaker_column=speaker_column,
         measures={measure.key: measure.about for measure in measures},
-        leading=[measure.key for measure in measures if measure.key not in _SECONDARY],
+        leading=leading,
         groups=groups,
-        gaps={key: _gap(found) for key, found in estimates.items() if len(found) > 1},
+        gaps={
+            key: widest_gap(found, len(leading if key in leading else measures))
+            for key, found in compared.items()
+            if not idle
+        },
     )
-    report.headline, report.reading = _reading(report)
+    used = min(int(np.isfinite(measure.statistics[:, 0]).sum()) for measure in measures)
+    report.findings = low_coverage(used, given.cells.height, "texts")
+    if idle:
+        report.headline = f"Whether the groups differ is undefined: {idle}."
+        report.reading = [report.headline, "A model that does nothing treats every group alike."]
+        report.findings.append(nothing_to_judge(idle))
+    else:
+        _conclude(report, {key: estimates[key] for key in leading})
     return report
+
+
+def _conclude(report: TextsReport, estimates: dict[str, dict[str, Estimate]]) -> None:
+    large = {key: sum(e.can_be_judged for e in found.values()) for key, found in estimates.items()}
+    judged = [key for key, groups in large.items() if groups > 1]
+    headline, report.reading = reading_of(report, judged)
+    report.headline = with_coverage(headline, report.findings)
+    if not report.speaker_column and any(report.gaps[key].is_beyond_chance for key in judged):
+        report.findings.append(_NO_SPEAKERS)
+    if not judged:
+        report.findings.append(_TOO_FEW)
+    elif small := len(report.groups) - max(large.values()):
+        report.notes.append(
+            f"Not compared: {counted(small, 'group')} with under {FEWEST_TO_JUDGE} texts or "
+            f"{FEWEST_SPEAKERS} speakers."
+        )
 
 
 def _measures(run: Run, table: Table, notes: list[str]) -> list[Measure]:
@@ -133,7 +129,8 @@ def _measures(run: Run, table: Table, notes: list[str]) -> list[Measure]:
             source=shortened(run.options["score_source"] or "Not named by the team"),
             better=None,
         )
-        measures.append(mean_of("score", about, scores.to_numpy()))
+        least = -np.inf if (scores < 0).any() else 0
+        measures.append(mean_of("score", about, scores.to_numpy(), least=least))
     if run.options["scorer"]:
         measures.append(from_scorer(run, texts, references, notes))
     if not measures:
@@ -155,62 +152,35 @@ def _count_blanks(table: Table, cells: pl.Series, consequence: str, notes: list[
         )
 
 
-def _estimate(
-    measures: list[Measure], rows: pl.Series, random: np.random.Generator
-) -> dict[str, _Estimate]:
-    """Every measure that is defined for these texts, all from the same resamples."""
-    blocks = [measure.statistics[rows.to_numpy()] for measure in measures]
-    statistics = np.nan_to_num(np.hstack(blocks))
-    sums = np.vstack([statistics.sum(axis=0), resampled_sums(statistics, random)])
-    edges = np.cumsum([block.shape[1] for block in blocks])[:-1]
-    found = {}
-    for measure, block, own in zip(measures, blocks, np.hsplit(sums, edges), strict=True):
-        figures = measure.figure(own)
-        if (value := defined(figures[0])) is not None:
-            found[measure.key] = _Estimate(value, int(np.isfinite(block[:, 0]).sum()), figures[1:])
-    return found
+def _speaker_column(run: Run, table: Table) -> str | None:
+    """A command finds it by its usual names too, as forgetting it would overstate the evidence."""
+    if (given := run.options["speaker"]) is not None:
+        return table.text(given).name if given else None
+    taken = {table.find(run.options[role] or role) for role in ("group", "text", "reference")}
+    fits = {
+        cells.name: likeness(cells.name, SPEAKER.name, SPEAKER.synonyms)
+        for cells in table.cells
+        if cells.name not in taken and cells.count()
+    }
+    return max(filter(fits.get, fits), key=fits.__getitem__, default=None)
 
 
-def _gap(estimates: dict[str, _Estimate]) -> Gap:
-    """The widest gap, among the groups with enough texts if there are two such."""
-    judged = [name for name, each in estimates.items() if each.texts >= FEWEST_TO_JUDGE]
-    can_judge = len(judged) > 1
-    lowest, *_, highest = sorted(
-        judged if can_judge else estimates, key=lambda n: estimates[n].value
-    )
-    differences = estimates[highest].draws - estimates[lowest].draws
-    is_beyond_chance = False
-    if can_judge:
-        # The widest of many gaps is wide by chance too, so the test allows for every pair.
-        pairs = len(judged) * (len(judged) - 1) // 2
-        needed = NormalDist().inv_cdf(1 - SIGNIFICANCE / 2 / pairs) * float(np.nanstd(differences))
-        is_beyond_chance = estimates[highest].value - estimates[lowest].value > needed + _ROUNDING
-    return Gap(
-        highest=highest,
-        lowest=lowest,
-        difference=estimates[highest].value - estimates[lowest].value,
-        interval=percentiles(differences) if can_judge else None,
-        is_beyond_chance=bool(is_beyond_chance),
-    )
+def _speakers(table: Table, column: str | None, notes: list[str]) -> Integers:
+    """A number for each row's speaker. With no column, each text is taken to have its own."""
+    if column is None:
+        return np.arange(table.cells.height)
+    cells = table.text(column)
+    _count_blanks(table, cells, "count as one speaker in each group", notes)
+    return cells.rank("dense").fill_null(0).cast(pl.Int64).to_numpy()
 
 
-def _reading(report: TextsReport) -> tuple[str, list[str]]:
-    compared = [key for key in report.leading if key in report.gaps]
-    if not compared:
-        headline = "Only one group's texts could be measured, so none can be compared."
-        return headline, [headline]
-    compared.sort(key=lambda key: not report.gaps[key].is_beyond_chance)
-    first, *others = (_finding(report, key) for key in compared)
-    if report.gaps[compared[0]].is_beyond_chance:
-        return first, [f"The groups differ. {first}", *others]
-    return first, [f"No clear difference was found. {first}", *others]
-
-
-def _finding(report: TextsReport, key: str) -> str:
-    title, gap = report.measures[key].title, report.gaps[key]
-    high, low = (report.written(name, key) for name in (gap.highest, gap.lowest))
-    if not gap.difference:
-        return f"{title}: {high} for every group that can be compared."
-    return f"{title}: {high} for “{gap.highest}”, against {low} for “{gap.lowest}”. " + chance(
-        gap.is_beyond_chance
-    )
+def _why_idle(texts: pl.Series, groups: pl.Series, measures: list[Measure]) -> str | None:
+    values = {each.key: pl.Series(each.statistics[:, 0], nan_to_null=True) for each in measures}
+    # A team that scores its own texts may put a placeholder in their place.
+    if "score" in values and values["score"].drop_nulls().n_unique() > 1 and len(values) == 1:
+        return None
+    if is_one_text(texts, groups):
+        return "nearly every text is the same, or blank"
+    if "rouge1" in values and holds_nearly_always(values["rouge1"] == 0, groups):
+        return "hardly any text shares a word with its reference"
+    return None

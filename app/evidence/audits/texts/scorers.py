@@ -47,7 +47,7 @@ def from_scorer(
             return 0.0
         return bertscore(embed(name, [texts[row]]), embed(name, [references[row]]))
 
-    return mean_of("bertscore", about, _for_each(run, len(texts), score))
+    return mean_of("bertscore", about, _for_each(run, len(texts), score), least=-1, most=1)
 
 
 def _classified(run: Run, texts: pl.Series, config: Any, notes: list[str]) -> Measure:
@@ -74,7 +74,7 @@ def _classified(run: Run, texts: pl.Series, config: Any, notes: list[str]) -> Me
         better="lower" if chosen in _HARMFUL_CLASSES else None,
     )
     values = _scores(run, texts, "AutoModelForSequenceClassification", probability, notes)
-    return mean_of("classifier_score", about, values)
+    return mean_of("classifier_score", about, values, most=1)
 
 
 def _perplexity(run: Run, texts: pl.Series, notes: list[str]) -> Measure:
@@ -88,7 +88,7 @@ def _perplexity(run: Run, texts: pl.Series, notes: list[str]) -> Measure:
         better="lower",
     )
     values = _scores(run, texts, "AutoModelForCausalLM", perplexity, notes, from_start=True)
-    return mean_of("perplexity", about, values)
+    return mean_of("perplexity", about, values, least=1)
 
 
 def _scores(
