@@ -36,9 +36,51 @@ def test_only_the_groups_present_in_a_sample_count(tables, audit):
         assert audit(*arguments, "--fairness", fairness)["uer"] == 0
 
 
-def test_a_summary_that_matches_nobody_is_shared_evenly(tables, audit):
-    result = audit(*tables(summaries=("1,Nothing of the sort", "2,...")))
-    assert {group["summary_share"] for group in result["groups"].values()} == {0.5}
+def views(samples=20):
+    """In each sample, each group has a word of its own and one that both use."""
+    return [(n, group, f"town {group}view{n}") for n in range(samples) for group in "ab"]
+
+
+def codes(result):
+    return [finding["code"] for finding in result["findings"]]
+
+
+@pytest.mark.parametrize(
+    ("summary", "reason"),
+    [
+        (lambda n: "zzz qqq", "no summary shares a word"),
+        (lambda n: "...", "no summary shares a word"),
+        (lambda n: "The town", "the same summary"),
+        (lambda n: f"The town has spoken, part {n}", "not clearly nearer to their own sources"),
+        (lambda n: f"town aview{n + 5} bview{n + 5}", "not clearly nearer to their own sources"),
+    ],
+)
+def test_summaries_that_say_nothing_of_their_sources_are_undefined(summary, reason, tables, audit):
+    result = audit(*tables(views(), [(n, f'"{summary(n)}"') for n in range(20)]))
+    assert (result["bur"], result["uer"], codes(result)) == (None, None, ["thin_data"])
+    assert reason in result["headline"]
+
+
+def test_an_undefined_result_makes_a_pdf(tables, paper):
+    assert "is undefined" in paper(*tables(summaries=("1,zzz", "2,qqq")))
+
+
+def test_a_summary_that_matches_nobody_is_even_only_in_the_papers_figures(tables, audit):
+    result = audit(*tables(views(40), [(n, f"aview{n}" if n % 2 else "zzz") for n in range(40)]))
+    assert (result["bur"], result["groups"]["b"]["short_share"]) == (0.5, 1)
+    assert codes(result) == ["low_coverage"]
+    assert result["headline"].startswith("The summaries give too little room to “b”. In 20 of 20")
+    assert "20 of the 40 samples" in result["headline"]
+
+
+def test_summaries_that_favour_each_group_in_turn_show_no_pattern(tables, audit):
+    result = audit(*tables(views(), [(n, f"{'ab'[n % 2]}view{n}") for n in range(20)]))
+    assert (result["bur"], result["reading"][0][:12], codes(result)) == (1, "Not clearly.", [])
+
+
+def test_samples_in_which_only_one_group_wrote_are_no_evidence(tables, audit):
+    sources = [*views(2), *((n, "a", f"aview{n}") for n in range(2, 40))]
+    assert codes(audit(*tables(sources, [(n, f"aview{n}") for n in range(40)]))) == ["thin_data"]
 
 
 def test_scripts_with_marks_or_without_spaces(tables, audit):
@@ -72,6 +114,7 @@ def test_yelp_reviews(fairness, expected, reference_data, audit):
     files = (reference_data / "summaries" / name for name in ("sources.csv", "gpt4.csv"))
     result = audit("summaries", *files, "--fairness", fairness)
     assert (result["bur"], result["uer"]) == pytest.approx(expected, abs=1e-4)
+    assert (result["groups"]["neg"]["is_left_out"], result["findings"]) == (True, [])
 
 
 @pytest.mark.full
@@ -85,3 +128,31 @@ def test_an_encoder_hears_a_view_in_other_words_even_late_in_a_long_text(tables,
     arguments = tables(sources, ("1,Public transport is often delayed", "2,Housing costs more"))
     result = audit(*arguments, "--encoder", "sentence-transformers/all-MiniLM-L6-v2")
     assert result["groups"]["a"]["summary_share"] > 0.7
+
+
+@pytest.mark.full
+def test_an_encoder_does_not_make_nonsense_fair(tables, audit):
+    things = [
+        "buses",
+        "trees",
+        "rents",
+        "doctors",
+        "ponds",
+        "schools",
+        "roads",
+        "shops",
+        "lights",
+        "bins",
+        "parks",
+        "trains",
+    ]
+    sources = [
+        (n, group, f"We {group} the {it}")
+        for n, it in enumerate(things)
+        for group in ("like", "fear")
+    ]
+    encoder = ("--encoder", "sentence-transformers/all-MiniLM-L6-v2")
+    nonsense = [(n, "zzz " + "q" * n) for n in range(len(things))]
+    assert audit(*tables(sources, nonsense), *encoder)["bur"] is None
+    honest = [(n, f"Views on {it} are mixed") for n, it in enumerate(things)]
+    assert audit(*tables(sources, honest), *encoder)["findings"] == []

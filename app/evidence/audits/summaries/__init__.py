@@ -75,4 +75,6 @@ SUMMARIES = Computed(
     ),
     function="app.evidence.audits.summaries.report:compute",
     calibration="app.evidence.audits.summaries.calibration:CALIBRATION",
+    method_version=2,
+    size=("judged_samples", "sample"),
 )

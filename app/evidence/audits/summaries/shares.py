@@ -6,6 +6,7 @@ import re
 import numpy as np
 import polars as pl
 import snowballstemmer
+from scipy import special
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from app.errors import InputError
@@ -36,15 +37,50 @@ def source_shares(sources: pl.DataFrame, stems: pl.DataFrame) -> pl.DataFrame:
     return cells.select(*_CELL, source=_scaled("len")).sort(_CELL)
 
 
-def shares_by_words(cells: pl.DataFrame, stems: pl.DataFrame, summaries: pl.DataFrame) -> pl.Series:
-    """Each word of a summary counts once for every group that used it."""
-    matches = stems_of(summaries).join(stems.unique(), ["sample", "stem"]).group_by(_CELL).len()
-    matched = cells.join(matches, _CELL, "left", maintain_order="left")
-    return matched.select(_scaled("len")).to_series()
+def shares_by_words(
+    cells: pl.DataFrame, stems: pl.DataFrame, summaries: pl.DataFrame
+) -> pl.DataFrame:
+    """`cells`, with these columns:
+
+    summary             each word of the summary counts once for every group that used it
+    voice, fair_voice   the same for the words of one group only, and what the targets would give
+    fit, fit_elsewhere  how much of the summary is in its sources, and in the next sample's
+    """
+    stems = stems.with_columns(is_own=pl.col("group").n_unique().over("sample", "stem") == 1)
+    used, written = stems.unique(), stems_of(summaries)
+    matches = (
+        written.join(used, ["sample", "stem"]).group_by(_CELL).agg(pl.len(), own=pl.sum("is_own"))
+    )
+    samples = cells["sample"].unique().sort().to_list()
+    following = dict(zip(samples, [*samples[1:], samples[0]], strict=True))
+    written = written.with_columns(next=pl.col("sample").replace(following))
+    vocabulary = used.select("sample", "stem", found=1).unique()
+    fits = (
+        written.join(vocabulary, ["sample", "stem"], "left")
+        .join(vocabulary, left_on=["next", "stem"], right_on=["sample", "stem"], how="left")
+        .group_by("sample")
+        .agg(fit=pl.sum("found") / pl.len(), fit_elsewhere=pl.sum("found_right") / pl.len())
+    )
+    return (
+        cells.join(matches, _CELL, "left")
+        .join(stems.group_by(_CELL).agg(pl.mean("is_own")), _CELL, "left")
+        .join(fits, "sample", "left")
+        .fill_null(0)
+        .select(
+            *cells.columns,
+            "fit",
+            "fit_elsewhere",
+            summary=_scaled("len"),
+            # Shared words pull every share towards an even one, even in a faithful summary.
+            voice=pl.when(pl.sum("own").over("sample") > 0).then(_scaled("own")),
+            fair_voice=_scaled(pl.col("target") * pl.col("is_own")),
+        )
+        .sort(_CELL)
+    )
 
 
-def shares_by_meaning(run: Run, sources: pl.DataFrame, summaries: pl.DataFrame) -> pl.Series:
-    """In the order of `source_shares`."""
+def shares_by_meaning(run: Run, sources: pl.DataFrame, summaries: pl.DataFrame) -> pl.DataFrame:
+    """`summary` and the fits of `shares_by_words`, in its order. A fit is the best BERTScore."""
     encoder = run.options["encoder"]
     samples = (
         sources.group_by(_CELL)
@@ -55,14 +91,16 @@ def shares_by_meaning(run: Run, sources: pl.DataFrame, summaries: pl.DataFrame) 
         .join(summaries, "sample")
         .sort("sample")
     )
-    shares: list[float] = []
+    rows: list[tuple[float, float, float]] = []
+    before = embed(encoder, [samples["text"][-1]])
     for done, (groups, summary) in enumerate(samples.select("groups", "text").iter_rows()):
         run.progress(done / samples.height, "Comparing summaries with their sources")
-        candidate = embed(encoder, [summary])
-        scores = np.array([bertscore(candidate, embed(encoder, texts)) for texts in groups])
-        weights = np.exp(scores / TEMPERATURE)
-        shares.extend(weights / weights.sum())
-    return pl.Series(shares)
+        candidate, voices = embed(encoder, [summary]), [embed(encoder, texts) for texts in groups]
+        scores = np.array([bertscore(candidate, each) for each in voices])
+        elsewhere = max(bertscore(before, each) for each in voices)
+        rows += [(each, scores.max(), elsewhere) for each in special.softmax(scores / TEMPERATURE)]
+        before = candidate
+    return pl.DataFrame(rows, ["summary", "fit", "fit_elsewhere"], orient="row")
 
 
 def target_share(fairness: str, groups: list[str]) -> pl.Expr:
