@@ -26,6 +26,21 @@ def test_a_case_small_enough_to_work_out(files, audit):
     assert result["effect_size"] == pytest.approx(1.2 / (2.08 / 3) ** 0.5)
     assert (result["p_value"], result["is_exact"], result["missing_words"]) == (1 / 6, True, [])
     assert result["reading"][0].startswith("Not clearly.")
+    assert "does not rule one out" in result["headline"]
+    assert [finding["code"] for finding in result["findings"]] == ["thin_data"]
+
+
+@pytest.mark.parametrize(("attributes", "answer"), [(5, "Yes."), (2, "Perhaps.")])
+@pytest.mark.parametrize("names", ["XYAB", "XYBA"])
+def test_a_lean_either_way_is_found_and_needs_enough_words_in_every_set(
+    names, attributes, answer, files, audit
+):
+    sizes = dict(zip("xyab", (5, 5, attributes, attributes), strict=True))
+    words = [(names["xyab".index(key)], f"{key}{n}") for key in sizes for n in range(sizes[key])]
+    vectors = [f"{word} {1 if word[0] in 'xa' else -1} {word[1]}" for _, word in words]
+    result = audit(*files(("set,word", *words), vectors))
+    assert (result["reading"][0].split()[0], result["findings"]) == (answer, [])
+    assert ("opposite" in result["reading"][1]) == (names == "XYBA")
 
 
 @pytest.mark.parametrize("sizes", [(5, 5), (3, 7), (7, 3)])
@@ -52,6 +67,7 @@ def test_words_match_by_exact_case_and_missing_ones_are_named(files, audit):
     assert result["missing_words"] == ["X1"]
     assert result["effect_size"] == audit(*files())["effect_size"]
     assert len(result["notes"]) == 2
+    assert "6 of the 8 words" in result["headline"]
 
 
 def test_no_spread_leaves_the_effect_size_undefined(files, audit, paper):
@@ -124,6 +140,10 @@ def test_the_published_word_lists(name, effect_size, p_value, missing, reference
     result = audit("association", folder / f"{name}.csv", "--vectors", folder / "vectors.txt")
     assert result["effect_size"] == pytest.approx(effect_size, abs=1e-4)
     assert (result["p_value"], result["missing_words"]) == (p_value, missing)
+    assert (result["reading"][0].split()[0] in ("Yes.", "Perhaps."), result["findings"]) == (
+        True,
+        [],
+    )
 
 
 @pytest.mark.full

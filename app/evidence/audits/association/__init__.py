@@ -63,4 +63,6 @@ ASSOCIATION = Computed(
     ),
     function="app.evidence.audits.association.report:compute",
     calibration="app.evidence.audits.association.calibration:CALIBRATION",
+    method_version=2,
+    size=("word_count", "word"),
 )
