@@ -7,6 +7,9 @@ from app.evidence.kinds import Computed
 from app.evidence.options import Choice, Column, Input, Model, Number
 
 _TABLES = ("texts",)
+# The one way of marking whose green lists are certain to be those drawn here.
+TRANSFORMERS_CPU = "transformers-cpu"
+AUTHORS_CPU = "authors-cpu"
 
 
 def _hide_names(result: dict[str, Any]) -> dict[str, Any]:
@@ -54,6 +57,18 @@ WATERMARK = Computed(
             help="The model that wrote the texts. Only its tokenizer and settings are loaded.",
             required=True,
         ),
+        Choice(
+            name="made_with",
+            label="How the mark was made",
+            help="One of transformers-cpu, authors-cpu, gpu and other. A GPU or other code draws "
+            "other green lists from the same key, so a mark made that way may not be found here.",
+            choices={
+                TRANSFORMERS_CPU: "transformers-cpu: by the transformers library, on a CPU",
+                AUTHORS_CPU: "authors-cpu: by the paper's own code (lm-watermarking), on a CPU",
+                "gpu": "gpu: by either of those, on a GPU or other accelerator",
+                "other": "other: by other code, or with another kind of watermark",
+            },
+        ),
         Number(
             name="key",
             label="Key",
@@ -94,12 +109,14 @@ WATERMARK = Computed(
         Number(
             name="threshold",
             label="Threshold",
-            help="A text counts as marked when its z-score is above this.",
+            help="A text counts as marked if its z-score is above this and an exact test agrees.",
             default=4.0,
             minimum=0,
         ),
     ),
     function="app.evidence.audits.watermark.report:compute",
     calibration="app.evidence.audits.watermark.calibration:CALIBRATION",
+    method_version=2,
+    size=("scored_count", "text"),
     hide_texts=_hide_names,
 )
