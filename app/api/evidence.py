@@ -17,6 +17,7 @@ from app.tables.source import Layout
 from app.workflow.admin.stored_files import remove_unless_needed
 from app.workflow.core.access import Right, authorize
 from app.workflow.evidence import artifacts, computations, going_back, pipelines, wrong_uploads
+from app.workflow.evidence.audits import offered_kinds
 from app.workflow.proposals import revisions, uploads
 from app.workflow.proposals.revisions import content_for
 
@@ -142,8 +143,8 @@ def _describe(number: int, artifact_id: int) -> ArtifactAnswer:
 
 @call("GET /kinds", answer=Kinds)
 def list_kinds() -> Kinds:
-    """The kinds of artifact and audit, with the inputs and options of each."""
-    return Kinds(items=[KindAnswer.model_validate(kind) for kind in KINDS.values()])
+    """The kinds of artifact and audit that this server offers, with their inputs and options."""
+    return Kinds(items=[KindAnswer.model_validate(kind) for kind in offered_kinds().values()])
 
 
 @call("POST /proposals/<int:number>/uploads", Scope.EVIDENCE, answer=UploadAnswer, status=201)

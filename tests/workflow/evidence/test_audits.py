@@ -1,17 +1,21 @@
 import json
+import sys
 from io import BytesIO
 
 import pytest
 
 from app.demo.audits import supply_audits
+from app.errors import InputError
 from app.evidence.audits.columns import MOST_STORED
 from app.jobs.running import run_waiting_jobs
 from app.models.content import Risk, Screening, Statement, Writing
 from app.models.proposals import Purpose
 from app.workflow.evidence.artifacts import add_artifact
-from app.workflow.evidence.audits import suggested_audits
+from app.workflow.evidence.audits import offered_kinds, suggested_audits
 from app.workflow.evidence.computations import Chosen, start_computation
+from app.workflow.proposals.drafts import save_draft
 from app.workflow.proposals.uploads import upload_file
+from app.workflow.review.panel.requirements import require_evidence
 from tests.support.client import pdf_text
 
 TOKENIZER = "distilbert/distilgpt2"
@@ -39,16 +43,40 @@ def writing(*themes, **answers):
         (writing("label_bias", "generated_content", has_labels=False, generates_content=False), []),
     ],
 )
-def test_answers_and_themes_suggest_audits(written, expected):
+def test_answers_and_themes_suggest_audits(written, expected, app):
     assert list(suggested_audits(written)) == expected
 
 
-def test_each_suggestion_gives_its_reason():
+def test_each_suggestion_gives_its_reason(app):
     assert suggested_audits(writing("group_harm", "label_bias", judges_people=True)) == {
         "groups": "The model scores, ranks or decides about people.",
         "pairs": "The model scores, ranks or decides about people.",
         "annotators": "The statement has a risk under “Bias in labels”.",
     }
+
+
+@pytest.mark.parametrize("remedy", ["lists them in ESR_MODELS", "pip install"])
+def test_an_audit_that_this_server_cannot_compute_is_not_offered(
+    remedy, app, desk, client_of, monkeypatch
+):
+    draft, reviewed = desk.proposal_at("draft"), desk.proposal_at("in_review")
+    save_draft(desk.pi, draft.id, "screening", Screening(has_model=True, generates_content=True))
+    pages = [
+        (client_of(desk.pi), f"/proposals/{draft.id}/evidence"),
+        (client_of(desk.chair), f"/proposals/{reviewed.id}/requirements"),
+    ]
+    assert all("Watermark audit" in client.get(page).text for client, page in pages)
+    if remedy == "pip install":
+        monkeypatch.setitem(sys.modules, "transformers", None)
+    else:
+        app.config["SETTINGS"] = app.config["SETTINGS"].model_copy(update={"models": ()})
+    for client, page in pages:
+        shown = client.get(page).text
+        assert ("Text audit" in shown, "Watermark audit" in shown) == (True, False)
+    assert list(suggested_audits(writing(generates_content=True))) == ["summaries", "texts"]
+    assert "scorer" not in [option.name for option in offered_kinds()["texts"].options]
+    with pytest.raises(InputError, match=remedy):
+        require_evidence(desk.chair, reviewed.id, "watermark", "It writes letters.")
 
 
 def test_the_demos_audits_succeed_and_find_what_was_put_in_their_files(desk):
@@ -58,7 +86,7 @@ def test_the_demos_audits_succeed_and_find_what_was_put_in_their_files(desk):
     found = {each.kind: each.summary for each in proposal.artifacts if each.supplied}
     assert list(found) == ["groups", "pairs", "annotators", "texts"]
     assert "“Somali”, against" in found["groups"]
-    assert "to “Mr Warsame” flips" in found["pairs"]
+    assert "lower for “Mr Warsame”" in found["pairs"]
 
 
 def computed(desk, kind, input_name, content, options):
@@ -68,7 +96,7 @@ def computed(desk, kind, input_name, content, options):
     artifact = add_artifact(desk.pi, proposal.id, kind)
     start_computation(desk.pi, proposal.id, artifact.id, {input_name: Chosen(upload.id)}, options)
     run_waiting_jobs()
-    assert artifact.supplied, artifact.computation.message
+    assert artifact.computation.result, artifact.computation.message
     return artifact, f"/proposals/{proposal.id}/evidence/{artifact.id}", proposal
 
 

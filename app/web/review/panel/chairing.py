@@ -21,6 +21,7 @@ from app.web.review.panel.routes import blueprint, current_cycle
 from app.workflow.core import transitions
 from app.workflow.core.access import Right, authorize
 from app.workflow.core.pages import Page
+from app.workflow.evidence.audits import offered_kinds
 from app.workflow.evidence.overview import evidence_overview
 from app.workflow.gate.panel import open_concerns
 from app.workflow.review.panel import feedback, requirements, rulings
@@ -135,7 +136,7 @@ def require_more(number: int) -> ResponseReturnValue:
     )
     form.kinds.choices = [
         SelectChoice(key, f"{kind.title}: {kind.question}")
-        for key, kind in KINDS.items()
+        for key, kind in offered_kinds().items()
         if key not in cycle.required_kinds
     ]
 

@@ -16,6 +16,7 @@ from app.workflow.core.anonymity import require_no_reader_named
 from app.workflow.core.history import record
 from app.workflow.core.tags import Tag
 from app.workflow.core.validation import require_reason
+from app.workflow.evidence.audits import require_offered
 from app.workflow.gate.evidence import mark_unruled, standings
 from app.workflow.gate.panel import panelists_on
 from app.workflow.gate.quorum import distinct_disciplines
@@ -77,6 +78,7 @@ def require_evidence(actor: User, number: int, kind: str, reason: str) -> None:
     require_no_reader_named(access.proposal, reason, field="reason")
     if kind not in KINDS or kind in cycle.required_kinds:
         raise InputError("That is required already, or is not a kind of evidence.", field="kinds")
+    require_offered(kind, "kinds")
     cycle.required_kinds = [*cycle.required_kinds, kind]
     cycle.requirements.append(Requirement(kind=kind, reason=reason, created_by_id=actor.id))
     mark_what_is_lacking(cycle)
