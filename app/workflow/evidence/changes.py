@@ -62,7 +62,7 @@ def _file_in(setup: Mapping[str, Any], name: str) -> dict[str, Any]:
 
 def _is_same_file(then: InputRecord | None, now: Mapping[str, Any] | None) -> bool:
     if then is None or now is None:
-        return then is now
+        return then is None and now is None
     # A header row that was left to be found is filled in by the page.
     parts = then.model_dump(exclude={"header_row"} if then.header_row is None else None)
     return all(value == now[part] for part, value in parts.items() if part in now)

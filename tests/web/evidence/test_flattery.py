@@ -93,6 +93,12 @@ def test_the_panel_sees_each_earlier_run_that_gave_figures(desk, report, client_
     }
 
 
+@pytest.mark.full
+def test_teams_are_told_before_they_compute(desk, report, client_of):
+    compute(desk.pi, report, THIN)
+    assert "The panel will see the headline" in text_of(client_of(desk.pi).get(f"{PAGE}/setup"))
+
+
 def test_no_run_is_shed_by_removing_claiming_or_cancelling(desk, report):
     compute(desk.pi, report, THIN)
     second = add_artifact(desk.pi, 1, "metric_report")

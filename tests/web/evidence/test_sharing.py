@@ -163,7 +163,7 @@ def test_what_the_first_release_sealed_is_hidden_on_every_way_out(esr, tmp_path,
 
         auditor.press(f"{here}/record/recompute", digest=digest)
         run_waiting_jobs()
-        assert "Same figures" in text_of(auditor.get(f"{here}/record"))
+        assert "The method has changed" in text_of(auditor.get(f"{here}/record"))
         # Sent again unchanged, it must not count as changed evidence.
         with transaction():
             assert digest in [each.digest for each in freeze_draft(jury.proposal).evidence]
