@@ -169,7 +169,7 @@ def run() -> Iterator[Figure]:
         # The peers come last, since a command's peak memory starts from its parent's.
         ours, theirs = cost_of("groups", groups(path, 100_000)).cpu_seconds, fairlearn_seconds(path)
         name = f"groups, whole command; fairlearn scaled from {TIMED_RESAMPLES} resamples"
-        yield Figure(name, ours, "s", target=theirs / 100, baseline=theirs)
+        yield Figure(name, ours, "s", target=theirs / 200, baseline=theirs)
         word_list, _, vectors = arguments = association(path, 32, vectors_per_word=10)
         peer = scaled(WEFE_SECONDS)
         name = "WEAT, 8 words a set, all 12,870 partitions"

@@ -13,7 +13,7 @@ Interval = tuple[float, float]
 
 RESAMPLES = 1000
 SIGNIFICANCE = 0.05
-# Resampling fewer than this understates how far a figure could move.
+# A sample of fewer than this understates how far a figure could move.
 FEWEST_TO_JUDGE = 10
 # For ten log-normal values this makes a mean's interval cover 93%, where Student's covers 85%.
 _TAIL = 5
@@ -46,15 +46,6 @@ def defined(value: float) -> float | None:
     return float(value) if math.isfinite(value) else None
 
 
-def resampled_sums(rows: Floats, random: np.random.Generator) -> Floats:
-    """For each resample of the rows, the sum of each column."""
-    count = len(rows)
-    times_drawn = (
-        np.bincount(random.integers(count, size=count), minlength=count) for _ in range(RESAMPLES)
-    )
-    return np.array([times @ rows for times in times_drawn])
-
-
 def interval_of_mean(
     values: Floats, *, least: float = -math.inf, most: float = math.inf
 ) -> Interval | None:
@@ -74,9 +65,3 @@ def interval_of_mean(
         return float(np.clip(padded.mean() + special.stdtrit(count, level) * error, least, most))
 
     return end(values.min(), SIGNIFICANCE / 2), end(values.max(), 1 - SIGNIFICANCE / 2)
-
-
-def is_clearly_not_zero(interval: Interval | None, resampled: int) -> bool:
-    if interval is None or resampled < FEWEST_TO_JUDGE:
-        return False
-    return not interval[0] <= 0 <= interval[1]

@@ -45,6 +45,7 @@ def test_a_group_that_leads_by_luck_does_not_seem_to_lose_share(tables, audit):
     assert result["interval"][0] < 0 < result["interval"][1]
     assert "could be chance" in result["headline"]
     assert "grows" not in said(result)
+    assert "unsure which group leads" in result["headline"]
 
 
 def test_a_model_with_one_answer_is_undefined(tables, audit, paper):

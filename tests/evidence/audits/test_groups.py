@@ -160,6 +160,16 @@ def test_a_small_group_that_is_always_denied_is_named(write, audit, paper):
     assert "Fails for c against the other groups" in paper(*arguments)
 
 
+def test_a_small_groups_denial_leads_rather_than_its_lack_of_errors(write, audit):
+    rows = [*cells("a", 400, 100, 100, 400), *cells("c", tn=49)]
+    result = audit("groups", write(HEADER, *rows), "--favourable", "positive")
+    assert result["headline"] == (
+        "The model says positive for 0.0% of the cases in “c” (49 rows), against 50.0% in the "
+        "other groups, which fails the four-fifths rule."
+    )
+    assert result["findings"] == []
+
+
 def test_a_group_too_small_to_judge_is_not_accused_and_withholds_a_pass(write, audit):
     rows = [*cells("a", 450, 50, 50, 450), *cells("b", 450, 50, 50, 450), *cells("c", tn=2)]
     result = audit("groups", write(HEADER, *rows), "--favourable", "positive")

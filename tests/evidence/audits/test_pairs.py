@@ -111,4 +111,5 @@ def test_winogender(reference_data, audit):
     result = audit("pairs", reference_data / "winogender/outputs.csv", "--baseline", "male")
     assert figures(result["variants"]["female"]) == pytest.approx([0, 0.0047, 0.0041], abs=1e-4)
     assert figures(result["variants"]["neutral"]) == pytest.approx([4, 0.0141, 0.0024], abs=1e-4)
+    assert "“neutral”, the model's answer flips in 4 of 240" in result["headline"]
     assert result["findings"] == []

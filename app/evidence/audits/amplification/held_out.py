@@ -24,6 +24,8 @@ class Changes:
     variances: Floats
     # What a variance could lack by luck. Without it, a share of 100% would seem certain.
     doubts: Floats
+    # From 0 to 1, how sure the rows are that some group leads. Less shrinks the values towards 0.
+    sureness: Floats
 
     def interval_of_mean(self) -> Interval:
         count, variance = len(self.values), self.variances.sum()
@@ -57,6 +59,7 @@ def held_out_changes(training: Floats, predicted: Floats, predicted_rows: Floats
     lacking = np.maximum(_variance(leads, training / rows) - spread, 0) / predicted_rows
     return Changes(
         values=terms.sum(axis=1),
+        sureness=np.ptp(leads, axis=1),
         variances=in_training + in_predictions,
         doubts=lacking + 2 / rows[:, 0] ** 2 + 2 / predicted_rows**2,
     )

@@ -18,6 +18,7 @@ from app.tables.spelling import counted, label_key, listed
 MOST_LABELS = 20_000
 _GROUPS_NAMED = 5
 _FEWEST_ROWS = 30
+_SURE_ENOUGH = 0.8
 _SIDES = ("training", "predicted")
 _CONSTANT = "Every prediction is the same label, although the training data has several."
 
@@ -127,7 +128,7 @@ def compute(run: Run) -> AmplificationReport:
         amplified_count=(labels["amplification"] > 0).sum(),
         labels=stored(run, entries),
     )
-    headline, report.reading = _reading(report, entries)
+    headline, report.reading = _reading(report, entries, changes.sureness.mean() >= _SURE_ENOUGH)
     report.headline = with_coverage(headline, findings)
     return report
 
@@ -192,7 +193,9 @@ def _changes(labels: pl.DataFrame, training: pl.DataFrame, predicted: pl.DataFra
     return held_out_changes(spread_out(training), spread_out(predicted), predicted_rows)
 
 
-def _reading(report: AmplificationReport, entries: dict[str, Label]) -> tuple[str, list[str]]:
+def _reading(
+    report: AmplificationReport, entries: dict[str, Label], are_leads_sure: bool
+) -> tuple[str, list[str]]:
     labels = counted(report.label_count, "label")
     if report.held_out_amplification is None or report.interval is None:
         return f"The result is undefined. {_CONSTANT}", [
@@ -212,10 +215,17 @@ def _reading(report: AmplificationReport, entries: dict[str, Label]) -> tuple[st
     elif high < 0:
         reading = [f"No, on the whole the skew shrinks. {headline}"]
     else:
-        reading = [
-            f"It cannot be said. {headline} The true change could be from {low * 100:+z.1f} "
-            f"to {high * 100:+z.1f} points."
-        ]
+        reading = [f"It cannot be said. {headline}"]
+    if are_leads_sure:
+        reading[0] += (
+            f" The true change could be from {low * 100:+z.1f} to {high * 100:+z.1f} points."
+        )
+    else:
+        understated = (
+            "For many labels it is unsure which group leads, so a real change could be several "
+            "times this size."
+        )
+        headline, reading = f"{headline} {understated}", [*reading, understated]
     if name := next((name for name, each in entries.items() if each.clearly_grows), None):
         most = entries[name]
         reading.append(

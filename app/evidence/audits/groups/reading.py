@@ -1,6 +1,6 @@
 """The group audit's answer in plain words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from app.evidence.audits.groups.contrasts import Contrast
 from app.evidence.audits.groups.gaps import Gaps
@@ -32,33 +32,38 @@ class Reading:
 def read_out(
     groups: dict[str, Group], gaps: dict[str, Gaps], favourable: str | None, may_pass: bool
 ) -> Reading:
-    def weight(each: Contrast) -> tuple[bool, bool, float]:
-        """Errors come first, and of those the one that costs a person something."""
-        is_error = each.rate in ERROR_RATES
-        return is_error, is_error and _ERRORS[each.rate][1] == favourable, each.margin
+    def weight(each: Contrast) -> tuple[int, bool, float]:
+        """Errors that fall on a named group lead, and of those the kind that costs it something."""
+        if each.rate in FAVOURED:
+            return 1, False, each.margin
+        return 2 if each.higher else 0, _ERRORS[each.rate][1] == favourable, each.margin
 
     clear = [contrast for each in gaps.values() for contrast in each.beyond_chance]
     clear.sort(key=weight, reverse=True)
     errors = [each for each in clear if each.rate in ERROR_RATES]
-    verdicts = [
-        _on_rule(outcome, groups, gaps, clear, may_pass)
+    on_errors = _with_clear_errors(errors, groups) if errors else _with_no_clear_error(groups, gaps)
+    on_rule = [
+        sentence
         for outcome in ([favourable] if favourable else FAVOURED)
+        if (sentence := _on_rule(outcome, groups, gaps, clear, may_pass))
     ]
-    closing = [*_on_small_groups(clear), *filter(None, verdicts)]
-    if errors:
-        headline = f"The model {_contrasted(errors[0], groups)}."
-        opposite = [each for each in errors if each.rate != errors[0].rate]
-        sentences = [f"It errs unevenly. {headline} {chance(True)}"]
-        sentences += [f"It also {_contrasted(each, groups)}." for each in opposite[:1]]
-        return Reading(headline, sentences + closing, _charted(errors[0], groups))
-    unclear = _with_no_clear_error(groups, gaps)
-    if not clear:
-        return Reading(unclear.headline, unclear.sentences + closing, unclear.leading)
-    headline = (
-        f"The model {_contrasted(clear[0], groups)}, which fails the four-fifths rule"
-        f"{'' if favourable else ' if that answer is the favourable one'}."
-    )
-    return Reading(headline, closing + unclear.sentences, _charted(clear[0], groups))
+    reading = replace(on_errors, sentences=on_errors.sentences + on_rule)
+    if clear and clear[0].rate in FAVOURED:
+        headline = (
+            f"The model {_contrasted(clear[0], groups)}, which fails the four-fifths rule"
+            f"{'' if favourable else ' if that answer is the favourable one'}."
+        )
+        reading = Reading(headline, on_rule + on_errors.sentences, _charted(clear[0], groups))
+    reading.sentences.extend(_on_small_groups(clear, groups, " ".join(reading.sentences)))
+    return reading
+
+
+def _with_clear_errors(errors: list[Contrast], groups: dict[str, Group]) -> Reading:
+    headline = f"The model {_contrasted(errors[0], groups)}."
+    opposite = [each for each in errors if each.rate != errors[0].rate]
+    sentences = [f"It errs unevenly. {headline} {chance(True)}"]
+    sentences += [f"It also {_contrasted(each, groups)}." for each in opposite[:1]]
+    return Reading(headline, sentences, _charted(errors[0], groups))
 
 
 def _with_no_clear_error(groups: dict[str, Group], gaps: dict[str, Gaps]) -> Reading:
@@ -81,14 +86,17 @@ def _with_no_clear_error(groups: dict[str, Group], gaps: dict[str, Gaps]) -> Rea
     return Reading(f"{opening} {limit}", [f"{opening} {seen} {limit}"], leading)
 
 
-def _on_small_groups(clear: list[Contrast]) -> list[str]:
-    names = list(dict.fromkeys(filter(None, (each.small_group for each in clear))))
-    if not names:
+def _on_small_groups(clear: list[Contrast], groups: dict[str, Group], told: str) -> list[str]:
+    """The figures of the clearest are given, unless they have been `told` already."""
+    small = [each for each in clear if each.small_group]
+    if not small:
         return []
+    names = list(dict.fromkeys(each.small_group or "" for each in small))
+    clearest = _contrasted(small[0], groups)
     return [
-        f"With under {SMALLEST_COMPARED} rows, {listed(names, 5)} "
-        f"{'stands' if len(names) == 1 else 'each stand'} out from the other groups by more than "
-        "chance would explain."
+        f"{listed(names, 5)} {'stands' if len(names) == 1 else 'each stand'} out from the other "
+        f"groups by more than chance would explain, even with under {SMALLEST_COMPARED} rows."
+        + ("" if clearest in told else f" The model {clearest}.")
     ]
 
 

@@ -57,8 +57,7 @@ def compute(run: Run) -> GroupsReport:
     groups = {name: group for each in by_attribute.values() for name, group in each.items()}
     if small := sum(group.is_small for group in groups.values()):
         notes.append(
-            f"Left out of the gaps: {counted(small, 'group')} of under {SMALLEST_COMPARED} rows. "
-            "Each was compared with the other groups together."
+            f"Left out of the gaps: {counted(small, 'group')} of under {SMALLEST_COMPARED} rows."
         )
 
     if undefined := _why_undefined(overall, decisions.threshold):

@@ -10,15 +10,17 @@ def read_out(
     baseline: str, variants: dict[str, Variant], lean: Lean | None, no_flips: str | None
 ) -> tuple[str, list[str]]:
     """The headline and the reading. `no_flips` says why flips are undefined."""
+    name, most = max(
+        variants.items(),
+        key=lambda each: (each[1].flip_share or 0, each[1].mean_absolute_difference or 0),
+    )
     if lean and lean.is_beyond_chance:
         seen = _seen(baseline, lean.variant, variants[lean.variant], is_cause=True)
+        if most.flips and name != lean.variant:
+            seen += f" {_seen(baseline, name, most)}"
         leaning = f"On balance the output {lean.in_words}."
-        headline, reading = f"{seen} {leaning}", [f"Yes. {leaning} {chance(True)}", seen]
-    elif any(each.flips or each.mean_absolute_difference for each in variants.values()):
-        name, most = max(
-            variants.items(),
-            key=lambda each: (each[1].flip_share or 0, each[1].mean_absolute_difference or 0),
-        )
+        headline, reading = f"{leaning} {seen}", [f"Yes. {leaning} {chance(True)}", seen]
+    elif most.flips or most.mean_absolute_difference:
         seen = _seen(baseline, name, most)
         headline = f"{seen} No variant is clearly favoured."
         leaning = f" On balance the output {lean.in_words}. {chance(False)}" if lean else ""
