@@ -67,6 +67,7 @@ def test_it_needs_an_exception(desk, report, client_of, api_of, table, options, 
     assert check_gate(report.proposal).gaps[2]
 
 
+@pytest.mark.full
 def test_the_ruling_rests_on_those_very_figures(desk, report, client_of):
     proposal = compute(desk.pi, report, THIN).proposal
     ask_to_accept(desk, proposal)

@@ -115,6 +115,7 @@ def test_a_change_made_while_it_runs_outdates_what_it_gives(desk, report):
     assert report.flaw == "out_of_date"
 
 
+@pytest.mark.full
 def test_a_submission_on_merit_goes_ahead_without_it(desk):
     proposal = desk.proposal_at("draft")
     choose(desk, measure(desk, proposal), OTHER)
