@@ -18,6 +18,7 @@ from app.tables.spelling import listed
 from app.workflow.core.access import Access, Right, authorize
 from app.workflow.core.history import record
 from app.workflow.core.tags import Tag
+from app.workflow.evidence.audits import require_offered
 from app.workflow.evidence.cards.quoting import cards_quoting
 from app.workflow.evidence.changes import changed_choices
 from app.workflow.evidence.texts import are_texts_shared, result_with_texts, set_texts_shared
@@ -143,6 +144,7 @@ def add_artifact(actor: User, number: int, kind: str, title: str = "") -> Artifa
     access = authorize(actor, number, Right.EDIT)
     if kind not in KINDS:
         raise InputError(f"“{kind}” is not a kind of evidence.", field="kind")
+    require_offered(kind, "kind")
     existing = live_artifacts(access.proposal)
     if len(existing) >= MAX_ARTIFACTS:
         raise Refusal(f"A proposal can hold at most {MAX_ARTIFACTS} pieces of evidence.")

@@ -18,7 +18,6 @@ from app.models.base import now
 from app.models.evidence import Artifact, Computation, ComputationState
 from app.models.proposals import Proposal, Purpose
 from app.services import queue
-from app.services.application import current_settings
 from app.services.database import db, operation
 from app.services.isolation import Finished
 from app.tables.source import Layout
@@ -31,6 +30,7 @@ from app.workflow.evidence.artifacts import (
     restate_kind,
     restate_result,
 )
+from app.workflow.evidence.audits import allowed_models, require_offered, why_no_models
 from app.workflow.evidence.changes import SETUP
 from app.workflow.proposals.revisions import artifact_of
 from app.workflow.proposals.uploads import get_upload
@@ -54,11 +54,6 @@ def computed_kind(artifact: Artifact) -> Computed:
     if artifact.kind not in COMPUTED:
         raise Refusal(f"{artifact.title} is written, not computed.")
     return COMPUTED[artifact.kind]
-
-
-def allowed_models() -> tuple[str, ...]:
-    settings = current_settings()
-    return tuple(dict.fromkeys(filter(None, (settings.encoder, *settings.models))))
 
 
 @operation
@@ -125,8 +120,11 @@ def _input_records(
 
 
 def _settle(kind: Computed, given: Mapping[str, Any]) -> dict[str, Any]:
+    require_offered(kind.key, "kind")
     options = kind.settle(given)
     for option in kind.options:
+        if isinstance(option, Model) and options[option.name] and (lack := why_no_models()):
+            raise InputError(lack, field=option.name)
         if isinstance(option, Model) and options[option.name] not in (None, *allowed_models()):
             raise option.error("must be one of the models that this server's admin has listed")
     return options

@@ -5,6 +5,7 @@ from io import BytesIO
 import pytest
 from sqlalchemy import func, select
 
+from app.errors import InputError
 from app.evidence.registry import COMPUTED
 from app.jobs.running import run_waiting_jobs
 from app.models.evidence import Computation
@@ -71,8 +72,13 @@ def open_page(desk, client_of):
     )
 
 
+def list_models(app, *names):
+    app.config["SETTINGS"] = app.config["SETTINGS"].model_copy(update={"models": names})
+
+
 @pytest.mark.parametrize("key", COMPUTED)
-def test_every_kind_proposes_the_columns_of_its_own_templates(open_page, key):
+def test_every_kind_proposes_the_columns_of_its_own_templates(app, open_page, key):
+    list_models(app, "org/model")
     page, kind = open_page(key), COMPUTED[key]
     files = {
         each.name: page.client.get(f"{page.url}/templates/{each.name}") for each in kind.inputs
@@ -207,12 +213,17 @@ def test_cells_and_headings_stay_text(open_page):
 
 @pytest.mark.parametrize("listed", [(), pytest.param(("org/model",), marks=pytest.mark.full)])
 def test_only_listed_models_are_offered_or_accepted(app, open_page, listed):
-    app.config["SETTINGS"] = app.config["SETTINGS"].model_copy(update={"models": listed})
-    page = open_page("watermark").post(texts="text\nA few words.\n")
+    list_models(app, *listed)
+    page = open_page("texts").post(texts="group,text\na,A few words.\n")
     assert re.findall(r'value="(org/[^"]*)"', page.response.text) == list(listed)
     assert ("ESR_MODELS" in page.response.text) == (not listed)
-    page.compute({"option-tokenizer": "org/other", "option-key": "7"})
-    assert "admin has listed" in page.error("option-tokenizer")
+    page.compute({"option-scorer": "org/other"})
+    assert ("admin has listed" if listed else "admin lists them") in page.error("option-scorer")
+
+
+def test_an_audit_that_needs_a_model_cannot_be_added_without_one(open_page):
+    with pytest.raises(InputError, match=r"needs a pretrained model.*ESR_MODELS"):
+        open_page("watermark")
 
 
 @pytest.mark.full

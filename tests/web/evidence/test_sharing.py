@@ -116,9 +116,9 @@ def test_a_jurys_texts_reach_others_only_while_shared_and_go_with_the_tables(app
 
 def test_the_names_of_watermarked_texts_are_shared_table_by_table(desk, client_of, app):
     proposal = desk.proposal_at("preparing")
+    app.config["SETTINGS"] = app.config["SETTINGS"].model_copy(update={"models": ["tiny"]})
     audit = add_artifact(desk.pi, proposal.id, "watermark")
     page = f"/proposals/{proposal.id}/evidence/{audit.id}"
-    app.config["SETTINGS"] = app.config["SETTINGS"].model_copy(update={"models": ["tiny"]})
     figures = dict.fromkeys(("scored_count", "marked_share", "median_z", "threshold"), 1)
     figures |= {"headline": "Found.", "reading": [], "interval": [0, 1]}
     figures |= {"distribution": [{"lower": None, "upper": 0, "texts": 1}]}

@@ -1,19 +1,17 @@
 """The control that asks for each type of option, and how its answer is read."""
 
 from collections.abc import Mapping
-from importlib.util import find_spec
 from typing import Any
 
 from wtforms import Field, RadioField, SelectField
 from wtforms.fields import SelectChoice
 
 from app.evidence.choosing import Tables, as_list
-from app.evidence.extras import INSTALL_MODELS
 from app.evidence.options import Choice, Column, Model, Number, Option, Values
 from app.services.templating import counted
 from app.tables.spelling import shortened
 from app.web.core.fields import CheckboxesField, LineField, TextField
-from app.workflow.evidence.computations import allowed_models
+from app.workflow.evidence.audits import allowed_models, why_no_models
 
 
 def control_for(option: Option, tables: Tables, chosen: Mapping[str, Any]) -> Field | None:
@@ -61,14 +59,7 @@ def _for_values(option: Values, values: list[tuple[str, int]] | None) -> Field |
 
 
 def _for_model(option: Model) -> Field:
-    if not (find_spec("transformers") and find_spec("torch")):
-        lack = (
-            "This server cannot run pretrained models. Its admin can run "
-            f"{INSTALL_MODELS}, and list the models in ESR_MODELS."
-        )
-    elif not allowed_models():
-        lack = "This server offers no pretrained model yet. Its admin lists them in ESR_MODELS."
-    else:
+    if not (lack := why_no_models()):
         return _among(option, [SelectChoice(name, name) for name in allowed_models()])
     none = [SelectChoice("", "None available")]
     return SelectField(

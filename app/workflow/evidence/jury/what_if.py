@@ -9,7 +9,7 @@ from pathlib import Path
 from app.errors import InputError, NotFound, Refusal
 from app.evidence.jury import JURY
 from app.evidence.jury.queries import Query
-from app.evidence.jury.results import JuryReport, SeatedSheet, Verdict
+from app.evidence.jury.results import Effect, JuryReport, SeatedSheet, Verdict
 from app.evidence.jury.wording import effect_in_words
 from app.evidence.report import Provenance
 from app.models.review.panel import NewConcern
@@ -17,7 +17,7 @@ from app.services import files
 from app.tables.spelling import counted
 from app.workflow.core.access import Access, Right
 from app.workflow.evidence.artifacts import Shown, can_raise_concerns, show_evidence
-from app.workflow.evidence.computations import allowed_models
+from app.workflow.evidence.audits import allowed_models
 from app.workflow.evidence.jury.queries import answer_to
 from app.workflow.evidence.purged import require_unpurged
 lazy from app.evidence.jury.simulation import Simulation
@@ -47,6 +47,12 @@ class FittedJury:
     def simulation(self, seats: Sequence[int]) -> Simulation:
         seed, shows_texts = self.provenance.seed, self.shown.shows_texts
         return Simulation(self.report, self.model, seed, seats, shows_texts=shows_texts)
+
+    def teams_effect(self) -> Effect | None:
+        """The first version of the method counted by another rule, so its count is made again."""
+        if self.model.doubt:
+            return self.report.effect
+        return self.simulation([sheet.seats for sheet in self.sheets]).effect()
 
     def verdict_on_text(self, simulation: Simulation, text: str) -> Verdict:
         """With an encoder this takes some seconds. Call it outside any transaction."""
