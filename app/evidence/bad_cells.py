@@ -1,6 +1,6 @@
 """What is amiss in the columns chosen so far. It goes by the profiles, so it reads no table."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from app.evidence.choosing import Tables, as_list
@@ -31,25 +31,32 @@ def _faults(
 ) -> Iterator[str]:
     if option.required and tables.applies(option) and (blanks := column.blanks).count:
         yield f"{counted(blanks.count, 'empty cell')}: {_first(blanks)}"
+    if option.allowed:
+        yield from _strays(column, option.allowed, ", ".join(option.allowed))
     if option.name not in _ANSWERS:
         return
     named = as_list(chosen.get("positive")) + as_list(chosen.get(KEEP_LABEL.name))
     marks = MISSING.difference(map(label_key, named))
-    if any(label_key(value) in marks for _, value in column.missing.first):
+    if any(label_key(value or "") in marks for _, value in column.missing.first):
         yield f"NA or the like in {counted(column.missing.count, 'cell')}: {_first(column.missing)}"
     words = column.not_numbers
     if words.count and (option.name == "score" or 2 * words.count < column.filled):
         yield f"{counted(words.count, 'cell')} that cannot be read as a number: {_first(words)}"
     if option.name == "predicted" and (labels := tables.labels(chosen)):
-        known = {*labels, *MISSING, *map(label_key, named), *(tables.assumed_pair(chosen) or ())}
-        strays = [
-            (row, value, count)
-            for (value, count), row in zip(column.values, column.first_rows, strict=False)
-            if label_key(value) not in known
-        ]
-        if count := sum(count for *_, count in strays):
-            first = Sample(count=count, first=sorted((row, value) for row, value, _ in strays))
-            yield f"{counted(count, 'cell')} with none of the labels: {_first(first)}"
+        known = [*labels, *MISSING, *named, *(tables.assumed_pair(chosen) or ())]
+        yield from _strays(column, known, "the labels")
+
+
+def _strays(column: ColumnProfile, allowed: Collection[str], wording: str) -> Iterator[str]:
+    known = set(map(label_key, allowed))
+    strays = [
+        (row, value, count)
+        for (value, count), row in zip(column.values, column.first_rows, strict=False)
+        if label_key(value) not in known
+    ]
+    if count := sum(count for *_, count in strays):
+        first = Sample(count=count, first=sorted((row, value) for row, value, _ in strays))
+        yield f"{counted(count, 'cell')} with none of {wording}: {_first(first)}"
 
 
 def _first(sample: Sample) -> str:

@@ -48,9 +48,9 @@ def check_labels(run: Run, table: Table) -> None:
         _doubt(run, table, "repeats", cause, "such rows are repeats of one question")
 
 
-def check_classes(run: Run, table: Table) -> None:
+def check_classes(run: Run, table: Table, values: Collection[str]) -> None:
     """Points on a long scale are no classes, unless one end of it counts as positive."""
-    labels = table.labels(run.options["label"]).unique()
+    labels = pl.Series(list(values))
     points = labels.cast(pl.Float64, strict=False)
     if len(points) <= _MOST_POINTS or points.has_nulls():
         return
@@ -134,7 +134,8 @@ def _why_not_people(run: Run, table: Table, rows: pl.DataFrame) -> str | None:
         return (
             f"the columns {listed(cells['column'].unique(maintain_order=True).to_list(), 5)} look "
             "like counts or shares of votes, and each number would count as a label. Use the "
-            "labels from before they were counted, or leave out a column of totals (--ignore)."
+            "labels from before they were counted. A total that stands beside such labels can be "
+            "left out (--ignore)."
         )
     if answers := list(filter(names_right_answers, names)):
         return (
@@ -148,6 +149,7 @@ def _are_tallies(cells: pl.DataFrame, *, by_item: bool) -> bool:
     number = pl.col("number")
     if cells["number"].has_nulls() or (cells["number"] < 0).any():
         return False
+    cells = cells.filter(pl.col("row") <= pl.col("row").head(_SAMPLED_ROWS).last())
     rows = cells.group_by("row").agg(sum=number.sum(), most=number.max(), filled=pl.len())
     columns = cells.group_by("column").agg(
         least=number.min(), most=number.max(), is_whole=(number % 1 == 0).all(), var=number.var()

@@ -70,6 +70,8 @@ class Column(Option):
     tables: tuple[str, ...]
     # Other names that such a column often has, for proposing it.
     synonyms: tuple[str, ...] = ()
+    # The only values that it may hold, if those are fixed.
+    allowed: tuple[str, ...] = ()
 
     def settle(self, given: Any) -> Any:
         if self.repeatable:

@@ -15,7 +15,7 @@ _LEAST_SHARE_NAMED = 0.75
 def find_header(rows: Sequence[Row], expected: Collection[str]) -> int:
     """The header's index among the first rows that are not empty."""
     wanted = set(map(name_key, expected))
-    matches = [len(wanted & {name_key(cell) for cell in row if cell}) for row in rows]
+    matches = [len(wanted & {name_key(cell) for cell in set(row) if cell}) for row in rows]
     if max(matches) >= 2:
         return matches.index(max(matches))
     usual = median_low(map(_filled, rows[len(rows) // 2 :]))

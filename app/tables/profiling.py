@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
+from typing import cast
 
 import polars as pl
 
@@ -111,40 +112,52 @@ def _column(cells: pl.Series, rows: pl.Series, holds_labels: bool) -> ColumnProf
     listed = [each for each in merged.values() if len(each[0]) <= _LONGEST_LISTED]
     distinct = len(merged) + counts.height - commonest.height
     has_all_values = distinct == len(listed) <= _LISTED_VALUES
-    firsts = cells.arg_unique() if has_all_values else pl.Series([], dtype=pl.UInt32)
-    first_rows = {label_key(cells[at] or ""): rows[at] for at in reversed(firsts)}
-    missing = says_missing(cells)
-    numbers = _numbers_in(cells.set(missing, None))
-    usable = numbers.drop_nulls().to_numpy()
-    not_numbers = cells.is_not_null() & ~missing & numbers.is_null()
-
-    def sample_of(marked: pl.Series) -> Sample:
-        indices = marked.arg_true()
-        first = [(rows[at], cells[at] and shortened(cells[at])) for at in indices.head(_NAMED)]
-        return Sample(count=len(indices), first=first)
-
+    first_rows = _first_rows(cells, rows) if has_all_values else {}
+    numbers, missing, words = _sorted_out(counts["value"])
+    not_numbers = _sample(cells, rows, words)
+    lowest, highest = cast("float", numbers.min()), cast("float", numbers.max())
+    number_count = len(filled) - (absent := _sample(cells, rows, missing)).count - not_numbers.count
     return ColumnProfile(
         name=cells.name,
         filled=len(filled),
         distinct=distinct,
-        first_rows=[first_rows[label_key(value)] for value, _ in listed if has_all_values],
-        span=(usable.min(), usable.max()) if len(usable) > not_numbers.sum() else None,
-        blanks=sample_of(cells.is_null()),
-        missing=sample_of(missing),
-        not_numbers=sample_of(not_numbers),
         mean_length=sample.str.len_chars().sum() / max(len(sample), 1),
         values=listed[:_LISTED_VALUES],
+        first_rows=[first_rows[label_key(value)] for value, _ in listed if has_all_values],
+        span=(lowest, highest) if number_count > not_numbers.count else None,
+        blanks=_sample(cells, rows, [None] if cells.has_nulls() else []),
+        missing=absent,
+        not_numbers=not_numbers,
         holds_labels=holds_labels,
     )
 
 
-def _numbers_in(cells: pl.Series) -> pl.Series:
-    """Null where `Table.numbers` would refuse. A column of words is not worth the time."""
-    sample = read_numbers(cells.drop_nulls().head(_SAMPLE_ROWS))[0]
-    if sample.null_count() > sample.count():
-        return cells.cast(pl.Float64, strict=False).fill_nan(None)
-    numbers, ambiguous = read_numbers(cells)
-    return numbers.set(ambiguous | ~numbers.is_finite().fill_null(False), None)
+def _first_rows(cells: pl.Series, rows: pl.Series) -> dict[str, int]:
+    return {label_key(cells[at] or ""): rows[at] for at in reversed(cells.arg_unique().to_list())}
+
+
+def _sorted_out(values: pl.Series) -> tuple[pl.Series, pl.Series, pl.Series]:
+    """The numbers, the values that say NA or the like, and those that `Table.numbers` refuses."""
+    numbers = values.cast(pl.Float64, strict=False)
+    if numbers.is_finite().sum() == len(values):
+        return numbers, values.clear(), values.clear()
+    is_missing = says_missing(values)
+    missing, values = values.filter(is_missing), values.filter(~is_missing)
+    # Reading a whole column of texts as numbers is not worth the time.
+    if not values.head(_SAMPLE_ROWS).str.contains(r"^[\W\deE]+$").any():
+        return numbers.clear(), missing, values
+    numbers, ambiguous = read_numbers(values)
+    is_refused = ambiguous | ~numbers.is_finite().fill_null(False)
+    return numbers.filter(~is_refused), missing, values.filter(is_refused)
+
+
+def _sample(cells: pl.Series, rows: pl.Series, values: pl.Series | list[None]) -> Sample:
+    if not len(values):
+        return Sample()
+    wanted = pl.Series(values, dtype=pl.String).implode()
+    indices = cells.is_in(wanted, nulls_equal=True).arg_true()
+    first = [(rows[at], cells[at] and shortened(cells[at])) for at in indices.head(_NAMED)]
+    return Sample(count=len(indices), first=first)
 
 
 def _likeliest_layout(columns: list[ColumnProfile], rows: int) -> Layout:

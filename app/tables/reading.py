@@ -108,8 +108,9 @@ def _filled_rows(cells: pl.DataFrame, *, trim: bool) -> pl.DataFrame:
     if cells.is_empty():
         return cells
     trimmed = pl.all().str.strip_chars()
+    filled = trimmed.replace("", None) if trim else pl.when(trimmed != "").then(pl.all())
     return (
-        cells.select(pl.when(trimmed != "").then(trimmed if trim else pl.all()))
+        cells.select(filled)
         .with_columns(pl.int_range(1, pl.len() + 1).alias(_ROW))
         .filter(pl.any_horizontal(pl.exclude(_ROW).is_not_null()))
     )

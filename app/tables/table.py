@@ -23,7 +23,7 @@ _ROWS_NAMED = 5
 def says_missing(cells: pl.Series, keep: Collection[str] = ()) -> pl.Series:
     """Which cells say NA or the like, other than the values in `keep`."""
     marks = MISSING.difference(map(label_key, keep))
-    return cells.str.to_lowercase().is_in(list(marks)).fill_null(False)
+    return cells.str.contains(f"(?i)^(?:{'|'.join(marks)})$").fill_null(False)
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Table:
             )
         cells = self.cells[found]
         twins = (name for name, heading in self.headings.items() if heading == found)
-        if any(not self.cells[twin].equals(cells) for twin in twins):
+        if any(not self.cells[twin].equals(cells) for twin in twins if twin != found):
             raise InputError(
                 f"{self.name} has several columns called “{found}”, and they differ. "
                 "Rename or remove all but one."

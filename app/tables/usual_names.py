@@ -33,7 +33,10 @@ _RIGHT_ANSWERS = re.compile(
     r"|reference|majority|consensus|adjudicated|aggregated?|final|mean|average|median)"
     r"(standard|answer|label|response|class|rating|vote|value|key)*s?"
 )
-_TALLY = re.compile(r"\b(total|votes|counts?|share|percent|raters|annotators)\b|^n(um)? \D")
+_TALLY = re.compile(
+    r"\b(total|votes|counts?|share|percent|raters|annotators)\b|^n(um)? \D"
+    r"|^(yes|positive|negative|neutral|agree|disagree|toxic|offensive)$"
+)
 # Mechanical Turk puts these before the requester's own names.
 _PREFIX = re.compile(r"^(input|answer)\.", re.IGNORECASE)
 

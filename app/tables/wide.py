@@ -8,8 +8,8 @@ import polars as pl
 from app.errors import InputError
 from app.tables.limits import check_shape
 from app.tables.source import Layout, Roles
-from app.tables.spelling import counted, label_key, name_key, shortened
-from app.tables.table import Table, says_missing
+from app.tables.spelling import MISSING, counted, label_key, name_key, shortened
+from app.tables.table import Table
 from app.tables.usual_names import ASSIGNMENT_STATUS, describes_a_row, likeness
 
 _COMPARED_LABELS = 1_000
@@ -62,14 +62,15 @@ def label_columns(table: Table, candidates: list[str]) -> list[str]:
     named = [
         name for name in candidates if table.headings.get(name, name) and not describes_a_row(name)
     ]
-    given = {name: _given(table, name) for name in named}
-    labels = {name: _label_counts(cells) for name, cells in given.items()}
+    labels = {name: _label_counts(table, name) for name in named}
     spread = Counter(label for counts in labels.values() for label in counts)
     widespread = max(2, _LEAST_SPREAD * max(spread.values(), default=0))
 
     def is_alike(name: str) -> bool:
         # Someone who labelled only a few items may well have met only a rare class.
-        enough = widespread if 2 * len(given[name]) > table.cells.height else 2
+        filled = table.cells[name].count()
+        given = filled * labels[name].total() / max(1, min(filled, _COMPARED_LABELS))
+        enough = widespread if 2 * given > table.cells.height else 2
         shared = sum(count for label, count in labels[name].items() if spread[label] >= enough)
         return 2 * shared >= labels[name].total()
 
@@ -79,20 +80,18 @@ def label_columns(table: Table, candidates: list[str]) -> list[str]:
 
 
 def _holds_labels_too(table: Table, key: str, melted: list[str]) -> bool:
-    ids = _label_counts(_given(table, key))
-    labels = {label for name in melted for label in _label_counts(_given(table, name))}
+    ids = _label_counts(table, key)
+    labels = {label for name in melted for label in _label_counts(table, name)}
     return len(ids) < ids.total() and ids.keys() <= labels
 
 
-def _given(table: Table, column: str) -> pl.Series:
-    cells = table.cells[column].drop_nulls()
-    return cells.filter(~says_missing(cells))
-
-
-def _label_counts(cells: pl.Series) -> Counter[str]:
+def _label_counts(table: Table, column: str) -> Counter[str]:
+    """Among its first filled cells, other than NA and the like."""
     counts: Counter[str] = Counter()
-    for value, count in Counter(cells.head(_COMPARED_LABELS)).items():
-        counts[label_key(value)] += count
+    cells = table.cells[column].drop_nulls().head(_COMPARED_LABELS).to_list()
+    for value, count in Counter(cells).items():
+        if (label := label_key(value)) not in MISSING:
+            counts[label] += count
     return counts
 
 

@@ -1,10 +1,13 @@
 import io
+from dataclasses import replace
 
 import pytest
 from xlsxwriter import Workbook
 
+from app.evidence.bad_cells import bad_cells
 from app.evidence.choosing import Tables, wanted_in
 from app.evidence.metrics import METRIC_REPORT
+from app.evidence.options import Column
 from app.evidence.proposing import completed
 from app.tables.profile import ProfileOrder
 from app.tables.profiling import profile
@@ -92,3 +95,12 @@ def test_the_models_output_is_proposed(profile_of, labels, predictions, score, p
     }
     chosen = completed(Tables(METRIC_REPORT, profiles), {}, set(profiles))
     assert (chosen["score"], chosen["predicted"]) == (score, predicted)
+
+
+def test_values_that_a_column_may_not_hold_are_counted(profile_of):
+    column = Column(name="set", label="Set", tables=("labels",), allowed=("X", "Y"))
+    kind = replace(METRIC_REPORT, options=(column,))
+    tables = Tables(kind, {"labels": profile_of("set,word\nx,a\nZ,b\nY,c\nz,d\n")})
+    assert bad_cells(tables, {"set": "set"}) == [
+        "The column “set” of labels has 2 cells with none of X, Y: “Z” in row 3 and others."
+    ]

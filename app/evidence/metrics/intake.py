@@ -159,7 +159,7 @@ def _classes(run: Run, table: Table, *, needs_positive: bool) -> Classes:
         )
     values = label_values(table, column)
     pair = assumed_pair(values)
-    check_classes(run, table)
+    check_classes(run, table, values)
     if run.options["positive"] or needs_positive or pair:
         positive = positive_labels(table, column, run.options["positive"])
         known = values.union(positive, pair or ())
@@ -170,9 +170,17 @@ def _classes(run: Run, table: Table, *, needs_positive: bool) -> Classes:
             field="label",
         )
     # Numbered by use and not by name, so that renaming a label leaves even the intervals alone.
-    cells = table.text(run.options["item"]) + " " + table.text(run.options["annotator"])
-    uses = pl.DataFrame({"label": table.labels(column), "cell": cells})
-    by_use = uses.group_by("label").agg(pl.len(), first=pl.min("cell"), last=pl.max("cell"))
+    ids = {role: table.text(run.options[role]) for role in ("item", "annotator")}
+    uses = pl.DataFrame({"label": table.labels(column), **ids})
+    by_use = uses["label"].value_counts(name="len")
+    tied = uses.join(by_use.filter(pl.col("len").is_duplicated()), on="label", how="semi")
+    cell = pl.col("item") + " " + pl.col("annotator")
+    cells = (
+        tied.with_columns(cell=cell)
+        .group_by("label")
+        .agg(first=pl.min("cell"), last=pl.max("cell"))
+    )
+    by_use = by_use.join(cells, on="label", how="left")
     in_order = by_use.sort("len", "first", "last", "label")["label"]
     return Classes({value: number for number, value in enumerate(in_order)}, has_positive=False)
 
