@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.measuring import Cost, Figure, command_cost, cpu_seconds, scaled
 
-# fairlearn costs the same for each resample, so a few are timed and scaled up. Ours draws 1,000.
+# fairlearn costs the same for each resample, so a few are timed and scaled up.
 PEER_RESAMPLES = 100
 TIMED_RESAMPLES = 3
 # WEFE 1.0.1 on eight words a set with 1,000 draws, on the reference machine.
@@ -145,14 +145,15 @@ def fairlearn_seconds(path: Path) -> float:
     return first + (seconds(1 + TIMED_RESAMPLES) - first) / TIMED_RESAMPLES * (PEER_RESAMPLES - 1)
 
 
-def weat_seconds(word_list: Path, vectors: Path) -> float:
-    """From the two files to the report. Like the peer's figure, it leaves out starting Python."""
-    from app.evidence.audits import ASSOCIATION
+def audit_seconds(key: str, **files: Path) -> float:
+    """From the files to the report. Like the peers' figures, it leaves out starting Python."""
+    from app.evidence.registry import COMPUTED
     from app.evidence.run import Run
     from app.tables.source import TableSource
 
-    sources = {"words": TableSource(word_list, "words"), "vectors": TableSource(vectors, "vectors")}
-    return cpu_seconds(lambda: ASSOCIATION.compute(Run(sources, ASSOCIATION.settle({}))), repeats=5)
+    kind = COMPUTED[key]
+    sources = {name: TableSource(path, name) for name, path in files.items()}
+    return cpu_seconds(lambda: kind.compute(Run(sources, kind.settle({}))), repeats=5)
 
 
 def run() -> Iterator[Figure]:
@@ -167,11 +168,14 @@ def run() -> Iterator[Figure]:
             yield Figure("  its peak memory", large.peak_megabytes, "MB", 12 * usual.peak_megabytes)
 
         # The peers come last, since a command's peak memory starts from its parent's.
-        ours, theirs = cost_of("groups", groups(path, 100_000)).cpu_seconds, fairlearn_seconds(path)
-        name = f"groups, whole command; fairlearn scaled from {TIMED_RESAMPLES} resamples"
+        whole, theirs = cost_of("groups", groups(path, 100_000)), fairlearn_seconds(path)
+        name = f"groups, from the file; fairlearn scaled from {TIMED_RESAMPLES} resamples"
+        ours = audit_seconds("groups", decisions=path)
         yield Figure(name, ours, "s", target=theirs / 200, baseline=theirs)
+        yield Figure("  the whole command", whole.cpu_seconds, "s")
         word_list, _, vectors = arguments = association(path, 32, vectors_per_word=10)
         peer = scaled(WEFE_SECONDS)
         name = "WEAT, 8 words a set, all 12,870 partitions"
-        yield Figure(name, weat_seconds(word_list, vectors), "s", target=peer / 100, baseline=peer)
+        ours = audit_seconds("association", words=word_list, vectors=vectors)
+        yield Figure(name, ours, "s", target=peer / 100, baseline=peer)
         yield Figure("  the whole command", cost_of("association", arguments).cpu_seconds, "s")

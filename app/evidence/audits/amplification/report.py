@@ -128,7 +128,9 @@ def compute(run: Run) -> AmplificationReport:
         amplified_count=(labels["amplification"] > 0).sum(),
         labels=stored(run, entries),
     )
-    headline, report.reading = _reading(report, entries, changes.sureness.mean() >= _SURE_ENOUGH)
+    headline, report.reading = _reading(
+        report, entries, float(changes.sureness.mean()) >= _SURE_ENOUGH
+    )
     report.headline = with_coverage(headline, findings)
     return report
 
