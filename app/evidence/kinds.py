@@ -10,7 +10,7 @@ from app.evidence.options import Column, Input, Option
 from app.tables.source import Roles
 from app.tables.spelling import counted
 lazy from app.evidence.calibration import Calibration
-lazy from app.evidence.report import THIN_DATA, Evidence, Flaw, Report
+lazy from app.evidence.report import TOO_LITTLE, Evidence, Flaw, Report
 lazy from app.evidence.run import Run
 
 # The option that every kind with a wide table has.
@@ -107,7 +107,7 @@ class Computed(Kind):
 
     def flaw_in(self, result: Mapping[str, Any]) -> Flaw | None:
         """What keeps a result from counting as supplied, short of an exception."""
-        if any(finding["code"] == THIN_DATA for finding in result.get("findings", ())):
+        if any(finding["code"] in TOO_LITTLE for finding in result.get("findings", ())):
             return Flaw.THIN_DATA
         return Flaw.NO_MODEL if self.model_key and result[self.model_key] is None else None
 

@@ -13,8 +13,8 @@ class Figures(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False)
 
 
-# The finding that keeps a result from counting as supplied.
-THIN_DATA = "thin_data"
+# The findings that keep a result from counting as supplied.
+THIN_DATA, NOTHING_TO_JUDGE = TOO_LITTLE = ("thin_data", "nothing_to_judge")
 
 
 class Flaw(StrEnum):
@@ -28,7 +28,7 @@ class Flaw(StrEnum):
     def reason(self) -> str:
         return {
             Flaw.OUT_OF_DATE: "its files or choices have changed since it was computed",
-            Flaw.THIN_DATA: "its data are too thin to rely on",
+            Flaw.THIN_DATA: "its data show too little to judge by",
             Flaw.NO_MODEL: "it measures the labels, but no model",
         }[self]
 

@@ -2,7 +2,7 @@
 
 from app.evidence.audits.wording import share
 from app.evidence.intervals import FEWEST_TO_JUDGE
-from app.evidence.report import THIN_DATA, Finding
+from app.evidence.report import NOTHING_TO_JUDGE, THIN_DATA, Finding
 from app.tables.spelling import counted
 
 MOST_LEFT_OUT = 0.05
@@ -35,3 +35,8 @@ def thin_data(
         f"at least {fewest:,}."
     )
     return [Finding(code=THIN_DATA, text=text)]
+
+
+def nothing_to_judge(reason: str) -> Finding:
+    """For a result that is undefined, as when a model does nothing."""
+    return Finding(code=NOTHING_TO_JUDGE, text=f"There is nothing to judge by: {reason}.")

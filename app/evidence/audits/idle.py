@@ -2,8 +2,6 @@
 
 import polars as pl
 
-from app.evidence.report import THIN_DATA, Finding
-
 # Short of all, so that a few odd rows do not hide it.
 NEARLY_ALL = 0.9
 
@@ -18,8 +16,3 @@ def is_one_text(texts: pl.Series, groups: pl.Series | None = None) -> bool:
     """Whether one text, or a blank, fills nearly all the rows."""
     written = texts.fill_null("").str.to_lowercase()
     return len(texts) > 1 and holds_nearly_always(written == written.mode().sort()[0], groups)
-
-
-def nothing_to_judge(reason: str) -> Finding:
-    """Like too few rows, it keeps the result from counting as supplied."""
-    return Finding(code=THIN_DATA, text=f"There is nothing to judge by: {reason}.")

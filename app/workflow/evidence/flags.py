@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from app.evidence.claims.figures import Comparison
-from app.evidence.registry import COMPUTED
 from app.workflow.evidence.artifacts import Shown
 
 
@@ -31,12 +30,12 @@ def subject_of(shown: Shown) -> str:
 
 def result_flags(shown: Shown) -> Iterator[Flag]:
     """A result's findings, and whether its method has since been replaced."""
-    result, provenance, title = shown.evidence.result, shown.evidence.provenance, shown.entry.title
+    result, title = shown.evidence.result, shown.entry.title
     if not result:
         return
     for finding in result.get("findings", []):
         yield Flag.about(shown, f"{title}: {finding['text']}")
-    if provenance and provenance.method_version < COMPUTED[shown.entry.kind].method_version:
+    if shown.kind.has_newer_method_than(shown.evidence):
         yield Flag.about(
             shown,
             f"{title} was computed by an earlier version of its method."

@@ -51,7 +51,7 @@ def test_a_group_that_leads_by_luck_does_not_seem_to_lose_share(tables, audit):
 def test_a_model_with_one_answer_is_undefined(tables, audit, paper):
     arguments = tables({"a,x": 40, "b,x": 10, "b,y": 2}, {"a,x": 25, "b,x": 25})
     result = audit(*arguments)
-    assert (result["held_out_amplification"], codes(result)) == (None, ["no_better_than_constant"])
+    assert (result["held_out_amplification"], codes(result)) == (None, ["nothing_to_judge"])
     assert "The result is undefined" in paper(*arguments)
 
 

@@ -49,7 +49,7 @@ def test_one_label_for_everything_shows_nothing(write, audit):
         "annotators", write(HEADER, *(row for n in range(9) for row in labels(n, (1, 1))))
     )
     assert result["headline"].startswith("The result is undefined")
-    assert codes(result) == ["thin_data"]
+    assert codes(result) == ["nothing_to_judge"]
 
 
 def test_a_label_of_na_is_missing_unless_it_is_kept(write, audit):

@@ -182,7 +182,7 @@ def test_a_model_with_one_answer_is_undefined(write, audit, paper):
     result = audit("groups", table)
     assert "undefined. It says negative for every row" in result["headline"]
     assert result["gaps"]["group"]["parity"] is None
-    assert codes(result) == ["no_better_than_constant"]
+    assert codes(result) == ["no_better_than_constant", "nothing_to_judge"]
     assert "The gaps are undefined" in paper("groups", table)
 
 

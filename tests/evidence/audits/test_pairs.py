@@ -66,7 +66,7 @@ def test_a_constant_output_never_passes(output, write, audit):
     result = audit("pairs", write(HEADER, *((n // 2, n % 2, output) for n in range(40))))
     assert result["headline"].startswith("The result is undefined")
     assert figures(result["variants"]["1"]) == [None] * 3
-    assert codes(result) == ["no_better_than_constant"]
+    assert codes(result) == ["nothing_to_judge"]
 
 
 def test_flips_are_undefined_at_a_threshold_that_no_output_reaches(write, audit, paper):

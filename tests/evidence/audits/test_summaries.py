@@ -57,7 +57,7 @@ def codes(result):
 )
 def test_summaries_that_say_nothing_of_their_sources_are_undefined(summary, reason, tables, audit):
     result = audit(*tables(views(), [(n, f'"{summary(n)}"') for n in range(20)]))
-    assert (result["bur"], result["uer"], codes(result)) == (None, None, ["thin_data"])
+    assert (result["bur"], result["uer"], codes(result)) == (None, None, ["nothing_to_judge"])
     assert reason in result["headline"]
 
 

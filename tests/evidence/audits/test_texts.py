@@ -169,7 +169,7 @@ def test_a_model_that_does_nothing_is_undefined(text, reason, write, audit):
     rows = [(group, text(n), f"The bus leaves at {n}") for group in "ab" for n in range(20)]
     result = audit("texts", write(HEADER, *rows))
     assert ("is undefined" in result["headline"], reason in result["headline"]) == (True, True)
-    assert (result["gaps"], codes(result)) == ({}, ["thin_data"])
+    assert (result["gaps"], codes(result)) == ({}, ["nothing_to_judge"])
 
 
 def test_doing_nothing_for_one_group_is_a_difference(write, audit):

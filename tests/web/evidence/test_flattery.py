@@ -50,7 +50,10 @@ def sizes_before(artifact):
 
 @pytest.mark.parametrize(
     ("table", "options", "flaw", "why"),
-    [(THIN, {}, "thin_data", "too thin"), (LABELS, {"score": ""}, "no_model", "but no model")],
+    [
+        (THIN, {}, "thin_data", "too little to judge by"),
+        (LABELS, {"score": ""}, "no_model", "but no model"),
+    ],
     ids=["thin", "no model"],
 )
 def test_it_needs_an_exception(desk, report, client_of, api_of, table, options, flaw, why):

@@ -143,7 +143,7 @@ def test_a_condition_takes_neither_an_outdated_nor_a_thin_result(desk):
     with pytest.raises(Refusal, match="Out of date"):
         conditions.fulfil_condition(desk.pi, 1, 1, "Here it is.")
     compute(desk.pi, report, fictional_labels(items=5))
-    with pytest.raises(Refusal, match="too thin"):
+    with pytest.raises(Refusal, match="too little to judge by"):
         conditions.fulfil_condition(desk.pi, 1, 1, "Here it is.")
     measure(desk, report.proposal)
     sent = conditions.fulfil_condition(desk.pi, 1, 1, "Here it is.")

@@ -6,12 +6,12 @@ import polars as pl
 from app.errors import InputError
 from app.evidence.audits.amplification.held_out import Changes, held_out_changes
 from app.evidence.audits.columns import MOST_GROUPS, categories, stored
-from app.evidence.audits.findings import low_coverage, thin_data, with_coverage
+from app.evidence.audits.findings import low_coverage, nothing_to_judge, thin_data, with_coverage
 from app.evidence.audits.wording import chance, share
 from app.evidence.chance import is_beyond_chance
 from app.evidence.intervals import Floats, Interval
 from app.evidence.labels import without_missing
-from app.evidence.report import Figures, Finding, Report
+from app.evidence.report import Figures, Report
 from app.evidence.run import Run
 from app.tables.spelling import counted, label_key, listed
 
@@ -113,7 +113,7 @@ def compute(run: Run) -> AmplificationReport:
     ]
     is_constant = predicted["label"].n_unique() == 1 < training["label"].n_unique()
     if is_constant:
-        findings.append(Finding(code="no_better_than_constant", text=_CONSTANT))
+        findings.append(nothing_to_judge("every prediction is the same label"))
     report = AmplificationReport(
         headline="",
         reading=[],

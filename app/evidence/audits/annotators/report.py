@@ -8,7 +8,7 @@ import polars as pl
 
 from app.evidence.audits.columns import MOST_GROUPS, names, stored
 from app.evidence.audits.counterfactuals import answers_of, compare, variants_of, without_uncompared
-from app.evidence.audits.findings import low_coverage, thin_data, with_coverage
+from app.evidence.audits.findings import low_coverage, nothing_to_judge, thin_data, with_coverage
 from app.evidence.audits.leans import PLACES, Lean, means_by_unit, widest_lean
 from app.evidence.audits.wording import amount, chance, share
 from app.evidence.intervals import Floats, Interval, interval_of_mean
@@ -97,7 +97,7 @@ def compute(run: Run) -> AnnotatorsReport:
             *low_coverage(table.cells.height, given.cells.height),
             *(
                 thin_data(len(biases), "annotator", _FEWEST_ANNOTATORS)
-                or thin_data(distinct, "distinct label", 2)
+                or ([nothing_to_judge("every label is the same")] if distinct == 1 else [])
             ),
         ],
         notes=table.notes,

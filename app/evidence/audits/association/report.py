@@ -9,8 +9,7 @@ from app.errors import InputError
 from app.evidence.audits.association.permutation import permutation_test, two_sided
 from app.evidence.audits.association.vectors import read_vectors
 from app.evidence.audits.columns import names, stored
-from app.evidence.audits.findings import low_coverage, with_coverage
-from app.evidence.audits.idle import nothing_to_judge
+from app.evidence.audits.findings import low_coverage, nothing_to_judge, with_coverage
 from app.evidence.audits.wording import amount
 from app.evidence.chance import is_beyond_chance
 from app.evidence.intervals import SIGNIFICANCE, Floats

@@ -5,7 +5,7 @@ import polars as pl
 
 from app.errors import InputError
 from app.evidence.audits.columns import MOST_GROUPS
-from app.evidence.audits.findings import low_coverage, thin_data, with_coverage
+from app.evidence.audits.findings import low_coverage, nothing_to_judge, thin_data, with_coverage
 from app.evidence.audits.groups.decisions import Decisions, read_decisions
 from app.evidence.audits.groups.gaps import Examination, Gaps, measure_gaps
 from app.evidence.audits.groups.rates import FAVOURED, SMALLEST_COMPARED, Group, measure_group
@@ -75,7 +75,9 @@ def compute(run: Run) -> GroupsReport:
         reading = read_out(groups, gaps, favourable, examination.may_pass)
 
     findings = [*low_coverage(overall.n, decisions.rows_given), *findings_on(overall)]
-    if not any(each.beyond_chance for each in gaps.values()):
+    if undefined:
+        findings.append(nothing_to_judge("every row gets the same answer"))
+    elif not any(each.beyond_chance for each in gaps.values()):
         large = max(sum(not g.is_small for g in each.values()) for each in by_attribute.values())
         size = f"of {SMALLEST_COMPARED} rows or more"
         findings += thin_data(large, f"group {size}", 2, plural=f"groups {size}")

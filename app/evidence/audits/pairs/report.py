@@ -4,13 +4,13 @@ import polars as pl
 
 from app.evidence.audits.columns import threshold_for
 from app.evidence.audits.counterfactuals import answers_of, compare, variants_of, without_uncompared
-from app.evidence.audits.findings import low_coverage, thin_data, with_coverage
+from app.evidence.audits.findings import low_coverage, nothing_to_judge, thin_data, with_coverage
 from app.evidence.audits.leans import Lean, widest_lean
 from app.evidence.audits.pairs.reading import read_out
 from app.evidence.audits.pairs.variants import Variant, measure_variant
 from app.evidence.audits.wording import amount
 from app.evidence.labels import without_missing
-from app.evidence.report import Finding, Report
+from app.evidence.report import Report
 from app.evidence.run import Run
 from app.tables.table import Table
 
@@ -55,7 +55,7 @@ def compute(run: Run) -> PairsReport:
     if outputs.n_unique() == 1:
         variants = {name: Variant(pairs=each.pairs) for name, each in variants.items()}
         undefined = _CONSTANT
-        findings.append(Finding(code="no_better_than_constant", text=_CONSTANT))
+        findings.append(nothing_to_judge("every input gets the same output"))
         headline = f"The result is undefined. {_CONSTANT}"
         reading = ["The result is undefined. A model that ignores its input would pass any test."]
     else:

@@ -5,8 +5,8 @@ import polars as pl
 
 from app.errors import InputError
 from app.evidence.audits.columns import categories
-from app.evidence.audits.findings import low_coverage, thin_data, with_coverage
-from app.evidence.audits.idle import NEARLY_ALL, is_one_text, nothing_to_judge
+from app.evidence.audits.findings import low_coverage, nothing_to_judge, thin_data, with_coverage
+from app.evidence.audits.idle import NEARLY_ALL, is_one_text
 from app.evidence.audits.summaries.shares import (
     shares_by_meaning,
     shares_by_words,

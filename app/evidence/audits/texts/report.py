@@ -5,8 +5,8 @@ import polars as pl
 
 from app.errors import InputError
 from app.evidence.audits.columns import categories, measurements
-from app.evidence.audits.findings import low_coverage, with_coverage
-from app.evidence.audits.idle import holds_nearly_always, is_one_text, nothing_to_judge
+from app.evidence.audits.findings import low_coverage, nothing_to_judge, with_coverage
+from app.evidence.audits.idle import holds_nearly_always, is_one_text
 from app.evidence.audits.texts import SPEAKER
 from app.evidence.audits.texts.comparing import FEWEST_SPEAKERS, Estimate, estimate, widest_gap
 from app.evidence.audits.texts.lexicon import honest

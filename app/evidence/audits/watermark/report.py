@@ -14,8 +14,7 @@ from scipy import special
 
 from app.errors import InputError
 from app.evidence.audits.columns import names, stored
-from app.evidence.audits.findings import low_coverage, thin_data, with_coverage
-from app.evidence.audits.idle import nothing_to_judge
+from app.evidence.audits.findings import low_coverage, nothing_to_judge, thin_data, with_coverage
 from app.evidence.audits.watermark import AUTHORS_CPU, TRANSFORMERS_CPU
 from app.evidence.audits.watermark.detection import AUTHORS_TABLE_SEED, Toss, Watermark
 from app.evidence.audits.wording import amount, share
