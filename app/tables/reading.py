@@ -6,7 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from app.errors import InputError
-from app.tables.formats.delimited import read_delimited, too_many_cells
+from app.tables.formats.delimited import read_delimited, refuse_strays
 from app.tables.formats.grid import Grid
 from app.tables.formats.parquet import read_parquet
 from app.tables.formats.records import looks_like_json, read_records
@@ -144,9 +144,7 @@ def _within(name: str, rows: pl.DataFrame, grid: Grid, width: int) -> pl.DataFra
     beyond = rows.columns[width:-1]
     if grid.usual_width is None or not beyond:
         return rows
-    strays = rows.select(_ROW, pl.coalesce(beyond)).drop_nulls()
-    if not strays.is_empty():
-        raise too_many_cells(name, *strays.row(0))
+    refuse_strays(name, rows.select(_ROW, pl.coalesce(beyond)).drop_nulls().iter_rows())
     return rows.drop(beyond)
 
 

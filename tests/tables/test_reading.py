@@ -218,3 +218,10 @@ def test_what_a_csv_writer_wrote_is_read_back(read, rows, separator):
     rows = [(f"q{index}", *row) for index, row in enumerate(rows)]
     table = read(delimited([("item", "annotator", "label"), *rows], delimiter=separator))
     assert table.cells.rows() == [tuple(cell.strip() or None for cell in row) for row in rows]
+
+
+@pytest.mark.parametrize("rows_before", [0, 300])
+def test_rows_with_too_many_cells_are_counted(read, rows_before):
+    content = "item,label\n" + "q,no\n" * rows_before + "q,no,x\nq,no\nq,no\nq,no,y\nq,no\n"
+    with pytest.raises(InputError, match=f"2 such rows, among them “y” in row {rows_before + 5}"):
+        read(content)

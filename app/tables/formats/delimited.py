@@ -2,17 +2,20 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
 
 import polars as pl
 
 from app.errors import InputError
 from app.tables.formats.grid import Grid
 from app.tables.limits import check_shape
-from app.tables.spelling import shortened
+from app.tables.spelling import cells_listed, shortened
 
 # Of two that fit equally well the earlier wins, since commas also stand in numbers and prose.
 _SEPARATORS = (b"\t", b";", b"|", b",")
 _QUOTED = rb'"[^"]*+(?:""[^"]*+)*+"'
+_ROWS_NAMED = 5
 _SAMPLE_ROWS = 200
 _SAMPLE_BYTES = 1 << 18
 _COUNTED_BYTES = 1 << 20
@@ -40,10 +43,16 @@ def read_delimited(name: str, data: bytes) -> Grid:
     return Grid(cells, usual_width=max(widths, key=widths.__getitem__, default=1))
 
 
-def too_many_cells(name: str, row: int, value: str) -> InputError:
-    return InputError(
+def refuse_strays(name: str, strays: Iterator[tuple[int, str]]) -> None:
+    """Each is a row's number, and its first filled cell beyond the last column."""
+    if not (first := list(islice(strays, _ROWS_NAMED))):
+        return
+    (row, value), *others = first
+    count = len(first) + sum(1 for _ in strays)
+    raise InputError(
         f"{name}, row {row}: “{shortened(value)}” stands beyond the last column, so the row has "
         "too many cells. Put quotes around a cell that holds the separator, or name the column."
+        + (f" There are {count:,} such rows, among them {cells_listed(others)}." if others else "")
     )
 
 
@@ -121,13 +130,15 @@ def _with_regular_quotes(name: str, data: bytes, separator: bytes) -> bytes:
 
 
 def _refuse_overflow(name: str, data: bytes, separator: bytes, width: int) -> None:
-    """Refuse the first row that has a filled cell beyond the last column."""
+    """Refuse the rows that have a filled cell beyond the last column."""
     mark = re.escape(separator)
     cell = rb"(?:%b\r?|[^%b\n]*+)" % (_QUOTED, mark)
     blanks = rb'(?:%b|""(?!")|[ \r])*+' % mark
     fitting = re.compile(
-        rb"(?>%b(?:%b%b){0,%d})%b(\n|\Z|%b)" % (cell, mark, cell, width - 1, blanks, cell)
+        rb"(?>%b(?:%b%b){0,%d})%b(?:\n|\Z|(%b)(?:%b%b)*+\n?)"
+        % (cell, mark, cell, width - 1, blanks, cell, mark, cell)
     )
-    for row, match in enumerate(fitting.finditer(data), start=1):
-        if match[1].strip():
-            raise too_many_cells(name, row, match[1].decode())
+    matches = enumerate(fitting.finditer(data), start=1)
+    refuse_strays(
+        name, ((row, match[1].decode()) for row, match in matches if (match[1] or b"").strip())
+    )

@@ -288,6 +288,7 @@ def test_the_score_follows_the_positive_label(open_page):
     assert page.post({"option-score": "p_rude"}).values["option-score"] == ["p_rude"]
 
 
+@pytest.mark.full
 def test_a_refused_table_can_be_confirmed(open_page):
     page = open_page().post(labels="item,Ana,Gold standard\nq1,yes,no\nq2,no,no\nq3,yes,yes\n")
     assert page.values["option-ignore"] == ["Gold standard"]

@@ -85,6 +85,7 @@ def test_a_table_behind_sent_evidence_stays(desk, api_of, table):
     assert table.path.exists()
 
 
+@pytest.mark.full
 def test_another_proposal_keeps_its_own_copy(desk, api_of, table):
     other = Table(desk)
     assert api_of(desk.stranger).delete(table.api).status_code == 404
