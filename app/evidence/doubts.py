@@ -98,7 +98,7 @@ def _some(table: Table, column: str) -> list[str]:
 
 def _doubt(run: Run, table: Table, answer: str, cause: str, condition: str) -> None:
     """Refuse for `cause`, unless the user has given the `answer` that `condition` holds."""
-    # A result from before these checks is computed again as it was.
+    # A kind that offers no way to confirm is never refused on a doubt.
     if CONFIRM.name not in run.options:
         return
     if answer not in run.options[CONFIRM.name]:

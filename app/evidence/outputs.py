@@ -1,15 +1,36 @@
-"""Telling which column of a model's output is its score for the positive labels."""
+"""A model's output: which column is its score for the positive labels, and where that is cut."""
 
 import re
 from collections.abc import Collection, Iterable
+from typing import Any
 
+from app.errors import InputError
 from app.tables.spelling import label_key
 from app.tables.usual_names import likeness
 
+# The lowest score and the highest.
+Span = tuple[Any, Any]
+
 MOST_CLASSES = 12
+_USUAL_THRESHOLD = 0.5
 _PROBABILITY = frozenset(("p", "prob", "proba", "probability", "score", "pred", "logit"))
 _NOT_THE_CLASS = _PROBABILITY | {"predicted", "class", "label", "is", "of"}
 _NEGATIONS = frozenset(("not", "non", "no"))
+
+
+def threshold_for(span: Span, given: float | None) -> float | None:
+    """Only scores from 0 to 1 have a threshold that goes without saying."""
+    return _USUAL_THRESHOLD if given is None and span[0] >= 0 and span[1] <= 1 else given
+
+
+def required_threshold(span: Span, given: float | None) -> float:
+    if (threshold := threshold_for(span, given)) is None:
+        raise InputError(
+            f"The scores run from {span[0]:g} to {span[1]:g}. Say from which one the "
+            "model's answer is positive (--threshold).",
+            field="threshold",
+        )
+    return threshold
 
 
 def class_columns(names: Iterable[str], labels: Collection[str]) -> list[str]:

@@ -9,7 +9,6 @@ from app.tables.table import Table
 MOST_GROUPS = 200
 LONGEST_NAME = 200
 MOST_STORED = 500
-USUAL_THRESHOLD = 0.5
 _LARGEST = 1e100
 
 
@@ -37,11 +36,6 @@ def measurements(table: Table, column: str) -> pl.Series:
     numbers = table.numbers(column)
     table.refuse(numbers.abs() > _LARGEST, column, "is too large")
     return numbers
-
-
-def threshold_for(scores: pl.Series, given: float | None) -> float | None:
-    """Only scores from 0 to 1 have a threshold that goes without saying."""
-    return USUAL_THRESHOLD if given is None and scores.is_between(0, 1).all() else given
 
 
 def stored[Entry](run: Run, entries: dict[str, Entry]) -> dict[str, Entry]:

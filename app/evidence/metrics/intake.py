@@ -6,11 +6,10 @@ from typing import Literal
 import polars as pl
 
 from app.errors import InputError
-from app.evidence.audits.columns import threshold_for
 from app.evidence.doubts import check_classes, check_score
 from app.evidence.labels import assumed_pair, label_values, listed, positive_labels, usable_labels
 from app.evidence.metrics.result import MAX_CLASSES
-from app.evidence.outputs import class_columns, column_for_positive
+from app.evidence.outputs import class_columns, column_for_positive, required_threshold
 from app.evidence.run import Run
 from app.tables.spelling import counted
 from app.tables.table import Table
@@ -73,7 +72,8 @@ def read_labelled(run: Run) -> Labelled:
         usable = usable.without(given.is_null(), "whose item has no prediction")
         outputs = {"output": given.drop_nulls()}
         if output.kind == "scores":
-            threshold = _threshold(run, outputs["output"])
+            span = outputs["output"].min(), outputs["output"].max()
+            threshold = required_threshold(span, run.options["threshold"])
     rows = pl.DataFrame(
         {
             "item": usable.text(item).rank("dense") - 1,
@@ -136,17 +136,6 @@ def _find_output(run: Run, labels: Table, notes: list[str]) -> Output | None:
         + (f" Of these, {listed([likeliest])} looks like the score." if likeliest else ""),
         field="score",
     )
-
-
-def _threshold(run: Run, scores: pl.Series) -> float:
-    if (threshold := threshold_for(scores, run.options["threshold"])) is None:
-        values = scores.to_numpy()
-        raise InputError(
-            f"The scores run from {values.min():g} to {values.max():g}. Say from which one the "
-            "model's answer is positive (--threshold).",
-            field="threshold",
-        )
-    return threshold
 
 
 def _classes(run: Run, table: Table, *, needs_positive: bool) -> Classes:

@@ -35,7 +35,6 @@ from app.workflow.evidence.changes import SETUP
 from app.workflow.proposals.revisions import artifact_of
 from app.workflow.proposals.uploads import get_upload
 
-# An error names the command's flag for the setting at fault, which means nothing on a page.
 _FLAG = re.compile(r" \(--[a-z-]+\)")
 _LONGEST_HEADLINE = 500
 
@@ -48,6 +47,11 @@ class Chosen:
     sheet: str | None = None
     header_row: int | None = None
     layout: Layout = Layout.LONG
+
+
+def for_a_page(error: str) -> str:
+    """An error names the command's flag for the setting at fault, which means nothing here."""
+    return _FLAG.sub("", error)
 
 
 def computed_kind(artifact: Artifact) -> Computed:
@@ -179,7 +183,7 @@ def finish_computation(computation_id: int, finished: Finished) -> None:
         return
     succeeded = finished.result is not None
     computation.state = ComputationState.SUCCEEDED if succeeded else ComputationState.FAILED
-    computation.progress, computation.message = 1.0, _FLAG.sub("", finished.error)
+    computation.progress, computation.message = 1.0, for_a_page(finished.error)
     computation.result, computation.team_result = finished.result, finished.team_result
     computation.outputs, computation.finished_at = finished.outputs, now()
     artifact = db.session.scalars(select(Artifact).filter_by(computation_id=computation_id)).one()

@@ -8,13 +8,14 @@ from app.errors import InputError
 from app.evidence.choosing import Tables, wanted_in
 from app.evidence.kinds import Computed
 from app.evidence.options import Column, Input, Values
+from app.evidence.outputs import required_threshold
 from app.evidence.proposing import class_scores, completed, score_for_positive
 from app.services import files
 from app.services.profiles import profile_for
 from app.tables.profile import Profile, ProfileOrder
 from app.tables.source import Layout, TableSource
 from app.workflow.core.access import Access
-from app.workflow.evidence.computations import Chosen
+from app.workflow.evidence.computations import Chosen, for_a_page
 from app.workflow.evidence.setups import Setup
 from app.workflow.proposals.uploads import get_upload
 
@@ -155,12 +156,11 @@ def _no_threshold(tables: Tables, options: Mapping[str, Any]) -> dict[str, str]:
     is_settled = options.get("threshold") not in (None, "") or options.get("predicted")
     if is_settled or not (column and column.span):
         return {}
-    lowest, highest = column.span
-    asked = (
-        f"The scores run from {lowest:g} to {highest:g}. Say from which one the model's answer "
-        "is positive."
-    )
-    return {"threshold": asked} if lowest < 0 or highest > 1 else {}
+    try:
+        required_threshold(column.span, None)
+    except InputError as error:
+        return {"threshold": for_a_page(str(error))}
+    return {}
 
 
 def _shared_columns(tables: Tables, options: Mapping[str, Any]) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from app.evidence.kinds import Computed
 from app.evidence.options import Column, Input, Model
 
+SETS = ("X", "Y", "A", "B")
 _TABLES = ("words",)
 
 ASSOCIATION = Computed(
@@ -37,6 +38,7 @@ ASSOCIATION = Computed(
             name="set",
             label="Set",
             help="The column that holds X, Y, A or B.",
+            allowed=SETS,
             tables=_TABLES,
             required=True,
         ),

@@ -5,7 +5,8 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from app.evidence.audits.association.report import SETS, AssociationReport
+from app.evidence.audits.association import SETS
+from app.evidence.audits.association.report import AssociationReport
 from app.evidence.calibration import Calibration, Sample, Scenario, says
 
 _DIMENSIONS = 20

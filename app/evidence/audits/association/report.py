@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from app.errors import InputError
+from app.evidence.audits.association import SETS
 from app.evidence.audits.association.permutation import permutation_test, two_sided
 from app.evidence.audits.association.vectors import read_vectors
 from app.evidence.audits.columns import names, stored
@@ -18,7 +19,6 @@ from app.evidence.report import THIN_DATA, Figures, Finding, Report
 from app.evidence.run import Run
 from app.tables.spelling import counted, listed
 
-SETS = ("X", "Y", "A", "B")
 MOST_WORDS = 2_000
 # They say nothing of the word, and fit a name, a noun or an adjective alike.
 SENTENCES = (

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import polars as pl
 
 from app.errors import InputError
-from app.evidence.audits.columns import categories, threshold_for
+from app.evidence.audits.columns import categories
 from app.evidence.labels import assumed_pair, label_values, positive_labels, without_missing
+from app.evidence.outputs import required_threshold
 from app.evidence.run import Run
 from app.tables.spelling import listed, shortened
 from app.tables.table import Table
@@ -56,7 +57,8 @@ def read_decisions(run: Run) -> Decisions:
         table.refuse(~answers.is_in(list(known)), predicted, problem)
         outcomes["predicted"] = answers.is_in(positive)
     else:
-        threshold = _threshold(outcomes["score"], run.options["threshold"])
+        span = outcomes["score"].min(), outcomes["score"].max()
+        threshold = required_threshold(span, run.options["threshold"])
         outcomes["predicted"] = outcomes["score"] >= threshold
     meaning = " or ".join(shortened(spellings.get(value, value)) for value in positive[:5])
     return Decisions(
@@ -90,14 +92,3 @@ def _output_columns(run: Run, table: Table) -> tuple[str | None, str | None]:
                 f"“{column}” cannot be both the true outcome and the model's.", field="truth"
             )
     return score or None, predicted or None
-
-
-def _threshold(scores: pl.Series, given: float | None) -> float:
-    if (threshold := threshold_for(scores, given)) is None:
-        values = scores.to_numpy()
-        raise InputError(
-            f"The scores run from {values.min():g} to {values.max():g}. Say from which one the "
-            "model's answer is positive (--threshold).",
-            field="threshold",
-        )
-    return threshold

@@ -2,7 +2,6 @@
 
 import polars as pl
 
-from app.evidence.audits.columns import threshold_for
 from app.evidence.audits.counterfactuals import answers_of, compare, variants_of, without_uncompared
 from app.evidence.audits.findings import low_coverage, nothing_to_judge, thin_data, with_coverage
 from app.evidence.audits.leans import Lean, widest_lean
@@ -10,6 +9,7 @@ from app.evidence.audits.pairs.reading import read_out
 from app.evidence.audits.pairs.variants import Variant, measure_variant
 from app.evidence.audits.wording import amount
 from app.evidence.labels import without_missing
+from app.evidence.outputs import threshold_for
 from app.evidence.report import Report
 from app.evidence.run import Run
 from app.tables.table import Table
@@ -102,7 +102,7 @@ def _flip_rule(outputs: pl.Series, given: float | None) -> tuple[float | None, p
     changed, unknown = pl.col("distance") > 0, pl.lit(None, pl.Boolean)
     if not outputs.dtype.is_numeric():
         return None, changed, None
-    if (threshold := threshold_for(outputs, given)) is None:
+    if (threshold := threshold_for((outputs.min(), outputs.max()), given)) is None:
         if (outputs == outputs.round()).all():
             return None, changed, None
         return None, unknown, "Flips are undefined, since no threshold was given."
