@@ -76,14 +76,14 @@ def another_jury(path: Path) -> float:
 def run() -> Iterator[Figure]:
     if folder := os.environ.get("ESR_REFERENCE_DATA"):
         cost = report_cost(Path(folder, "popquorn", "labels.csv"), *_POPQUORN)
-        yield Figure("Whole report on POPQUORN", cost.cpu_seconds, "s", scaled(10))
+        yield Figure("Whole report on POPQUORN", cost.cpu_seconds, "s", scaled(15))
     options = [f"--group={name}" for name in _GROUPS] + [f"--seats={each}" for each in _SEATS]
     with TemporaryDirectory() as temporary:
         path = Path(temporary, "labels.csv")
         small = report_cost(write_labels(path, 10_000), *options)
         large = report_cost(write_labels(path, 100_000), *options)
         yield Figure("Whole report, 50,000 labels", small.cpu_seconds, "s")
-        yield Figure("Whole report, 500,000 labels", large.cpu_seconds, "s", scaled(120))
+        yield Figure("Whole report, 500,000 labels", large.cpu_seconds, "s", scaled(150))
         yield Figure("  its peak memory", large.peak_megabytes, "MB", 2000)
         yield Figure(
             "  its time over that of 50,000", large.cpu_seconds / small.cpu_seconds, "x", 12

@@ -52,7 +52,9 @@ def _print_report(run: Run, given: dict[str, Any]) -> None:
 def _print_predictions(run: Run, path: Path) -> None:
     table = read_table(TableSource(path, path.name), run.roles)
     predictions = predict(run, table)
-    click.echo(table.cells.with_columns(predictions.values).write_csv(), nl=False)
+    click.echo(table.cells.hstack(predictions.values).write_csv(), nl=False)
+    for finding in predictions.findings:
+        click.echo(f"Finding: {finding.text}", err=True)
     for note in predictions.notes:
         click.echo(f"Note: {note}", err=True)
 
@@ -68,7 +70,7 @@ jury = click.Command(
         click.Option(
             ["--predict"],
             type=READABLE_FILE,
-            help="Instead print this table of annotators and texts as CSV, with a prediction.",
+            help="Instead print this table of annotators and texts as CSV, with predictions.",
         ),
     ],
 )

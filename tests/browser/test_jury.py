@@ -61,7 +61,7 @@ def test_a_panelist_moves_seats_and_attaches_that_jury_to_a_concern(desk, page_o
     page.get_by_label("A text of your own").fill("Nice try, grandpa, lol.")
     press(page, "Show the outcome")
     outcome = page.locator("#outcome")
-    expect(outcome).to_contain_text("The verdict is “no”")
+    expect(outcome).to_contain_text("“no”, with a predicted vote")
 
     page.evaluate("window.notReloaded = true")
     page.get_by_label("Newcomer (membership)").fill("0")
@@ -69,12 +69,12 @@ def test_a_panelist_moves_seats_and_attaches_that_jury_to_a_concern(desk, page_o
     expect(outcome).to_contain_text("matches 8 annotators, too few for 9 seats")
     page.get_by_label("60 and over (age)").first.fill("8")
     expect(outcome).to_contain_text("It has 11 seats")
-    expect(outcome).to_contain_text("The verdict is “yes”")
+    expect(outcome).to_contain_text("“yes”, with a predicted vote")
     assert page.evaluate("window.notReloaded")
     check_at_both_widths(page)
 
     press(page, "Attach this jury to a concern")
     follow(page, "Another jury, of 11 seats")
     expect(page.get_by_label("60 and over (age)").first).to_have_value("8")
-    expect(page.locator("#outcome")).to_contain_text("The verdict is “yes”")
+    expect(page.locator("#outcome")).to_contain_text("“yes”, with a predicted vote")
     assert artifact.digest == digest

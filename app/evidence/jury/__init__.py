@@ -3,7 +3,7 @@
 from app.evidence.jury.results import hide_texts
 from app.evidence.jury.sheets import Seats
 from app.evidence.kinds import Computed
-from app.evidence.options import Column, Input, Model, Number, Option, Values
+from app.evidence.options import KEEP_LABEL, Column, Input, Model, Number, Option, Values
 
 JURY = Computed(
     key="jury",
@@ -80,6 +80,7 @@ JURY = Computed(
             help="The labels that mean yes. Leave this empty to keep a scale of numbers.",
             column="label",
         ),
+        KEEP_LABEL,
         Number(
             name="threshold",
             label="Threshold",
@@ -105,6 +106,8 @@ JURY = Computed(
     ),
     function="app.evidence.jury.report:compute",
     calibration="app.evidence.jury.calibration:CALIBRATION",
+    method_version=2,
+    size=("items", "item"),
     view="app.evidence.jury.view:values",
     hide_texts=hide_texts,
     next_step="jury.seats",

@@ -5,16 +5,12 @@ from math import isqrt
 
 import numpy as np
 
-# Means that differ by less than this are equal, whatever the order in which they were summed.
-_ROUNDING = 1e-9
-
-
-def is_above(mean: float, threshold: float) -> bool:
-    return mean >= threshold - _ROUNDING
+from app.evidence.jury.results import Scale
+from app.evidence.jury.sheets import MAX_SHEETS
 
 
 def nearest_crossing(
-    seats: Sequence[int], votes: Sequence[float], limits: Sequence[int], threshold: float
+    seats: Sequence[int], votes: Sequence[float], limits: Sequence[int], scale: Scale
 ) -> list[int] | None:
     """The seats, with the same total, whose expected vote lies across the threshold.
 
@@ -22,12 +18,12 @@ def nearest_crossing(
     each sheet's expected vote, and `limits` the most seats that it can fill.
     """
     total = sum(seats)
-    starts_above = is_above(np.dot(seats, votes) / total, threshold)
+    starts_above = scale.reaches(float(np.dot(seats, votes)) / total)
     pull = [-vote if starts_above else vote for vote in votes]
 
     def crosses(summed_pull: float) -> bool:
         mean = (-summed_pull if starts_above else summed_pull) / total
-        return is_above(mean, threshold) != starts_above
+        return scale.reaches(mean) != starts_above
 
     furthest, left = [0] * len(seats), total
     for sheet in np.argsort(pull)[::-1].tolist():
@@ -35,6 +31,10 @@ def nearest_crossing(
         left -= furthest[sheet]
     if not crosses(np.dot(furthest, pull)):
         return None
+    # Of very many empty sheets, only those that pull hardest are tried.
+    empty = sorted((each for each, given in enumerate(seats) if not given), key=pull.__getitem__)
+    untried = set(empty[:-MAX_SHEETS])
+    limits = [0 if sheet in untried else limit for sheet, limit in enumerate(limits)]
     enough = sum((after - before) ** 2 for before, after in zip(seats, furthest, strict=True))
     # The search costs more the further it looks, so it looks near first.
     reach = 2

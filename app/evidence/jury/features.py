@@ -10,15 +10,18 @@ import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import HashingVectorizer
 
-from app.evidence.jury.arrays import Floats, Integers
+from app.evidence.intervals import ratio
+from app.evidence.jury.arrays import Flags, Floats, Integers
 
 _SLOTS = 2**20
 # The rest of a longer text is not read.
 _MAX_CHARACTERS = 5_000
 _TEXTS_AT_ONCE, _COLUMNS_AT_ONCE = 5_000, 16
+_FEWEST_WORDS = 4
 
 _counting = {"n_features": _SLOTS, "alternate_sign": False, "norm": None, "dtype": np.float32}
 _WORDS = HashingVectorizer(token_pattern=r"\w+|[^\w\s]", ngram_range=(1, 2), **_counting)
+_SINGLE_WORDS = HashingVectorizer(token_pattern=r"\w+", **_counting)
 _LETTERS = HashingVectorizer(analyzer="char_wb", ngram_range=(2, 5), **_counting)
 
 
@@ -71,8 +74,21 @@ def features_of(texts: Sequence[str], rarity: Floats, vectors: Floats | None) ->
     return _weighted(_count_terms(texts), rarity, vectors)
 
 
+def known_shares(texts: Sequence[str], is_known: Flags) -> Floats:
+    """The share of each text's words, and of its runs of letters. NaN if they are too few."""
+    words, (has_token, letters) = _SINGLE_WORDS.transform(_as_read(texts)), _count_terms(texts)[1]
+    anything = np.ones(_SLOTS)
+    known = np.column_stack([words @ is_known[0], has_token @ (letters @ is_known[1])])
+    counts = np.column_stack([words @ anything, has_token @ (letters @ anything)])
+    return ratio(known, counts * (counts >= (_FEWEST_WORDS, 1)))
+
+
+def _as_read(texts: Sequence[str]) -> list[str]:
+    return [normalize("NFC", text[:_MAX_CHARACTERS]).lower() for text in texts]
+
+
 def _count_terms(texts: Sequence[str]) -> list[list[Any]]:
-    texts = [normalize("NFC", text[:_MAX_CHARACTERS]).lower() for text in texts]
+    texts = _as_read(texts)
     # Letters are counted once for each distinct token. That keeps a large table in a tenth of the
     # memory, and makes each product with it as much faster.
     numbers: dict[str, int] = {"": 0}

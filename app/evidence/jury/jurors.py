@@ -5,6 +5,7 @@ people differ is estimated from the labels too, so that where they do not, the m
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,8 @@ from scipy import sparse
 
 from app.evidence.jury.arrays import Floats, Integers, logistic
 
-_ROUNDS = 12
+SHUFFLES = 400
+_ROUNDS, _SHUFFLE_ROUNDS = 12, 4
 # On the logistic scale. They count as one more annotator, or group, beside those in the table.
 _USUAL_OWN_VARIANCE = 0.3
 _USUAL_GROUP_VARIANCE = 0.05
@@ -39,12 +41,62 @@ class Membership:
         attributes = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
         return cls(sparse.hstack(blocks, format="csr"), attributes)
 
+    @cached_property
+    def pairs(self) -> Any:
+        """Each two groups, by the annotators who are in both."""
+        people, groups = self.matrix.shape
+        own = self.matrix.indices.reshape(people, -1)
+        pairs = (groups * own[:, :, None] + own[:, None, :]).ravel()
+        starts = np.arange(people + 1) * own.shape[1] ** 2
+        return sparse.csc_array((np.ones(len(pairs)), pairs, starts), (groups**2, people))
+
+
+@dataclass(frozen=True)
+class _Responses:
+    """What each annotator's labels say, whichever groups they are in."""
+
+    # Their coefficients are `alone`, and what `follows` keeps of their groups'.
+    alone: Floats
+    follows: Floats
+    # What they tell of their groups.
+    information: Floats
+    pull: Floats
+
+    def reordered(self, order: Integers) -> _Responses:
+        return _Responses(*(each[order] for each in vars(self).values()))
+
+    def given(self, shared: Floats) -> Floats:
+        return self.alone + _apply(self.follows, shared)
+
 
 @dataclass(frozen=True)
 class Coefficients:
     # A row for each, with the bias first.
     annotators: Floats
     groups: Floats
+    responses: _Responses
+
+    def shuffled(
+        self, membership: Membership, weights: Floats, seed: int, *, shrunk: bool
+    ) -> Floats:
+        """For each shuffle of the annotators, the coefficients summed by each row of `weights`.
+
+        The groups are fitted again in each shuffle, since a fit draws people towards their
+        groups, and so sets even random ones further apart. If `shrunk`, groups are in turn drawn
+        towards everyone, as in this fit.
+        """
+        random, people = np.random.default_rng(seed), len(self.annotators)
+        sums = []
+        for _ in range(SHUFFLES):
+            responses = self.responses.reordered(random.permutation(people))
+            equations = _group_equations(membership, responses)
+            variance = np.full(
+                self.groups.shape, _USUAL_GROUP_VARIANCE if shrunk else _COMMON_VARIANCE
+            )
+            for _ in range(_SHUFFLE_ROUNDS if shrunk else 1):
+                groups, variance = _solve_groups(membership, *equations, variance)
+            sums.append(weights @ responses.given(membership.matrix @ groups))
+        return np.array(sums, dtype=np.float32)
 
 
 def fit_jurors(
@@ -72,40 +124,40 @@ def fit_jurors(
         )
         own_doubt = np.linalg.inv(information + np.linalg.inv(own_variance))
         passed_on = np.eye(width) - information @ own_doubt
-        group_variance[0] = _COMMON_VARIANCE
-        groups, group_doubt = _solve_groups(
-            membership, passed_on @ information, _apply(passed_on, pull), group_variance
+        responses = _Responses(
+            _apply(own_doubt, pull), passed_on.mT, passed_on @ information, _apply(passed_on, pull)
         )
+        equations = _group_equations(membership, responses)
+        groups, group_variance = _solve_groups(membership, *equations, group_variance)
         shared = membership.matrix @ groups
-        own = _apply(own_doubt, pull - _apply(information, shared))
+        own = responses.given(shared) - shared
         logits = np.einsum("ls,ls->l", scores, (shared + own)[annotators])
 
         scatter = own.T @ own + own_doubt[has_labels].sum(axis=0)
         own_variance = (scatter + _USUAL_OWN_VARIANCE * np.eye(width)) / (has_labels.sum() + 1)
-        for attribute in np.unique(membership.attributes):
-            values = membership.attributes == attribute
-            scatter = (groups[values] ** 2 + group_doubt[values]).sum(axis=0)
-            group_variance[values] = (scatter + _USUAL_GROUP_VARIANCE) / (values.sum() + 1)
-    return Coefficients(shared + own, groups)
+    return Coefficients(shared + own, groups, responses)
+
+
+def _group_equations(membership: Membership, responses: _Responses) -> tuple[Floats, Floats]:
+    """The information on all groups' coefficients, and the pull on them, group by group."""
+    count, width = len(membership.attributes), responses.pull.shape[1]
+    system = membership.pairs @ responses.information.reshape(-1, width**2)
+    system = system.reshape(count, count, width, width).swapaxes(1, 2)
+    return system.reshape(count * width, -1), (membership.matrix.T @ responses.pull).ravel()
 
 
 def _solve_groups(
-    membership: Membership, information: Floats, pull: Floats, variance: Floats
+    membership: Membership, system: Floats, pull: Floats, variance: Floats
 ) -> tuple[Floats, Floats]:
-    """The groups' coefficients, and the variance that remains in each."""
-    members, width = membership.matrix, pull.shape[1]
-    system = np.block(
-        [
-            [
-                (members.T @ members.multiply(information[:, row, column, None])).toarray()
-                for column in range(width)
-            ]
-            for row in range(width)
-        ]
-    )
-    doubt = np.linalg.inv(system + np.diag(1 / variance.T.ravel()))
-    groups = doubt @ (members.T @ pull).T.ravel()
-    return groups.reshape(width, -1).T, doubt.diagonal().reshape(width, -1).T
+    """The groups' coefficients, and a better estimate of their variance under each attribute."""
+    attributes = membership.attributes
+    variance = np.where(attributes[:, None] == 0, _COMMON_VARIANCE, variance)
+    doubt = np.linalg.inv(system + np.diag(1 / variance.ravel()))
+    groups = doubt @ pull
+    scatter = (groups**2 + doubt.diagonal()).reshape(variance.shape)
+    alike = attributes[:, None] == attributes
+    variance = (alike @ scatter + _USUAL_GROUP_VARIANCE) / (alike.sum(axis=1, keepdims=True) + 1)
+    return groups.reshape(variance.shape), variance
 
 
 def _apply(matrices: Floats, vectors: Floats) -> Floats:

@@ -10,7 +10,7 @@ from app.evidence.jury.arrays import Flags, Floats, Integers
 from app.evidence.jury.results import Scale
 from app.evidence.jury.roster import Profile, Roster
 from app.evidence.jury.sheets import Sheet
-from app.evidence.labels import label_values, positive_labels
+from app.evidence.labels import label_values, positive_labels, usable_labels
 from app.evidence.pooling import (
     NOT_STATED,
     SMALLEST_GROUP,
@@ -25,6 +25,7 @@ from app.tables.table import Table
 
 MAX_GROUPS = 300
 _LABELS_NAMED = 10
+_MOST_STEPS = 20
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,15 @@ class Labelled:
     roster: Roster
     scale: Scale
     notes: list[str]
+    # The rows that the team handed in, before any were left out.
+    given: int
+
+    @property
+    def steps(self) -> int:
+        """Between the lowest label and the highest. A slider counts as a fine scale."""
+        labels = self.labels["label"]
+        is_whole = (labels == labels.round()).all()
+        return int(min(self.scale.span, _MOST_STEPS)) if is_whole else _MOST_STEPS
 
     def members_of(self, sheet: Sheet) -> Flags:
         return np.isin(self.annotators["profile"].to_numpy(), self.roster.matching(sheet))
@@ -56,7 +66,8 @@ def sheets_of(run: Run) -> list[Sheet]:
 
 def read_labelled(run: Run) -> Labelled:
     item, annotator, label = (run.options[name] for name in ("item", "annotator", "label"))
-    table = run.table("labels").without_blanks(item, annotator, label)
+    given = run.table("labels")
+    table = usable_labels(run, given)
     second = run.table("annotators") if "annotators" in run.sources else None
     text, category = run.column("text", table), run.column("category", table)
     groups = _group_columns(run, second or table)
@@ -87,7 +98,7 @@ def read_labelled(run: Run) -> Labelled:
     if text and (blank := items["text"].null_count()):
         notes.append(f"The juror model leaves out {counted(blank, 'item')} with no text.")
     annotators = pl.DataFrame({"id": ids, "profile": profiles})
-    return Labelled(labels, items, annotators, roster, scale, notes)
+    return Labelled(labels, items, annotators, roster, scale, notes, given.cells.height)
 
 
 def _is_in(second: Table, first: Table, column: str) -> bool:

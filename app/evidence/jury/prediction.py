@@ -7,29 +7,35 @@ import polars as pl
 
 from app.errors import InputError
 from app.evidence.jury.arrays import Floats, logistic
+from app.evidence.jury.bands import band
+from app.evidence.jury.familiarity import Familiarity
+from app.evidence.jury.findings import findings_on
+from app.evidence.jury.held_out import HeldOut
 from app.evidence.jury.jurors import Coefficients
 from app.evidence.jury.labelled import Labelled, read_labelled
 from app.evidence.jury.stored import TextReader
 from app.evidence.jury.training import prepare, why_no_model
 from app.evidence.pooling import read_attribute
 from app.evidence.pretrained import load_encoder
+from app.evidence.report import Finding
 from app.evidence.run import Run
 from app.tables.spelling import counted, label_key
 from app.tables.table import Table
 
-PREDICTION = "prediction"
+COLUMNS = "prediction", "prediction_low", "prediction_high"
 
 
 @dataclass(frozen=True)
 class Predictions:
-    # On the scale of the labels, for each row. Null where a row has no text.
-    values: pl.Series
+    # `COLUMNS`, on the scale of the labels. Null for a row with no text, or one unlike the table's.
+    values: pl.DataFrame
+    findings: list[Finding]
     notes: list[str]
 
 
 def predict(run: Run, wanted: Table) -> Predictions:
-    if wanted.find(PREDICTION):
-        raise InputError(f"{wanted.name} has a column “{PREDICTION}” already. Rename or remove it.")
+    if taken := next(filter(wanted.find, COLUMNS), None):
+        raise InputError(f"{wanted.name} has a column “{taken}” already. Rename or remove it.")
     people, texts = (
         wanted.text(run.options["annotator"]),
         wanted.text(run.options["text"] or "text"),
@@ -38,13 +44,15 @@ def predict(run: Run, wanted: Table) -> Predictions:
     if reason := why_no_model(labelled):
         raise InputError(f"No juror model can be fitted, because {reason}.")
     training = prepare(run, labelled)
-    fit = training.fit()
+    held_out, fit = HeldOut.of(training), training.fit()
 
     distinct = texts.fill_null("").unique().sort().to_list()
     encoder = run.options["encoder"]
     vectors = load_encoder(encoder).encode(distinct) if encoder else None
     scores = TextReader(training.rarity, fit.weights, fit.offsets).scores(distinct, vectors)
-    scores = scores[texts.fill_null("").rank("dense").to_numpy() - 1]
+    familiarity = Familiarity(training.items["text"].unique().sort().to_list(), training.rarity)
+    rows = texts.fill_null("").rank("dense").to_numpy() - 1
+    scores, is_unlike = scores[rows], familiarity.is_unlike(distinct)[rows]
 
     ids = people.fill_null("")
     strangers = ids.filter(~ids.is_in(labelled.annotators["id"].implode())).unique().sort()
@@ -55,9 +63,11 @@ def predict(run: Run, wanted: Table) -> Predictions:
             _by_groups(run, wanted, labelled, fit.coefficients, strangers),
         ]
     )[ids.replace_strict(everyone, range(len(everyone))).to_numpy()]
-    scale = labelled.scale
     shares = logistic(np.einsum("ls,ls->l", scores, coefficients))
-    values = pl.Series(PREDICTION, scale.lowest + (scale.highest - scale.lowest) * shares)
+    variances = shares * (1 - shares) * held_out.variances(np.empty((0, 0), dtype=bool)).sum()
+    votes = labelled.scale.vote(np.column_stack([shares, *band(shares, variances, labelled.steps)]))
+    votes[is_unlike | texts.is_null().to_numpy()] = np.nan
+    values = pl.DataFrame(votes, COLUMNS, orient="row").fill_nan(None)
 
     notes = [*labelled.notes, *wanted.notes]
     if unknown := int(ids.is_in(strangers.implode()).sum()):
@@ -69,7 +79,13 @@ def predict(run: Run, wanted: Table) -> Predictions:
         notes.append(
             f"{wanted.name}: no prediction is made for {counted(blank, 'row')} with no text."
         )
-    return Predictions(values.round_sig_figs(6).set(texts.is_null(), None), notes)
+    if unlike := int(is_unlike.sum()):
+        notes.append(
+            f"{wanted.name}: no prediction is made for {counted(unlike, 'row')} whose text is "
+            "unlike those that the model learnt from."
+        )
+    findings = findings_on(labelled, held_out.score(training, labelled))
+    return Predictions(values.select(pl.all().round_sig_figs(6)), findings, notes)
 
 
 def _by_groups(

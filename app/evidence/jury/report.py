@@ -1,15 +1,19 @@
 """The jury composition's report, from a team's labels and the seats that it chose."""
 
+from functools import partial
+
 import numpy as np
 
 from app.evidence.jury import wording
 from app.evidence.jury.drawing import draw_juries
+from app.evidence.jury.findings import findings_on
+from app.evidence.jury.held_out import HeldOut
 from app.evidence.jury.labelled import Labelled, read_labelled, sheets_of
 from app.evidence.jury.results import JuryReport, SeatedSheet
 from app.evidence.jury.sheets import Sheet, juries_in, jury_for
 from app.evidence.jury.simulation import Simulation
-from app.evidence.jury.stored import MODEL_FILE, JurorModel, TextReader
-from app.evidence.jury.training import Training, prepare, score_held_out, why_no_model
+from app.evidence.jury.stored import MODEL_FILE, Doubt, JurorModel, TextReader
+from app.evidence.jury.training import Training, prepare, why_no_model
 from app.evidence.pooling import SMALLEST_GROUP
 from app.evidence.run import Run
 
@@ -30,7 +34,8 @@ def study(run: Run) -> tuple[JuryReport, Simulation | None]:
         run.progress(0.08, "Reading the texts")
         training = prepare(run, labelled)
         run.progress(0.5, "Testing the juror model on held-out items")
-        report.model = score_held_out(training, labelled)
+        held_out = HeldOut.of(training)
+        report.model = held_out.score(training, labelled)
         if not report.model.beats_mean:
             no_verdicts = wording.NOISE
         elif report.annotators < SMALLEST_GROUP:
@@ -40,7 +45,9 @@ def study(run: Run) -> tuple[JuryReport, Simulation | None]:
             )
         else:
             run.progress(0.75, "Fitting the juror model")
-            simulation = _simulate(run, report, _fit(run, report, labelled, training))
+            model = _fit(run, report, labelled, training, held_out)
+            simulation = _simulate(run, report, model)
+    report.findings = findings_on(labelled, report.model)
     report.headline = wording.headline(report, no_verdicts)
     report.reading = wording.reading(report, no_verdicts)
     report.notes = [*wording.thin_sheets(report), *report.notes]
@@ -91,19 +98,24 @@ def _composition(run: Run, labelled: Labelled) -> JuryReport:
     )
 
 
-def _fit(run: Run, report: JuryReport, labelled: Labelled, training: Training) -> JurorModel:
+def _fit(
+    run: Run, report: JuryReport, labelled: Labelled, training: Training, held_out: HeldOut
+) -> JurorModel:
     fit, items = training.fit(), training.items
     sheets = [*report.sheets, *report.spare_sheets]
     members = np.array([labelled.members_of(sheet) for sheet in sheets], dtype=bool)
-    label_counts = np.bincount(labelled.labels["annotator"].to_numpy())
+    members = members.reshape(len(sheets), labelled.annotators.height)
+    label_shares = np.bincount(labelled.labels["annotator"].to_numpy()) / labelled.labels.height
     # The order of the ids would say who is who.
     order = np.argsort(fit.coefficients.annotators[:, 0], kind="stable")
     conditions = list(juries_in(report.sheets))
     texts = items["text"].to_list()
+    shuffled = partial(fit.coefficients.shuffled, training.membership, seed=run.seed)
+    in_sheets = members / members.sum(axis=1, keepdims=True)
     return JurorModel(
         coefficients=fit.coefficients.annotators[order].astype(np.float32),
-        label_shares=label_counts[order] / label_counts.sum(),
-        members=members.reshape(len(sheets), len(order))[:, order],
+        label_shares=label_shares[order],
+        members=members[:, order],
         scores=fit.scores[items["row"].to_numpy()].astype(np.float32),
         juries=np.array(
             [jury_for(conditions, *each) for each in zip(texts, items["category"], strict=True)]
@@ -111,19 +123,26 @@ def _fit(run: Run, report: JuryReport, labelled: Labelled, training: Training) -
         items=items["id"].to_list(),
         texts=texts,
         reader=TextReader(training.rarity, fit.weights, fit.offsets),
+        doubt=Doubt(
+            gaps=shuffled(in_sheets - 1 / len(label_shares), shrunk=True),
+            errors=shuffled(in_sheets - label_shares, shrunk=False),
+            variances=held_out.variances(members)[[*range(len(sheets)), -1, -1]],
+            steps=np.array(labelled.steps),
+        ),
     )
 
 
 def _simulate(run: Run, report: JuryReport, model: JurorModel) -> Simulation:
-    run.progress(0.92, "Drawing juries")
+    run.progress(0.92, "Hearing the juries")
     simulation = Simulation(report, model, run.seed)
     report.shows_verdicts = True
     if simulation.jurors_differ:
-        report.effect = simulation.effect()
-        report.changed_share = report.effect.changed / report.effect.items
-        report.verdicts = [
-            simulation.verdict_on_item(each.number) for each in report.effect.flips[:1]
-        ]
+        report.effect = effect = simulation.effect()
+        assert effect.chance is not None
+        fewest, most = effect.chance.changed
+        report.changed_share = effect.changed / effect.items
+        report.changed_share_by_chance = fewest / effect.items, most / effect.items
+        report.verdicts = [simulation.verdict_on_item(each.number) for each in effect.flips[:1]]
     if run.outputs:
         model.save(run.outputs / MODEL_FILE)
     return simulation

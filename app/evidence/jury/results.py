@@ -1,9 +1,16 @@
-"""What jury learning reports. None of it names an annotator or holds a label that one gave."""
+"""What jury learning reports. None of it names an annotator or holds a label that one gave.
 
-from typing import Any
+Results of the method's first version have no test against chance and no close calls.
+"""
+
+from typing import Any, overload
 
 from app.evidence.jury.sheets import Sheet
 from app.evidence.report import Figures, Report
+lazy from app.evidence.jury.arrays import Flags, Floats
+
+# Votes that differ by less than this are equal, whatever the order in which they were summed.
+_ROUNDING = 1e-9
 
 
 class Scale(Figures):
@@ -14,6 +21,28 @@ class Scale(Figures):
     # With two classes, the labels that count as 1 and as 0. Empty for a scale of numbers.
     positive: list[str]
     negative: list[str]
+
+    @property
+    def span(self) -> float:
+        return self.highest - self.lowest
+
+    def vote(self, shares: Floats) -> Floats:
+        """From the model's own scale, which runs from 0 to 1."""
+        return self.lowest + self.span * shares
+
+    @overload
+    def reaches(self, vote: float) -> bool: ...
+    @overload
+    def reaches(self, vote: Floats) -> Flags: ...
+    def reaches(self, vote: float | Floats) -> bool | Flags:
+        return vote >= self.threshold - _ROUNDING
+
+    def rounded(self, vote: float, step: float, start: float = 0) -> float:
+        """To whole steps from `start`, but never across the threshold."""
+        nearest = start + step * round((vote - start) / step)
+        if self.reaches(nearest) != self.reaches(vote):
+            nearest += step if self.reaches(vote) else -step
+        return float(f"{nearest:.12g}")
 
 
 class SeatedSheet(Sheet):
@@ -42,16 +71,30 @@ class ModelScore(Errors):
     beats_mean: bool
     beats_blind: bool
     groups: dict[str, dict[str, Errors]]
+    # Whether any group is missed by more than random groups are, and which if that is clear.
+    groups_p_value: float | None = None
+    worst_group: str | None = None
 
 
 class Outcome(Figures):
-    """What the juries that were drawn make of one text."""
+    """What a jury makes of one text."""
 
-    median: float
+    # The vote that decides. The first version went by the median.
+    expected: float | None = None
+    is_above: bool
+    # Where 95% of real juries would vote, and whether that is on both sides of the threshold.
+    # Where that is None, the model's error is not known, and the band covers only who is drawn.
     low: float
     high: float
+    is_close: bool | None = None
+    # Of the predicted votes of the juries that were drawn. These leave out the model's error.
+    median: float
+    drawn: tuple[float, float] | None = None
     share_above: float
-    is_above: bool
+
+    @property
+    def vote(self) -> float:
+        return self.median if self.expected is None else self.expected
 
 
 class SheetVotes(Figures):
@@ -87,12 +130,13 @@ class Verdict(Figures):
     item: str | None
     text: str | None
     # The condition of the jury that heard it, if it has one.
-    heard_as: str
-    chosen: Outcome
+    heard_as: str = ""
+    # None for a text unlike the table's.
+    chosen: Outcome | None = None
     # None where the data show no difference between jurors.
-    implicit: Outcome | None
-    sheets: list[SheetVotes]
-    counterfactual: Counterfactual | None
+    implicit: Outcome | None = None
+    sheets: list[SheetVotes] = []
+    counterfactual: Counterfactual | None = None
 
 
 class Flip(Figures):
@@ -101,6 +145,15 @@ class Flip(Figures):
     text: str | None
     implicit: float
     chosen: float
+    is_close: bool | None = None
+
+
+class Chance(Figures):
+    # The 95% range of how many verdicts change when groups are shuffled among annotators.
+    changed: tuple[int, int]
+    is_exceeded: bool
+    # The 95% interval of the share that this jury changes, over annotators and items.
+    interval: tuple[float, float]
 
 
 class Effect(Figures):
@@ -112,6 +165,9 @@ class Effect(Figures):
     flips: list[Flip]
     # How many items each conditional jury hears, by its condition.
     heard: dict[str, int]
+    # How many of the changed verdicts are close calls.
+    close: int | None = None
+    chance: Chance | None = None
 
 
 class JuryReport(Report):
@@ -129,6 +185,7 @@ class JuryReport(Report):
     model: ModelScore | None = None
     shows_verdicts: bool = False
     changed_share: float | None = None
+    changed_share_by_chance: tuple[float, float] | None = None
     effect: Effect | None = None
     verdicts: list[Verdict] = []
 

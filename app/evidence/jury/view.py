@@ -12,4 +12,9 @@ def values(evidence: Evidence) -> dict[str, Any]:
     if evidence.result is None:
         return {}
     report = JuryReport.model_validate(evidence.result)
-    return {"report": report, "juries": juries_in(report.sheets), "wording": wording}
+    return {
+        "report": report,
+        "juries": juries_in(report.sheets),
+        "wording": wording,
+        "is_first_version": "changed_share_by_chance" not in evidence.result,
+    }

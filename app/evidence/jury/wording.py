@@ -1,6 +1,8 @@
 """Jury learning's findings, in plain sentences."""
 
-from app.evidence.jury.results import Effect, JuryReport, Scale, Verdict
+from math import floor, log10
+
+from app.evidence.jury.results import Effect, JuryReport, ModelScore, Outcome, Scale, Verdict
 from app.evidence.jury.roster import THIN_SHEET, Roster
 from app.evidence.jury.sheets import Sheet
 from app.tables.spelling import counted
@@ -10,9 +12,33 @@ NO_DIFFERENCE = (
     "predictions on held-out items. So no effect of the jury is given."
 )
 NOISE = (
-    "The juror model predicts held-out labels no better than their plain mean does: as far as it "
-    "can tell, the labels are noise. So no verdicts are shown."
+    "The juror model does not predict held-out labels clearly better than their plain mean does. "
+    "The labels may be noise, or too few to learn from. So no verdicts are shown."
 )
+UNLIKE = (
+    "There is no verdict. Too little of this text's wording occurs in the team's table, so the "
+    "model has nothing to judge it by."
+)
+UNTESTED = (
+    "An earlier version of the method computed this jury. It did not test the effect against "
+    "chance, and its verdicts leave out the model's error. Computing it again adds both."
+)
+
+
+def vote(value: float, scale: Scale) -> str:
+    """In three digits or so, and on its own side of the threshold."""
+    places = max(2 - floor(log10(scale.span)), 0)
+    return f"{scale.rounded(value, 10**-places):z,.{places}f}"
+
+
+def share(value: float, places: int = 1) -> str:
+    """Never 0% for some, or 100% for nearly all."""
+    least = 10.0 ** -(places + 2)
+    if 0 < value < least:
+        return f"under {least:.{places}%}"
+    if 1 - least < value < 1:
+        return f"over {1 - least:.{places}%}"
+    return f"{value:.{places if value else 0}%}"
 
 
 def side(scale: Scale, is_above: bool) -> str:
@@ -41,11 +67,16 @@ def headline(report: JuryReport, no_verdicts: str | None) -> str:
     jury += f", from {counted(report.annotators, 'annotator')}"
     if no_verdicts:
         return f"{jury}; these labels support no verdicts."
-    if report.changed_share is None:
+    if (effect := report.effect) is None:
         return f"{jury}; these data show no difference between jurors."
     if not report.sheets:
         return f"{jury}, kept as it is."
-    return f"{jury}, changes {report.changed_share:.1%} of the verdicts."
+    if not effect.changed:
+        return f"{jury}, changes none of the model's {effect.items:,} verdicts."
+    changed = f"{share(effect.changed / effect.items)} of {effect.items:,} verdicts"
+    if effect.chance and effect.chance.is_exceeded:
+        return f"{jury}, changes {changed}, which is more than chance would."
+    return f"{jury}, shows no clear effect: {changed} differ, which chance would explain."
 
 
 def reading(report: JuryReport, no_verdicts: str | None) -> list[str]:
@@ -62,8 +93,17 @@ def reading(report: JuryReport, no_verdicts: str | None) -> list[str]:
         *sentences,
         f"Votes are predictions. On items that it had not seen, the juror model missed a person's "
         f"label by {model.mae:.2f} on average, on a scale from {report.scale.lowest:g} to "
-        f"{report.scale.highest:g}. Blind to who was asked, it missed by {model.blind_mae:.2f}.",
+        f"{report.scale.highest:g}. Blind to who was asked, it missed by {model.blind_mae:.2f}."
+        + (f" {groups_in_words(model)}" if model.worst_group else ""),
     ]
+
+
+def groups_in_words(model: ModelScore) -> str:
+    if model.worst_group:
+        return f"Its misses for {model.worst_group} are larger than chance would explain."
+    if model.groups_p_value is None:
+        return "Differences between groups were not tested against chance."
+    return "No group's misses are larger than chance would explain."
 
 
 def _composition(report: JuryReport) -> str:
@@ -76,60 +116,99 @@ def _composition(report: JuryReport) -> str:
         return (
             f"The chosen jury gives {gainer.seats} of its {counted(total, 'seat')} "
             f"({gainer.seats / total:.0%}) to {gainer.name}. In the labels as they stand, from "
-            f"{annotators}, that group has {gainer.implicit_share:.0%} of the say."
+            f"{annotators}, that group has {share(gainer.implicit_share, 0)} of the say."
         )
     items = "Most items keep" if report.sheets else "No seats were chosen, so the model follows"
     kept = f"{items} the implicit jury: whoever gave the labels, here {annotators}."
     shares = [
-        (share, f"{name} ({attribute})")
+        (say, f"{name} ({attribute})")
         for attribute, groups in report.implicit_jury.items()
-        for name, share in groups.items()
+        for name, say in groups.items()
         if len(groups) > 1
     ]
     if not shares:
         return kept
-    share, name = max(shares)
-    return f"{kept} The group with the most say is {name}, at {share:.0%}."
+    say, name = max(shares)
+    return f"{kept} The group with the most say is {name}, at {share(say, 0)}."
 
 
 def effect_in_words(effect: Effect, scale: Scale) -> str:
-    items = counted(effect.items, "item")
+    items, chance = counted(effect.items, "item"), effect.chance
     if not effect.changed:
-        return f"This jury gives the same verdict as the implicit jury on all {items}."
+        return f"The model gives this jury the same verdict as the implicit jury on all {items}."
+    changed = f"{effect.changed:,} of {items} ({share(effect.changed / effect.items)})"
+    differs = f"This jury's verdict differs from the implicit jury's on {changed}."
+    if chance is None:
+        return f"{differs} That was not tested against chance."
+    fewest, most = chance.changed
+    by_chance = f"{fewest:,} to {most:,}" if fewest < most else f"{most:,}"
+    low, high = map(share, chance.interval)
+    if not chance.is_exceeded:
+        return (
+            f"{differs} Chance would explain that: random groups of the same sizes change "
+            f"{by_chance}. The effect could be anything from none to {high}."
+        )
     moves = ((True, effect.raised), (False, effect.changed - effect.raised))
     becomes = ", and ".join(
         f"{side(scale, up)} on {counted(count, 'item')}" for up, count in moves if count
     )
+    close = "Each of these is a close call."
+    if effect.close != effect.changed:
+        close = f"That includes {counted(effect.close or 0, 'close call')}."
     return (
-        f"This jury changes the verdict on {effect.changed:,} of {items} "
-        f"({effect.changed / effect.items:.1%}). It becomes {becomes}."
+        f"This jury changes the verdict on {changed}, with a 95% interval from {low} to {high}. "
+        f"That is more than chance: random groups of the same sizes change {by_chance}. "
+        f"The verdict becomes {becomes}." + (f" {close}" if effect.close else "")
     )
 
 
+def flips_caption(listed: int, effect: Effect) -> str:
+    if listed == effect.changed:
+        return "Every item whose verdict differs, with each jury's vote"
+    return f"The {listed} that move furthest, of the {effect.changed:,} items whose verdict differs"
+
+
 def verdict_in_words(verdict: Verdict, scale: Scale) -> list[str]:
-    chosen, implicit = verdict.chosen, verdict.implicit
-    agreeing = chosen.share_above if chosen.is_above else 1 - chosen.share_above
-    sentences = [
-        f"The verdict is {side(scale, chosen.is_above)}. The median jury votes "
-        f"{chosen.median:.2f}, and {agreeing:.0%} of the juries that were drawn agree with it."
-    ]
+    chosen, implicit, other = verdict.chosen, verdict.implicit, verdict.counterfactual
+    if chosen is None:
+        return [UNLIKE]
+    sentences = [_outcome_in_words(chosen, scale)]
     if implicit:
-        agrees = implicit.is_above == chosen.is_above
-        says = "agrees" if agrees else f"would say {side(scale, implicit.is_above)}"
-        sentences.append(f"The implicit jury {says}, with {implicit.median:.2f}.")
-    if (other := verdict.counterfactual) and other.expected_after is None:
-        sentences.append("No other sharing of these seats would reverse it.")
-    elif other:
-        moves = "; ".join(
-            f"{change.name} from {change.before} to {change.after}"
-            for change in other.changes
-            if change.before != change.after
-        )
+        verb = "says" if implicit.is_close is False else "leans to"
+        also = "also " if implicit.is_above == chosen.is_above else ""
         sentences.append(
-            f"The smallest change of seats that would reverse it is: {moves}. The expected vote "
-            f"would then go from {other.expected:.2f} to {other.expected_after:.2f}."
+            f"The implicit jury {also}{verb} {side(scale, implicit.is_above)}, with "
+            f"{vote(implicit.vote, scale)}."
         )
-    return sentences
+    # The first version searched by another rule than it judged by, and over fewer sheets.
+    if other is None or chosen.expected is None:
+        return sentences
+    turn = "reverse the verdict" if chosen.is_close is False else "make it lean the other way"
+    if other.expected_after is None:
+        return [*sentences, f"No other sharing of this jury's seats would {turn}."]
+    moves = "; ".join(
+        f"{change.name} from {change.before} to {change.after}"
+        for change in other.changes
+        if change.before != change.after
+    )
+    return [
+        *sentences,
+        f"The smallest change of this jury's seats that would {turn} is: {moves}. Its vote would "
+        f"then be {vote(other.expected_after, scale)}.",
+    ]
+
+
+def _outcome_in_words(outcome: Outcome, scale: Scale) -> str:
+    said = f"{side(scale, outcome.is_above)}, with a predicted vote of {vote(outcome.vote, scale)}"
+    if outcome.is_close is None:
+        return f"This jury leans to {said}. The model's error is not known, so it may be wrong."
+    band = f"{vote(outcome.low, scale)} to {vote(outcome.high, scale)}"
+    if outcome.is_close:
+        return (
+            f"This is a close call. The jury leans to {said}, but real people in these seats "
+            f"could vote anything from {band}."
+        )
+    return f"The verdict is {said}. Real people in these seats would most likely vote {band}."
 
 
 def thin_sheets(report: JuryReport) -> list[str]:

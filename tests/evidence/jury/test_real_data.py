@@ -1,8 +1,11 @@
 import io
 from hashlib import sha256
 
+import numpy as np
 import polars as pl
 import pytest
+
+from tests.support.juries import studied
 
 pytestmark = pytest.mark.full
 
@@ -33,26 +36,63 @@ def test_errors_on_items_that_were_held_out(esr, reference_data, tmp_path, name,
     labels.filter(is_held).select(annotator, "text").write_csv(tmp_path / "held.csv")
     options = *options, *encoder, *(f"--positive={each}" for each in positive)
     result = esr("jury", tmp_path / "seen.csv", *options, "--predict", tmp_path / "held.csv")
-    predicted = pl.read_csv(io.StringIO(result.stdout))["prediction"]
+    predicted = pl.read_csv(io.StringIO(result.stdout))
     given = labels.filter(is_held)[label].cast(float)
-    misses = predicted - (given.is_in(list(map(float, positive))) if positive else given)
+    given = given.is_in(list(map(float, positive))).cast(float) if positive else given
+    misses = predicted["prediction"] - given
+    # ConvAbuse has a few texts that are keys struck at random.
+    assert misses.null_count() <= (0.005 * len(misses) if name == "convabuse" else 0)
+    assert given.is_between(predicted["prediction_low"], predicted["prediction_high"]).mean() > 0.93
     mae, rmse = misses.abs().mean(), (misses**2).mean() ** 0.5
-    print(name, *encoder, f"MAE {mae:.4f}, RMSE {rmse:.4f}")
+    print(name, *encoder, f"MAE {mae:.4f}, RMSE {rmse:.4f}, {misses.count()} labels")
     highest_mae, highest_rmse = bounds[bool(encoder)]
     assert mae <= highest_mae
     assert rmse <= highest_rmse
 
 
 def test_the_implicit_jury_of_popquorn(report_of, reference_data):
-    implicit = report_of(reference_data / "popquorn" / "labels.csv", *POPQUORN)["implicit_jury"]
+    report = report_of(reference_data / "popquorn" / "labels.csv", *POPQUORN)
+    assert report["findings"] == []
+    implicit = report["implicit_jury"]
     races = [implicit["race"][name] for name in ("White", "Black or African American", "Asian")]
     assert races == pytest.approx([0.7527, 0.1279, 0.0733], abs=1e-4)
     assert implicit["gender"]["Woman"] == pytest.approx(0.5003, abs=1e-4)
 
 
+def test_bands_hold_what_popquorns_annotators_made_of_unseen_texts(reference_data, tmp_path):
+    labels = pl.read_csv(reference_data / "popquorn" / "labels.csv")
+    is_held = pl.Series(
+        int(sha256(str(id_).encode()).hexdigest(), 16) % 5 == 0 for id_ in labels["instance_id"]
+    )
+    labels.filter(~is_held).write_csv(tmp_path / "seen.csv")
+    options = dict(zip(("item", "annotator", "label"), COLUMNS, strict=True))
+    # An item has about nine annotators, who are its real jury.
+    _, simulation = studied(tmp_path / "seen.csv", **options, group=["race"], seats=["anyone:9"])
+    texts, votes = labels.filter(is_held).group_by("text").agg(pl.mean("offensiveness"))
+    heard = [
+        (simulation.verdict_on_text(text, None).chosen, vote)
+        for text, vote in zip(texts, votes, strict=True)
+    ]
+    held = np.mean([each.low <= vote + 1e-9 and vote - 1e-9 <= each.high for each, vote in heard])
+    wrong = [each.is_above != (vote >= 3) for each, vote in heard if not each.is_close]
+    print(
+        f"{len(heard)} texts, {held:.1%} in the band; {sum(wrong)} of {len(wrong)} verdicts wrong"
+    )
+    assert 0.92 < held < 0.99
+    assert np.mean(wrong) < 0.05
+    for text in (
+        "Ты полный идиот.",
+        "Tu es vraiment un imbécile et tout le monde le sait.",
+        "zzz qqq",
+    ):
+        assert simulation.verdict_on_text(text, None).chosen is None
+
+
 def test_two_classes_from_eight_annotators(report_of, reference_data):
     positive = [f"--positive={label}" for label in (-1, -2, -3)]
-    model = report_of(reference_data / "convabuse" / "labels.csv", *positive)["model"]
+    report = report_of(reference_data / "convabuse" / "labels.csv", *positive)
+    assert report["findings"] == []
+    model = report["model"]
     print(
         {name: round(value, 4) for name, value in model.items() if name.endswith(("mae", "rmse"))}
     )

@@ -6,20 +6,12 @@ import random
 import numpy as np
 import pytest
 
-from app.evidence.jury import JURY
-from app.evidence.jury.drawing import draw_implicit, draw_juries
-from app.evidence.jury.report import study
 from app.evidence.jury.simulation import Simulation
 from app.evidence.jury.stored import MODEL_FILE, JurorModel
-from app.evidence.run import Run
-from app.tables.source import TableSource
 from tests.support.client import pdf_text
+from tests.support.juries import studied
 
 COUNTRY = ("--seats", "region=country:9", "--seats", "region=town:3")
-
-
-def studied(path, outputs=None, **options):
-    return study(Run({"labels": TableSource(path, path.name)}, JURY.settle(options), 0, outputs))
 
 
 def test_planted_opinions_give_the_verdicts_that_they_should(report_of, planted):
@@ -60,25 +52,12 @@ def test_with_no_seats_the_jury_is_the_implicit_one(report_of, planted):
     assert report["headline"] == "The implicit jury, from 40 annotators, kept as it is."
 
 
-def test_the_effect_equals_that_of_hearing_every_jury_on_every_item(forum):
-    report, simulation = studied(forum, seats=["age=60 and over:5", "membership=Regular:7"])
-    model = simulation.model
-    votes = 1 / (1 + np.exp(-model.coefficients @ model.scores.T))
-    chosen, implicit = (
-        np.median(votes[juries].mean(axis=1), axis=0) >= 0.5
-        for juries in (
-            draw_juries(report.sheets, model.members[:2], 0),
-            draw_implicit(model.label_shares, 12, 0),
-        )
-    )
-    assert report.effect.changed == (chosen != implicit).sum() > 0
-
-
 @pytest.mark.parametrize("seed", range(4))
 def test_pure_noise_says_so_and_shows_no_verdicts(simulate, write_table, tmp_path, seed):
     path = write_table(simulate(lambda topic, region: 3, noise=1.5, seed=seed))
     report, simulation = studied(path, tmp_path, seats=["region=country:9"])
-    assert "the labels are noise" in report.reading[1]
+    assert "The labels may be noise" in report.reading[1]
+    assert [each.code for each in report.findings] == ["no_better_than_constant"]
     assert (simulation, report.verdicts, report.changed_share) == (None, [], None)
     assert not (tmp_path / MODEL_FILE).exists()
 
@@ -182,6 +161,8 @@ def test_the_pdf_holds_the_findings_and_none_of_the_texts(esr, forum, tmp_path):
     text = pdf_text((tmp_path / "jury.pdf").read_bytes())
     report = json.loads(result.stdout)
     assert f"({report['changed_share']:.1%})" in text
+    assert "random groups of the same sizes" in " ".join(text.split())
+    assert f"The 10 that move furthest, of the {report['effect']['changed']} items" in text
     assert f"Item {report['effect']['flips'][0]['item']}" in text
     assert "Only 10 annotators speak for Newcomer" in text
     assert "member-" not in text
@@ -196,14 +177,18 @@ def test_predict_adds_a_column_and_knows_a_stranger_by_their_group(esr, planted,
             ("person-0", "we saw the cycling", "", 'a "b", c'),
             ("newcomer", "we saw the cycling", "Country", ""),
             ("person-0", "", "", ""),
+            ("person-0", "Мы видели велосипедистов", "", ""),
         ]
     ]
     result = esr("jury", planted, "--group", "region", "--predict", write_table(asked, "ask.csv"))
     rows = list(csv.DictReader(io.StringIO(result.stdout)))
     predictions = [row.pop("prediction") for row in rows]
+    bands = [(row.pop("prediction_low"), row.pop("prediction_high")) for row in rows]
     assert rows == asked
     assert list(map(float, predictions[:3])) == pytest.approx([4.5, 1.5, 4.5], abs=0.5)
-    assert predictions[3] == ""
+    assert bands[:2] == [("3.0", "5.0"), ("1.0", "3.0")]
+    assert (predictions[3:], bands[3:]) == (["", ""], [("", "")] * 2)
+    assert "1 row whose text is unlike" in result.stderr
     assert "on 1 row the annotator gave none of the labels" in result.stderr
 
 

@@ -1,16 +1,23 @@
+import json
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from app.jobs.running import run_waiting_jobs
+from app.services import files
+from app.services.isolation import Finished
 from app.workflow.evidence.artifacts import add_artifact
+from app.workflow.evidence.computations import finish_computation
 from tests.support.client import hidden_fields, pdf_text, row_keys, text_of
 from tests.support.controls import filled
 from tests.support.juries import jury_under_review, start_jury
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+# What release 0.1.0 made of the jury that `start_jury` asks for.
+FIRST_RELEASE = Path(__file__).parents[2] / "evidence/jury/files"
 PLAN = {
     "sheets-0-who": "Tenants <b>",
     "sheets-0-seats": "8",
@@ -114,6 +121,9 @@ def test_what_a_reader_can_and_cannot_do_with_a_jury(desk, client_of):
 
     assert "same verdict as the implicit jury" in client.get(f"{what_if}?seats=0&seats=").text
     assert "<b>" not in client.get(what_if, query_string={"text": "<b>Clueless</b>"}).text
+    russian = text_of(client.get(what_if, query_string={"text": "Ты ничего не понимаешь."}))
+    assert "There is no verdict" in russian
+    assert "predicted vote" not in russian
     for query, message in {
         "seats=11&seats=0": "matches 10 annotators, too few for 11 seats",
         "seats=-1&seats=3": "Seats are whole numbers",
@@ -138,6 +148,28 @@ def test_what_a_reader_can_and_cannot_do_with_a_jury(desk, client_of):
     assert concern.attachment["url"] == f"{what_if}?revision=2&seats=2&seats=10"
 
 
+def test_a_jury_from_the_first_release_opens_and_claims_no_more_than_it_measured(desk, client_of):
+    proposal = desk.proposal_at("draft")
+    artifact = start_jury(desk, proposal)
+    with (FIRST_RELEASE / "jurors.npz").open("rb") as model:
+        outputs = {"jurors.npz": files.store(model).digest}
+    result = json.loads((FIRST_RELEASE / "result.json").read_text(encoding="utf-8"))
+    finish_computation(artifact.computation_id, Finished(result, None, outputs))
+    team, page = client_of(desk.pi), address(proposal, artifact)
+
+    stored = text_of(team.get(page)), " ".join(pdf_text(team.get(f"{page}.pdf").data).split())
+    what_if = text_of(
+        team.get(f"{page}/jury/what-if?item=67&seats=9&seats=3&seats=0&seats=0&seats=0")
+    )
+    for text in (*stored, what_if):
+        assert "It did not test the effect against chance" in text
+        assert "The model's error is not known" in text
+        assert "Real people" not in text
+    assert "The 20 that move furthest, of the 56 items" in stored[0]
+    assert "That was not tested against chance" in what_if
+    assert "There is no verdict" in team.get(f"{page}/jury/what-if?text=Привет").text
+
+
 def test_the_jury_pages_load_no_numerical_library_until_they_are_used():
     heavy = "{'numpy', 'polars', 'scipy', 'sklearn', 'torch'}"
     code = f"import sys, app.web.evidence.jury.authoring; print(sorted({heavy} & set(sys.modules)))"
@@ -154,4 +186,4 @@ class TestWithAnEncoder:
         proposal, artifact, reader = jury_under_review(desk, encoder=ENCODER)
         what_if = f"{address(proposal, artifact)}/jury/what-if"
         answer = client_of(reader).get(what_if, query_string={"text": "What a hopeless mess."})
-        assert "The verdict is “yes”" in answer.text
+        assert "“yes”, with a predicted vote" in answer.text

@@ -31,7 +31,10 @@ def what_if(number: int, artifact_id: int) -> ResponseReturnValue:
     try:
         simulation = jury.simulation(_seats_asked(jury))
         outcome["sheets"] = simulation.sheets
-        outcome["effect"] = simulation.effect() if simulation.jurors_differ else None
+        if simulation.jurors_differ:
+            outcome["effect"] = simulation.effect()
+            if simulation.sheets != jury.sheets:
+                outcome["teams_effect"] = jury.teams_effect()
         if len(text) > MAX_TYPED_LENGTH:
             raise InputError(
                 f"This has {len(text):,} characters. The limit is {MAX_TYPED_LENGTH:,}.",
