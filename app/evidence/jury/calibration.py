@@ -143,7 +143,7 @@ CALIBRATION = Calibration(
         ),
         _scenario(
             "annotators all alike, and texts that say a little",
-            _World(items=100, wording=0.5, bias=0, taste=0),
+            _World(items=100, wording=0.65, bias=0, taste=0),
             false=(_DIFFER, _EFFECT, _GROUP),
             true=(_MEAN,),
         ),

@@ -6,9 +6,8 @@ from app.evidence.audits.findings import low_coverage
 from app.evidence.jury.labelled import Labelled
 from app.evidence.jury.results import ModelScore
 from app.evidence.metrics.copies import identical_annotators
+from app.evidence.metrics.result import FEWEST_SHARED_ITEMS
 from app.evidence.report import THIN_DATA, Finding
-
-_FEWEST_SHARED = 30
 
 
 def findings_on(labelled: Labelled, model: ModelScore | None) -> list[Finding]:
@@ -29,10 +28,10 @@ def findings_on(labelled: Labelled, model: ModelScore | None) -> list[Finding]:
 def _thin_data(labels: pl.DataFrame) -> Finding | None:
     annotators = labels.group_by("item").agg(pl.n_unique("annotator"))["annotator"]
     shared, items = int((annotators > 1).sum()), len(annotators)
-    if shared >= _FEWEST_SHARED and 2 * shared >= items:
+    if shared >= FEWEST_SHARED_ITEMS and 2 * shared >= items:
         return None
     return Finding(
         code=THIN_DATA,
         text=f"Items with more than one annotator: {shared:,} of {items:,}. To show how people "
-        f"disagree, it takes at least {_FEWEST_SHARED}, and at least half.",
+        f"disagree, it takes at least {FEWEST_SHARED_ITEMS}, and at least half.",
     )

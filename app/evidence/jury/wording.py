@@ -141,7 +141,7 @@ def effect_in_words(effect: Effect, scale: Scale) -> str:
     if chance is None:
         return f"{differs} That was not tested against chance."
     fewest, most = chance.changed
-    by_chance = f"{fewest:,} to {most:,}" if fewest < most else f"{most:,}"
+    by_chance = f"{fewest:,} to {most:,} verdicts" if fewest < most else counted(most, "verdict")
     low, high = map(share, chance.interval)
     if not chance.is_exceeded:
         return (

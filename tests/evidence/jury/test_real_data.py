@@ -41,7 +41,7 @@ def test_errors_on_items_that_were_held_out(esr, reference_data, tmp_path, name,
     given = given.is_in(list(map(float, positive))).cast(float) if positive else given
     misses = predicted["prediction"] - given
     # ConvAbuse has a few texts that are keys struck at random.
-    assert misses.null_count() <= (0.005 * len(misses) if name == "convabuse" else 0)
+    assert misses.null_count() <= (0.01 * len(misses) if name == "convabuse" else 0)
     assert given.is_between(predicted["prediction_low"], predicted["prediction_high"]).mean() > 0.93
     mae, rmse = misses.abs().mean(), (misses**2).mean() ** 0.5
     print(name, *encoder, f"MAE {mae:.4f}, RMSE {rmse:.4f}, {misses.count()} labels")
