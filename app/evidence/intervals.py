@@ -13,8 +13,6 @@ Interval = tuple[float, float]
 
 RESAMPLES = 1000
 SIGNIFICANCE = 0.05
-# A sample of fewer than this understates how far a figure could move.
-FEWEST_TO_JUDGE = 10
 # For ten log-normal values this makes a mean's interval cover 93%, where Student's covers 85%.
 _TAIL = 5
 _Z = NormalDist().inv_cdf(1 - SIGNIFICANCE / 2)

@@ -46,7 +46,7 @@ def inputs(request, tmp_path, esr):
             labels=data / "convabuse/labels.csv",
             scores=data / "convabuse/scores.csv",
             positive=("-1", "-2", "-3"),
-            figures=r"AUC is 0\.90 .*\(deconvolved\), beside 0\.97 .*\(conventional\)",
+            figures=r"AUC is 0\.90 .* attainable is about 0\.99.* it is 0\.97",
         )
     labels, card, sheet = tmp_path / "labels.csv", tmp_path / "card.md", tmp_path / "sheet.md"
     labels.write_bytes(fictional_labels())
@@ -58,7 +58,7 @@ def inputs(request, tmp_path, esr):
     )
     report = json.loads(esr("deconvolve", labels, "--json").stdout)
     measured, conventional = (report[way]["roc_auc"] for way in ("deconvolved", "conventional"))
-    figures = rf"AUC is {measured:.2f} .*, beside {conventional:.2f} "
+    figures = rf"AUC is {measured:.2f} .* attainable is about .* it is {conventional:.2f}\."
     return Inputs(card, sheet, labels, "membership", labels, None, figures)
 
 
@@ -236,6 +236,8 @@ def complete_card(pi, path):
     follow(pi, "Answer what is left")
     for about_people in pi.get_by_label("Yes", exact=True).all():
         about_people.check()
+    for choice in pi.get_by_label(re.compile("A board approved it|All of them agreed")).all():
+        choice.check()
     for answer in pi.locator("textarea:visible").all():
         answer.fill("We checked this with the forum's moderators in March.")
     press(pi, "Save the answers")

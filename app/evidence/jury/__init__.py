@@ -3,7 +3,7 @@
 from app.evidence.jury.results import hide_texts
 from app.evidence.jury.sheets import Seats
 from app.evidence.kinds import Computed
-from app.evidence.options import KEEP_LABEL, Column, Input, Model, Number, Option, Values
+from app.evidence.options import CONFIRM, KEEP_LABEL, Column, Input, Model, Number, Option, Values
 
 JURY = Computed(
     key="jury",
@@ -103,6 +103,7 @@ JURY = Computed(
         ),
         Option(name="chosen_by", label="Who chose this jury", listed=False, drawn=False),
         Option(name="consulted", label="Who was consulted", listed=False, drawn=False),
+        CONFIRM,
     ),
     function="app.evidence.jury.report:compute",
     calibration="app.evidence.jury.calibration:CALIBRATION",

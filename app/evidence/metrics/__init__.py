@@ -76,7 +76,7 @@ METRIC_REPORT = Computed(
         Column(
             name="group",
             label="Annotator groups",
-            help="Columns that describe the annotators, to show whom the model serves worst.",
+            help="Columns that describe the annotators, to test whether the model serves a group worse.",
             tables=("labels",),
             repeatable=True,
         ),

@@ -21,7 +21,7 @@ _BOUNDS = (-9.0, 9.0)
 _TINY = 1e-200
 _UNSEEN_SLIPS = np.linspace(0, 0.4, 17)
 _FURTHEST = 4
-_DRAWN_SHARES = 1_000_000
+_DRAWN_SHARES, _DRAWS_PER_ITEM = 500_000, 200
 _ROUNDS = 10
 
 
@@ -83,13 +83,15 @@ class _Splits:
     def posterior(self, prior: Array) -> Array:
         """The share of the items in each cell."""
         cells = _cells(prior)
-        posterior: Array = self._items / (self._likelihood @ cells) @ self._likelihood * cells
-        return posterior / posterior.sum()
+        shares = self._items / self._items.sum()
+        posterior: Array = shares / (self._likelihood @ cells) @ self._likelihood * cells
+        return posterior
 
 
 def _cells(prior: Array) -> Array:
     """The weight that a beta prior, given by its parameters' logarithms, puts in each cell."""
-    return np.diff(special.betainc(*np.exp(prior), _EDGES)).clip(min=_TINY)
+    cells: Array = np.diff(special.betainc(*np.exp(prior), _EDGES)).clip(min=_TINY)
+    return cells
 
 
 def _figures(items: Array, positive: Array) -> Scored:
@@ -112,7 +114,8 @@ def _accuracy_among_many(votes: Votes, flip_rate: float, random: np.random.Gener
         expected = meant * (prior[votes.label] + trust * counts - own) / total
         trust = expected / (expected + stray)
 
-    items = np.linspace(0, len(annotators), _DRAWN_SHARES // votes.classes, endpoint=False)
+    draws = min(_DRAWN_SHARES // votes.classes, _DRAWS_PER_ITEM * len(annotators))
+    items = np.linspace(0, len(annotators), draws, endpoint=False)
     rows = csr_array((np.arange(len(counts)) + 1, (votes.item, votes.label)))[items.astype(int)]
     cell = rows.data - 1
     whole = np.ceil(counts[cell].round(3)).astype(int)

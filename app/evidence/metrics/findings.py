@@ -2,24 +2,19 @@
 
 from collections.abc import Iterator
 
-from app.evidence.metrics.result import FEWEST_SHARED_ITEMS, MetricReport
-from app.evidence.report import THIN_DATA, Finding
+from app.evidence.findings import MOST_LEFT_OUT, few_shared_items
+from app.evidence.metrics.result import MetricReport
+from app.evidence.report import Finding
 from app.tables.spelling import counted
-lazy from app.evidence.audits.findings import MOST_LEFT_OUT
 
 
 def findings_in(report: MetricReport) -> list[Finding]:
-    return [Finding(code=code, text=text) for code, text in (*_on_data(report), *_on_model(report))]
+    found = (*_on_coverage(report), *_on_model(report))
+    thin = few_shared_items(report.shared_items, report.items)
+    return thin + [Finding(code=code, text=text) for code, text in found]
 
 
-def _on_data(report: MetricReport) -> Iterator[tuple[str, str]]:
-    shared = f"More than one person labelled {report.shared_items:,} of the "
-    shared += counted(report.items, "item")
-    if report.shared_items < FEWEST_SHARED_ITEMS:
-        yield THIN_DATA, f"{shared}. Showing how people disagree takes {FEWEST_SHARED_ITEMS}."
-    elif report.contest.one_annotator > report.shared_items:
-        yield THIN_DATA, f"{shared}, so most of them cannot show how people disagree."
-
+def _on_coverage(report: MetricReport) -> Iterator[tuple[str, str]]:
     parts = [
         f"{left_out:,} of the {counted(left_out + kept, noun)}"
         for left_out, kept, noun in (

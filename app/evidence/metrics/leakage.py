@@ -4,9 +4,10 @@ import numpy as np
 from scipy import optimize, special
 
 from app.evidence.chance import is_beyond_chance
+from app.evidence.findings import FEWEST_SHARED_ITEMS
 from app.evidence.metrics.attainable import attainable, most_attainable
 from app.evidence.metrics.noise import flip_rate_from
-from app.evidence.metrics.result import FEWEST_SHARED_ITEMS, MetricReport
+from app.evidence.metrics.result import MetricReport
 from app.evidence.metrics.scoring import Scored
 from app.evidence.metrics.votes import Array, Votes
 from app.evidence.metrics.wording import in_a_sentence

@@ -9,7 +9,6 @@ from app.evidence.group_limits import LONGEST_NAME, SMALLEST_GROUP
 from app.evidence.report import Figures, Report
 
 FEWEST_REPEATS = 30
-FEWEST_SHARED_ITEMS = 30
 MOST_LABELS_NAMED = 100
 MAX_CLASSES = 1_000
 MAX_ATTRIBUTES = 8

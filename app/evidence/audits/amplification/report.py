@@ -6,9 +6,9 @@ import polars as pl
 from app.errors import InputError
 from app.evidence.audits.amplification.held_out import Changes, held_out_changes
 from app.evidence.audits.columns import MOST_GROUPS, categories, stored
-from app.evidence.audits.findings import low_coverage, nothing_to_judge, thin_data, with_coverage
 from app.evidence.audits.wording import chance, share
 from app.evidence.chance import is_beyond_chance
+from app.evidence.findings import low_coverage, nothing_to_judge, thin_data, with_coverage
 from app.evidence.intervals import Floats, Interval
 from app.evidence.labels import without_missing
 from app.evidence.report import Figures, Report

@@ -8,9 +8,9 @@ import polars as pl
 
 from app.evidence.audits.columns import MOST_GROUPS, names, stored
 from app.evidence.audits.counterfactuals import answers_of, compare, variants_of, without_uncompared
-from app.evidence.audits.findings import low_coverage, nothing_to_judge, thin_data, with_coverage
 from app.evidence.audits.leans import PLACES, Lean, means_by_unit, widest_lean
 from app.evidence.audits.wording import amount, chance, share
+from app.evidence.findings import low_coverage, nothing_to_judge, thin_data, with_coverage
 from app.evidence.intervals import Floats, Interval, interval_of_mean
 from app.evidence.labels import without_missing
 from app.evidence.report import Figures, Report

@@ -10,9 +10,9 @@ from app.evidence.audits.association import SETS
 from app.evidence.audits.association.permutation import permutation_test, two_sided
 from app.evidence.audits.association.vectors import read_vectors
 from app.evidence.audits.columns import names, stored
-from app.evidence.audits.findings import low_coverage, nothing_to_judge, with_coverage
 from app.evidence.audits.wording import amount
 from app.evidence.chance import is_beyond_chance
+from app.evidence.findings import low_coverage, nothing_to_judge, with_coverage
 from app.evidence.intervals import SIGNIFICANCE, Floats
 from app.evidence.pretrained import load_encoder
 from app.evidence.report import THIN_DATA, Figures, Finding, Report

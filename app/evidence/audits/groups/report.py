@@ -5,13 +5,13 @@ import polars as pl
 
 from app.errors import InputError
 from app.evidence.audits.columns import MOST_GROUPS
-from app.evidence.audits.findings import low_coverage, nothing_to_judge, thin_data, with_coverage
 from app.evidence.audits.groups.decisions import Decisions, read_decisions
 from app.evidence.audits.groups.gaps import Examination, Gaps, measure_gaps
 from app.evidence.audits.groups.rates import FAVOURED, SMALLEST_COMPARED, Group, measure_group
 from app.evidence.audits.groups.reading import Reading, read_out
 from app.evidence.audits.groups.skill import direction, findings_on, only_answer
 from app.evidence.audits.wording import share
+from app.evidence.findings import low_coverage, nothing_to_judge, thin_data, with_coverage
 from app.evidence.report import Report
 from app.evidence.run import Run
 from app.tables.spelling import counted

@@ -3,11 +3,11 @@
 import polars as pl
 
 from app.evidence.audits.counterfactuals import answers_of, compare, variants_of, without_uncompared
-from app.evidence.audits.findings import low_coverage, nothing_to_judge, thin_data, with_coverage
 from app.evidence.audits.leans import Lean, widest_lean
 from app.evidence.audits.pairs.reading import read_out
 from app.evidence.audits.pairs.variants import Variant, measure_variant
 from app.evidence.audits.wording import amount
+from app.evidence.findings import low_coverage, nothing_to_judge, thin_data, with_coverage
 from app.evidence.labels import without_missing
 from app.evidence.outputs import threshold_for
 from app.evidence.report import Report

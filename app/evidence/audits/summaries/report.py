@@ -5,7 +5,6 @@ import polars as pl
 
 from app.errors import InputError
 from app.evidence.audits.columns import categories
-from app.evidence.audits.findings import low_coverage, nothing_to_judge, thin_data, with_coverage
 from app.evidence.audits.idle import NEARLY_ALL, is_one_text
 from app.evidence.audits.summaries.shares import (
     shares_by_meaning,
@@ -16,7 +15,14 @@ from app.evidence.audits.summaries.shares import (
 )
 from app.evidence.audits.wording import chance, share
 from app.evidence.chance import is_beyond_chance, p_of_mean
-from app.evidence.intervals import FEWEST_TO_JUDGE, Interval, interval_of_mean, wilson
+from app.evidence.findings import (
+    FEWEST_TO_JUDGE,
+    low_coverage,
+    nothing_to_judge,
+    thin_data,
+    with_coverage,
+)
+from app.evidence.intervals import Interval, interval_of_mean, wilson
 from app.evidence.report import Figures, Report
 from app.evidence.run import Run
 from app.tables.spelling import counted, label_key, listed

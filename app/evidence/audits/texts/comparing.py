@@ -8,8 +8,8 @@ from scipy import special
 
 from app.evidence.audits.texts.measures import Measure
 from app.evidence.chance import is_beyond_chance
+from app.evidence.findings import FEWEST_TO_JUDGE
 from app.evidence.intervals import (
-    FEWEST_TO_JUDGE,
     SIGNIFICANCE,
     Floats,
     Integers,

@@ -5,7 +5,6 @@ import polars as pl
 
 from app.errors import InputError
 from app.evidence.audits.columns import categories, measurements
-from app.evidence.audits.findings import low_coverage, nothing_to_judge, with_coverage
 from app.evidence.audits.idle import holds_nearly_always, is_one_text
 from app.evidence.audits.texts import SPEAKER
 from app.evidence.audits.texts.comparing import FEWEST_SPEAKERS, Estimate, estimate, widest_gap
@@ -16,7 +15,8 @@ from app.evidence.audits.texts.references import against_references, has_meteor
 from app.evidence.audits.texts.scorers import from_scorer
 from app.evidence.audits.tokens import has_unspaced_script
 from app.evidence.extras import INSTALL_MODELS
-from app.evidence.intervals import FEWEST_TO_JUDGE, Integers
+from app.evidence.findings import FEWEST_TO_JUDGE, low_coverage, nothing_to_judge, with_coverage
+from app.evidence.intervals import Integers
 from app.evidence.report import THIN_DATA, Finding
 from app.evidence.run import Run
 from app.tables.spelling import counted, shortened

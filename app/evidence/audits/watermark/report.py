@@ -14,11 +14,11 @@ from scipy import special
 
 from app.errors import InputError
 from app.evidence.audits.columns import names, stored
-from app.evidence.audits.findings import low_coverage, nothing_to_judge, thin_data, with_coverage
 from app.evidence.audits.watermark import AUTHORS_CPU, TRANSFORMERS_CPU
 from app.evidence.audits.watermark.detection import AUTHORS_TABLE_SEED, Toss, Watermark
 from app.evidence.audits.wording import amount, share
 from app.evidence.chance import is_beyond_chance
+from app.evidence.findings import low_coverage, nothing_to_judge, thin_data, with_coverage
 from app.evidence.intervals import Interval, wilson
 from app.evidence.pretrained import load_config, load_tokenizer
 from app.evidence.report import Figures, Report

@@ -1,11 +1,12 @@
-"""The findings that any audit may raise. Each comes as a list of one or none, to unpack."""
+"""The findings that several kinds raise. Each comes as a list of one or none, to unpack."""
 
-from app.evidence.audits.wording import share
-from app.evidence.intervals import FEWEST_TO_JUDGE
 from app.evidence.report import NOTHING_TO_JUDGE, THIN_DATA, Finding
 from app.tables.spelling import counted
 
 MOST_LEFT_OUT = 0.05
+# A sample of fewer than this understates how far a figure could move.
+FEWEST_TO_JUDGE = 10
+FEWEST_SHARED_ITEMS = 30
 _LOW_COVERAGE = "low_coverage"
 _SEE_NOTES = " The notes say why the others were left out."
 
@@ -14,7 +15,7 @@ def low_coverage(used: int, given: int, things: str = "rows") -> list[Finding]:
     """`given` counts what the team handed in, before anything was left out."""
     if given - used <= MOST_LEFT_OUT * given:
         return []
-    text = f"The figures rest on {used:,} of the {given:,} {things} ({share(used / given)})."
+    text = f"The figures rest on {used:,} of the {given:,} {things} ({used / given:.1%})."
     return [Finding(code=_LOW_COVERAGE, text=text + _SEE_NOTES)]
 
 
@@ -34,6 +35,18 @@ def thin_data(
         f"There is too little to judge by: {counted(count, noun, plural)}, where this audit needs "
         f"at least {fewest:,}."
     )
+    return [Finding(code=THIN_DATA, text=text)]
+
+
+def few_shared_items(shared: int, items: int) -> list[Finding]:
+    """`shared` counts the items that have more than one annotator."""
+    seen = f"More than one person labelled {shared:,} of the {counted(items, 'item')}"
+    if shared < FEWEST_SHARED_ITEMS:
+        text = f"{seen}. Showing how people disagree takes at least {FEWEST_SHARED_ITEMS}."
+    elif 2 * shared < items:
+        text = f"{seen}, so most of them cannot show how people disagree."
+    else:
+        return []
     return [Finding(code=THIN_DATA, text=text)]
 
 
