@@ -76,7 +76,7 @@ METRIC_REPORT = Computed(
         Column(
             name="group",
             label="Annotator groups",
-            help="Columns that describe the annotators, to test whether the model serves a group worse.",
+            help="Columns that describe the annotators, to test if a group is served worse.",
             tables=("labels",),
             repeatable=True,
         ),

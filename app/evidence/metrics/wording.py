@@ -151,15 +151,12 @@ def noise_sentence(report: MetricReport) -> str:
 def _without_slips(report: MetricReport) -> str:
     if not report.predictions:
         return ""
-    kept = f" With all of them counted the score is {_main(report, 'disaggregated')}."
+    kept = f" With them the score is {_main(report, 'disaggregated')}"
     if not report.slips_removed or "undefined" in (other := _main(report, "slips_removed")):
-        return kept
+        return f"{kept}."
     if (papers := _main(report, "deconvolved")) == other:
-        return f"{kept} With all of them removed it is {other}."
-    return (
-        f"{kept} A few labels an item let only some be discounted; with all of them removed it "
-        f"would be between about {papers} and {other}."
-    )
+        return f"{kept}, and with none it would be about {other}."
+    return f"{kept}, and with none it would be between about {papers} and {other}."
 
 
 def _why_unmeasured(report: MetricReport) -> str:
