@@ -13,6 +13,7 @@ from tests.support.client import pdf_text
 FINDING = re.compile(r"wrongly says negative for [\d.]+% of the positive cases in “Somali”")
 
 
+@pytest.mark.full
 def test_a_required_audit_goes_from_the_chairs_request_to_the_letter(desk, page_of):
     proposal = desk.proposal_at("reviewed")
     home = f"/proposals/{proposal.id}"

@@ -33,7 +33,7 @@ class Inputs:
     positive: tuple = ()
 
 
-@pytest.fixture(params=["own", pytest.param("real", marks=pytest.mark.full)])
+@pytest.fixture(params=["own", "real"])
 def inputs(request, tmp_path, esr):
     if request.param == "real":
         data = request.getfixturevalue("reference_data")
@@ -62,6 +62,7 @@ def inputs(request, tmp_path, esr):
     return Inputs(card, sheet, labels, "membership", labels, None, figures)
 
 
+@pytest.mark.full
 def test_a_proposal_goes_from_the_first_start_to_its_letter(inputs, visitors, tmp_path):
     with running("serve", tmp_path / "data", until="/welcome/") as (address, output):
 

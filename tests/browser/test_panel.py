@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from app.demo.funder import in_days
@@ -14,6 +15,7 @@ def from_home(page, task):
     follow(page, task)
 
 
+@pytest.mark.full
 def test_a_panel_takes_a_proposal_through_two_passes_and_a_meeting(desk, page_of):
     proposal = desk.proposal_at("in_review")
     philosopher, engineer, colleague = desk.panelists

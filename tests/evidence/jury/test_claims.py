@@ -160,4 +160,5 @@ def test_na_can_be_kept_as_a_label(report_of, simulate, write_table):
     path = write_table(partly_missing(simulate()))
     options = "--text", "", "--positive", "5"
     assert report_of(path, *options)["labels"] == 1280
-    assert report_of(path, *options, "--keep-label", "NA")["labels"] == 1440
+    kept = "--keep-label", "NA", "--confirm", "repeats"
+    assert report_of(path, *options, *kept)["labels"] == 1440
