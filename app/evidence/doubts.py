@@ -98,9 +98,6 @@ def _some(table: Table, column: str) -> list[str]:
 
 def _doubt(run: Run, table: Table, answer: str, cause: str, condition: str) -> None:
     """Refuse for `cause`, unless the user has given the `answer` that `condition` holds."""
-    # A kind that offers no way to confirm is never refused on a doubt.
-    if CONFIRM.name not in run.options:
-        return
     if answer not in run.options[CONFIRM.name]:
         raise InputError(
             f"{table.name}: {cause} But if {condition}, confirm “{answer}” (--confirm).",

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from app.evidence.chance import is_beyond_chance, permutation_p
+from app.evidence.intervals import SIGNIFICANCE
 from app.evidence.jury.arrays import Flags, Floats, Integers
 from app.evidence.jury.fitting import Examples, blind_fit
 from app.evidence.jury.jurors import SHUFFLES
@@ -130,5 +131,5 @@ def _interval(gains: Floats, texts: Integers) -> tuple[float, float]:
     mean, count = gains.mean(), len(np.unique(texts))
     by_text = np.bincount(texts, gains - mean)
     error = np.sqrt(count / (count - 1) * np.sum(by_text**2)) / len(gains)
-    margin = stdtrit(count - 1, 0.975) * error
+    margin = stdtrit(count - 1, 1 - SIGNIFICANCE / 2) * error
     return float(mean - margin), float(mean + margin)

@@ -58,7 +58,7 @@ class _Splits:
 
     def __init__(self, votes: Votes, flip_rate: float) -> None:
         annotators = votes.items["annotators"].to_numpy()
-        positive = annotators * (votes.by_item @ (votes.share * votes.label))
+        positive = annotators * votes.positive_share
         splits = pl.DataFrame({"yes": positive.round(3), "no": (annotators - positive).round(3)})
         yes, no, self._items = splits.group_by("yes", "no").len().sort("yes", "no").to_numpy().T
         # The share of positive votes that each true share gives, once people have slipped.

@@ -59,7 +59,7 @@ def _beyond_attainable(report: MetricReport, votes: Votes) -> str | None:
 def _follows_shares(votes: Votes) -> bool:
     """A share of a few votes is noisy, and a score that has not seen them errs by that much."""
     shared = ~np.isnan(votes.disagreement)
-    shares = (votes.by_item @ (votes.share * votes.label))[shared]
+    shares = votes.positive_share[shared]
     noise = (votes.disagreement / 2 / votes.items["annotators"].to_numpy())[shared]
     errors = shares - _cross_fitted(votes.items["output"].to_numpy()[shared], shares)
     excess = errors**2 - _LEAST_OF_NOISE * noise

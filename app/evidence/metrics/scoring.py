@@ -110,7 +110,7 @@ def ceiling_scorer(votes: Votes) -> Scorer:
     is_best_guess[np.flatnonzero(votes.leading)[first_leaders]] = 1
     parts = [adder(is_best_guess, 2)]
     if votes.classes == 2:
-        parts.append(Ranking(votes, votes.by_item @ (votes.share * votes.label)).sums)
+        parts.append(Ranking(votes, votes.positive_share).sums)
 
     def metrics_from(sums: Array) -> Scored:
         (wrong, right), ranked = sums[:2], sums[2:]

@@ -68,6 +68,12 @@ class Votes:
         return wins
 
     @cached_property
+    def positive_share(self) -> Array:
+        """Each item's share of positive votes, where there are two classes."""
+        share: Array = self.by_item @ (self.share * self.label)
+        return share
+
+    @cached_property
     def disagreement(self) -> Array:
         """How often two annotators of each item differ. NaN where it has only one."""
         annotators = self.items["annotators"].to_numpy()
