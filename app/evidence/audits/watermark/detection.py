@@ -66,4 +66,5 @@ class Watermark:
 
 
 def _shuffled(size: int, seed: int) -> Integers:
-    return torch.randperm(size, generator=torch.Generator().manual_seed(seed)).numpy()
+    order: Integers = torch.randperm(size, generator=torch.Generator().manual_seed(seed)).numpy()
+    return order
