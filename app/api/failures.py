@@ -7,6 +7,7 @@ from werkzeug.exceptions import HTTPException
 from app.api.routes import PREFIX, blueprint
 from app.api.shapes import Problem
 from app.errors import Forbidden, InputError, NotFound, Refusal
+from app.services.limiters import Busy
 from app.services.outages import outage_behind
 
 
@@ -31,6 +32,7 @@ def _refused(error: Refusal) -> Response:
     return _problem(422 if isinstance(error, InputError) else 409, str(error), error.field)
 
 
+@blueprint.errorhandler(Busy)
 @blueprint.errorhandler(OSError)
 @blueprint.errorhandler(SQLAlchemyError)
 def _outage(error: Exception) -> Response:

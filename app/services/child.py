@@ -1,4 +1,4 @@
-"""The program that `processes.run` starts. It calls one function, and sends back the outcome."""
+"""The program of a child process. It calls each function that it is sent, and answers."""
 
 import os
 import sys
@@ -17,20 +17,21 @@ def _main(parent: Connection) -> None:
     def progress(share: float, activity: str) -> None:
         parent.send((PROGRESS, (float(share), activity)))
 
-    name, arguments, is_background = parent.recv()
-    Thread(target=_end_with, args=(parent,), daemon=True).start()
-    if is_background:
-        os.nice(_BACKGROUND_NICENESS)
-    keywords = {"progress": progress} if is_background else {}
-    try:
-        parent.send((RESULT, resolve_name(name)(*arguments, **keywords)))
-    except InputError as error:
-        parent.send((INPUT_ERROR, str(error)))
+    Thread(target=_end_with_parent, daemon=True).start()
+    while True:
+        name, arguments, is_background = parent.recv()
+        if is_background:
+            os.nice(max(0, _BACKGROUND_NICENESS - os.nice(0)))
+        keywords = {"progress": progress} if is_background else {}
+        try:
+            parent.send((RESULT, resolve_name(name)(*arguments, **keywords)))
+        except InputError as error:
+            parent.send((INPUT_ERROR, str(error)))
 
 
-def _end_with(parent: Connection) -> None:
-    """A dead parent enforces no limits. It sends nothing more, so only its end wakes this."""
-    parent.poll(None)
+def _end_with_parent() -> None:
+    """A dead parent enforces no limits. It writes nothing here, so only its end wakes this."""
+    os.read(sys.stdin.fileno(), 1)
     os._exit(1)
 
 

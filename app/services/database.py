@@ -1,43 +1,34 @@
 """The database connection, and the transaction in which every change is made."""
 
-import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import wraps
 from pathlib import Path
+from threading import Semaphore
 from typing import Any
+from weakref import WeakValueDictionary
 
 import sqlalchemy as sa
-from flask import Flask, current_app, g
+from flask import Flask, current_app, g, has_app_context
 from sqlalchemy.orm import Session
 
 from app.errors import InputError
+from app.services import locks, sqlite
+from app.services.limiters import Busy, Limiter
+from app.services.locks import Lock
 
 # These are raised while the database is down or too busy. Trying again later may succeed.
-OUTAGES = (sa.exc.OperationalError, sa.exc.TimeoutError)
+OUTAGES = (sa.exc.OperationalError, sa.exc.TimeoutError, Busy)
 
-_SQLITE_PRAGMAS = (
-    "busy_timeout=30000",
-    "journal_mode=WAL",
-    "synchronous=FULL",
-    "foreign_keys=ON",
-    "secure_delete=ON",
-    # Each subquery opens a temporary table, which otherwise starts by allocating a page cache.
-    "temp_store=MEMORY",
-    # Up to 32 MB, so that a query of a whole round reads each page once.
-    "cache_size=-32000",
-)
 _POSTGRESQL_OPTIONS = {
     "pool_pre_ping": True,
     "isolation_level": "READ COMMITTED",
     "connect_args": {"connect_timeout": 5, "client_encoding": "utf8"},
 }
-# The lock's number spells "ESR". A host that freezes while holding it is cut off after a minute.
-_POSTGRESQL_WRITE_LOCK = """
-    SELECT set_config('lock_timeout', %s, true),
-           set_config('idle_in_transaction_session_timeout', '60s', true),
-           pg_advisory_xact_lock(4543314)
-"""
+# Writers wait for their turn without a connection, so that readers always find one.
+_WRITING_AT_ONCE = 10
+WRITERS_WAITING = 200
 
 
 class Database:
@@ -58,16 +49,40 @@ class Database:
 
 
 db = Database()
+_lock = ContextVar("lock", default=locks.EVERYTHING)
+
+
+class _Writers:
+    """One thread of a process asks the database for each lock, and the rest queue here."""
+
+    def __init__(self) -> None:
+        self._places = Limiter(at_once=WRITERS_WAITING, waiting=0)
+        self._connections = Limiter(at_once=_WRITING_AT_ONCE, waiting=WRITERS_WAITING)
+        self._queues: WeakValueDictionary[Lock, Limiter] = WeakValueDictionary()
+        self._guard = Semaphore()
+
+    @contextmanager
+    def turn(self, lock: Lock) -> Iterator[None]:
+        with self._guard:
+            queue = self._queues.setdefault(lock, Limiter(at_once=1, waiting=WRITERS_WAITING))
+        with (
+            self._places.turn(),
+            queue.turn(release_connection),
+            self._connections.turn(release_connection),
+        ):
+            yield
 
 
 def init_app(app: Flask, address: str) -> None:
     url = _parse(address)
     on_sqlite = url.get_backend_name() == "sqlite"
     options = {} if on_sqlite else _POSTGRESQL_OPTIONS
-    engine = sa.create_engine(url, pool_size=10, hide_parameters=True, **options)
+    engine = sa.create_engine(
+        url, pool_size=10, pool_use_lifo=True, hide_parameters=True, **options
+    )
     if on_sqlite:
-        sa.event.listen(engine, "connect", _prepare_sqlite)
-    app.extensions["engine"] = engine
+        sa.event.listen(engine, "connect", sqlite.prepare)
+    app.extensions.update(engine=engine, writers=_Writers())
     app.teardown_appcontext(_close_session)
 
 
@@ -86,11 +101,6 @@ def _parse(address: str) -> sa.URL:
     raise InputError("ESR_DATABASE_URL should look like postgresql://user:password@host/database.")
 
 
-def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
-    for pragma in _SQLITE_PRAGMAS:
-        connection.execute(f"PRAGMA {pragma}")
-
-
 def is_sqlite() -> bool:
     return db.engine.dialect.name == "sqlite"
 
@@ -105,15 +115,45 @@ def reason_for(outage: Exception) -> str:
     return str(getattr(outage, "orig", outage)).partition("\n")[0]
 
 
-def take_write_lock(connection: sa.Connection, patience: str = "30s") -> None:
-    """Take the one lock that all writers share, so that what a rule has checked stays true.
-
-    A write takes milliseconds, and a single lock cannot deadlock. Readers never wait for it.
-    """
+def take_write_lock(
+    connection: sa.Connection, lock: Lock = locks.EVERYTHING, seconds: int | None = None
+) -> None:
     if is_sqlite():
         connection.exec_driver_sql("BEGIN IMMEDIATE")
     else:
-        connection.exec_driver_sql(_POSTGRESQL_WRITE_LOCK, (patience,))
+        lock.take(connection, seconds or locks.WAIT_SECONDS)
+
+
+@contextmanager
+def locking(lock: Lock) -> Iterator[None]:
+    """Have the transactions that begin inside take this lock."""
+    token = _lock.set(lock)
+    try:
+        yield
+    finally:
+        _lock.reset(token)
+
+
+def lock_proposals(numbers: Collection[int]) -> None:
+    """Under a bulk lock, call this before reading what is to change, and before `lock_name`."""
+    if _is_beside_others() and numbers:
+        locks.take_proposals(db.session.connection(), numbers)
+
+
+def lock_name(name: str) -> None:
+    """Call this before reading a fact that proposals share, such as a budget, to change it."""
+    if _is_beside_others():
+        locks.take_name(db.session.connection(), name)
+
+
+def _is_beside_others() -> bool:
+    return db.session.info.get("lock", locks.EVERYTHING) != locks.EVERYTHING
+
+
+def release_connection() -> None:
+    """Before a long wait outside any transaction. What was loaded is read again when it is used."""
+    if has_app_context() and not is_writing():
+        db.session.rollback()
 
 
 @contextmanager
@@ -131,7 +171,7 @@ def snapshot() -> Iterator[sa.Connection]:
 
 
 def is_writing() -> bool:
-    return bool(db.session.info.get("writing"))
+    return "lock" in db.session.info
 
 
 def pending(session: Session) -> dict[str, Any]:
@@ -146,26 +186,28 @@ def has_committed() -> bool:
 
 
 @contextmanager
-def transaction() -> Iterator[None]:
-    """Commit what is done inside, or none of it. A nested use joins the outer one."""
+def transaction(lock: Lock | None = None) -> Iterator[None]:
+    """Commit what is done inside, or none of it. A nested use joins the outer one, and its lock."""
     session = db.session
     if is_writing():
         yield
         return
-    session.info["writing"] = True
-    try:
-        take_write_lock(session.connection())
-        # Rules are checked on what is true under the lock, not on what was read before it.
-        session.expire_all()
-        yield
-        session.commit()
-        session.info["has_committed"] = True
-    except BaseException:
-        session.rollback()
-        raise
-    finally:
-        session.info["writing"] = False
-        session.info.pop("pending", None)
+    lock = locks.EVERYTHING if is_sqlite() else lock or _lock.get()
+    with current_app.extensions["writers"].turn(lock):
+        session.info["lock"] = lock
+        try:
+            take_write_lock(session.connection(), lock)
+            # Rules are checked on what is true under the lock, not on what was read before it.
+            session.expire_all()
+            yield
+            session.commit()
+            session.info["has_committed"] = True
+        except BaseException:
+            session.rollback()
+            raise
+        finally:
+            del session.info["lock"]
+            session.info.pop("pending", None)
 
 
 def operation[**P, T](function: Callable[P, T]) -> Callable[P, T]:

@@ -6,18 +6,20 @@ import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, Pipe
 from tempfile import TemporaryFile
-from threading import Semaphore
+from threading import Lock, Timer
 from typing import Any
 
 import psutil
 
 from app.errors import InputError, Refusal
 from app.services import child
+from app.services.limiters import Busy, Limiter
 from app.tables.spelling import counted
+lazy from app.services.database import release_connection
 
 logger = logging.getLogger(__name__)
 
@@ -26,9 +28,12 @@ OnProgress = Callable[[float, str], bool]
 
 _WATCH_SECONDS = 0.1
 _PROGRESS_SECONDS = 1.0
-_BUSY_SECONDS = 20
+_IDLE_SECONDS = 600
+_STANDARD_ERROR = 2
 # Each function has its own, so that large tables cannot hold up the upload of a PDF.
-_semaphores: defaultdict[str, Semaphore] = defaultdict(lambda: Semaphore(2))
+_limiters: defaultdict[str, Limiter] = defaultdict(
+    lambda: Limiter(at_once=2, waiting=30, seconds=20)
+)
 
 
 class Stopped(Refusal):
@@ -45,13 +50,12 @@ class Limits:
 
 def run_for_page(function: str, *arguments: object, limits: Limits) -> Any:
     """Like `run`, but only two calls of a function run at once. Call it outside any transaction."""
-    semaphore = _semaphores[function]
-    if not semaphore.acquire(timeout=_BUSY_SECONDS):
-        raise Stopped("The server is busy. Try again in a minute.")
+    release_connection()
     try:
-        return run(function, *arguments, limits=limits)
-    finally:
-        semaphore.release()
+        with _limiters[function].turn():
+            return run(function, *arguments, limits=limits)
+    except Busy:
+        raise Stopped("The server is busy. Try again in a minute.") from None
 
 
 def run(
@@ -62,32 +66,97 @@ def run(
     With `on_progress` it is background work: it runs at a low priority, and is given a `progress`
     function to report to.
     """
-    ours, theirs = Pipe()
-    with ours, TemporaryFile() as stderr:
+    with closing(_Child()) as process:
+        return process.call(function, arguments, limits, on_progress)
+
+
+class KeptChild:
+    """One process for call after call, which so loads its libraries once. It ends when it is idle.
+
+    What it prints goes to the log.
+    """
+
+    def __init__(self) -> None:
+        self._child: _Child | None = None
+        self._lock = Lock()
+        self._timer: Timer | None = None
+
+    def run(
+        self,
+        function: str,
+        *arguments: object,
+        limits: Limits,
+        on_progress: OnProgress | None = None,
+    ) -> Any:
+        with self._lock:
+            if self._child is None or not self._child.is_alive:
+                self._child = _Child(stdout=_STANDARD_ERROR)
+            try:
+                return self._child.call(function, arguments, limits, on_progress)
+            finally:
+                self._end_later()
+
+    def close(self) -> None:
+        with self._lock:
+            if self._child:
+                self._child.close()
+
+    def _end_later(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer = Timer(_IDLE_SECONDS, self.close)
+        self._timer.daemon = True
+        self._timer.start()
+
+
+class _Child:
+    def __init__(self, stdout: int = subprocess.DEVNULL) -> None:
+        self._connection, theirs = Pipe()
+        self._stderr = TemporaryFile()  # noqa: SIM115
         with theirs:
-            process = psutil.Popen(
+            self._process = psutil.Popen(
                 [sys.executable, "-P", "-m", child.__name__, str(theirs.fileno())],
                 pass_fds=[theirs.fileno()],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=stderr,
+                stdin=subprocess.PIPE,
+                stdout=stdout,
+                stderr=self._stderr,
                 start_new_session=True,
             )
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def call(
+        self,
+        function: str,
+        arguments: tuple[object, ...],
+        limits: Limits,
+        on_progress: OnProgress | None,
+    ) -> Any:
         try:
-            ours.send((function, arguments, on_progress is not None))
-            return _answer(process, ours, limits, on_progress)
+            self._connection.send((function, arguments, on_progress is not None))
+            return _answer(self._process, self._connection, limits, on_progress)
         except EOFError, ConnectionError:
-            stderr.seek(0)
+            self._stderr.seek(0)
             # The log keeps only a traceback's frames from bytes, so it quotes no cell of a table.
-            logger.error("%s ended without an answer.%s", function, stderr.read())
+            logger.error("%s ended without an answer.%s", function, self._stderr.read())
+            self.close()
             raise Stopped(
                 "It stopped because of a fault in ESR Desk, not in your files. "
                 "Try again, and tell the admin if it happens twice."
             ) from None
-        finally:
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
-            process.wait()
+        except BaseException:
+            # It may still be at work, and its answer must not be taken for a later call's.
+            self.close()
+            raise
+
+    def close(self) -> None:
+        with suppress(psutil.NoSuchProcess):
+            self._process.kill()
+        self._process.wait()
+        for end in (self._process.stdin, self._connection, self._stderr):
+            end.close()
 
 
 def _answer(

@@ -108,7 +108,7 @@ def _upgrade(alembic: Alembic) -> None:
             _keep_a_copy(_revision_of(connection))
         else:
             _require_utf8(connection)
-            take_write_lock(connection, patience="1h")
+            take_write_lock(connection, seconds=3600)
         alembic.upgrade()
         connection.commit()
     finally:

@@ -12,6 +12,7 @@ from werkzeug.exceptions import HTTPException, InternalServerError, RequestEntit
 from app.errors import Forbidden, NotFound, Refusal
 from app.services.application import current_settings
 from app.services.database import db, has_committed
+from app.services.limiters import Busy
 from app.services.outages import outage_behind
 from app.tables.source import MAX_TABLE_BYTES
 from app.web.core import request_log
@@ -35,6 +36,7 @@ def init_app(app: Flask) -> None:
     app.register_error_handler(HTTPException, _other)
     app.register_error_handler(SQLAlchemyError, _outage)
     app.register_error_handler(OSError, _outage)
+    app.register_error_handler(Busy, _outage)
 
 
 def is_autosave() -> bool:
