@@ -29,12 +29,15 @@ from config import Settings
 lazy from app.jobs.worker import work
 lazy from app.web import create_app
 lazy from app.web.core.address import forwarding
+lazy from app.web.core.bulk import BulkDispatcher
 
 logger = logging.getLogger(__name__)
 
 _WORKER_RESTART_SECONDS = 3
 _GOODBYE_SECONDS = 5
 _MOST_CONNECTIONS = 800
+# More than can wait in all the limiters together, so that a read always finds a thread.
+_THREADS = 400
 
 port_option = click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True)
 
@@ -122,9 +125,9 @@ def listen(host: str, port: int) -> socket.socket:
 def run_server(app: Flask, listener: socket.socket, on_ready: Callable[[], None]) -> None:
     settings: Settings = app.config["SETTINGS"]
     server: Any = create_server(
-        app,
+        BulkDispatcher(app),
         sockets=[listener],
-        threads=8,
+        threads=_THREADS,
         ident="ESR Desk",
         # At a deadline, hundreds of browsers each keep a connection open.
         connection_limit=_MOST_CONNECTIONS,

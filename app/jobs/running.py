@@ -10,8 +10,8 @@ from sqlalchemy import select
 from app.errors import Refusal
 from app.models.base import now
 from app.models.core import Job, JobState
-from app.services import queue
-from app.services.database import db, operation
+from app.services import locks, queue
+from app.services.database import db, operation, transaction
 
 logger = logging.getLogger(__name__)
 
@@ -53,27 +53,34 @@ def repeat_lost_attempt(job_id: int, attempt: int) -> None:
         queue.queue_attempt(job)
 
 
-@operation
 def _begin(job_id: int, attempt: int | None, worker_id: str | None) -> Job | None:
-    if (job := _waiting(job_id, attempt)) is None:
-        return None
-    if job.worker_id in (None, worker_id):
-        job.worker_id = worker_id
-        return job
+    with transaction(_lock_of(job_id)):
+        if (job := _waiting(job_id, attempt)) is None:
+            return None
+        if job.worker_id in (None, worker_id):
+            job.worker_id = worker_id
+            return job
     # Another worker began this attempt, and died during it.
+    _record_crash(job_id, job.attempt)
+    return None
+
+
+@operation
+def _record_crash(job_id: int, attempt: int) -> None:
+    if (job := _waiting(job_id, attempt)) is None:
+        return
     job.crashes += 1
     if job.crashes < MOST_CRASHES:
         queue.queue_attempt(job)
     else:
         logger.error("Job %s keeps crashing its worker, and is given up.", job_id)
         _give_up(job, f"The worker crashed {job.crashes} times while it ran this, so it gave up.")
-    return None
 
 
-@operation
 def _record_success(job_id: int, attempt: int) -> None:
-    if job := _waiting(job_id, attempt):
-        _end(job, JobState.DONE, error="")
+    with transaction(_lock_of(job_id)):
+        if job := _waiting(job_id, attempt):
+            _end(job, JobState.DONE, error="")
 
 
 @operation
@@ -101,6 +108,10 @@ def _give_up(job: Job, message: str) -> None:
 
 def _end(job: Job, state: JobState, error: str) -> None:
     job.state, job.error, job.finished_at, job.worker_id = state, error, now(), None
+
+
+def _lock_of(job_id: int) -> locks.Lock:
+    return locks.on_name(f"job {job_id}")
 
 
 def _waiting(job_id: int, attempt: int | None) -> Job | None:

@@ -11,7 +11,8 @@ from sqlalchemy import delete, select, update
 
 from app.models.base import now
 from app.models.core import Job, Worker
-from app.services.database import db, operation
+from app.services import locks
+from app.services.database import db, transaction
 
 logger = logging.getLogger(__name__)
 
@@ -19,6 +20,7 @@ BEAT_SECONDS = 3.0
 # A worker is dead once it has missed this many of the watcher's own heartbeats. So clocks need
 # not agree, and nobody is taken for dead merely because the database was down.
 _SILENT_BEATS = 5
+_LOCK = locks.on_name("workers")
 
 
 class Watch:
@@ -28,9 +30,9 @@ class Watch:
         self.worker_id = secrets.token_hex(8)
         self._silences: Counter[tuple[str, datetime]] = Counter()
 
-    @operation
     def report(self) -> None:
-        db.session.merge(Worker(id=self.worker_id, host=socket.gethostname(), seen_at=now()))
+        with transaction(_LOCK):
+            db.session.merge(Worker(id=self.worker_id, host=socket.gethostname(), seen_at=now()))
 
     def beat(self) -> None:
         self.report()
@@ -43,11 +45,12 @@ class Watch:
             logger.warning("Resuming the jobs of a worker that has stopped: %s.", len(orphans))
             DBOS.resume_workflows(orphans)
 
-    @operation
     def leave(self) -> None:
         """On a clean stop, let other workers take over the jobs at once, and count no crash."""
-        db.session.execute(update(Job).filter_by(worker_id=self.worker_id).values(worker_id=None))
-        _remove(self.worker_id)
+        with transaction(_LOCK):
+            ours = update(Job).filter_by(worker_id=self.worker_id)
+            db.session.execute(ours.values(worker_id=None))
+            _remove(self.worker_id)
 
     def _living_workers(self) -> set[str]:
         sightings = db.session.execute(select(Worker.id, Worker.seen_at)).tuples()
@@ -61,6 +64,6 @@ class Watch:
         return living
 
 
-@operation
 def _remove(worker_id: str) -> None:
-    db.session.execute(delete(Worker).filter_by(id=worker_id))
+    with transaction(_LOCK):
+        db.session.execute(delete(Worker).filter_by(id=worker_id))

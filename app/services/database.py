@@ -28,7 +28,7 @@ _POSTGRESQL_OPTIONS = {
 }
 # Writers wait for their turn without a connection, so that readers always find one.
 _WRITING_AT_ONCE = 10
-WRITERS_WAITING = 200
+_MOST_WRITERS = 150
 
 
 class Database:
@@ -56,15 +56,15 @@ class _Writers:
     """One thread of a process asks the database for each lock, and the rest queue here."""
 
     def __init__(self) -> None:
-        self._places = Limiter(at_once=WRITERS_WAITING, waiting=0)
-        self._connections = Limiter(at_once=_WRITING_AT_ONCE, waiting=WRITERS_WAITING)
+        self._places = Limiter(at_once=_MOST_WRITERS, waiting=0)
+        self._connections = Limiter(at_once=_WRITING_AT_ONCE, waiting=_MOST_WRITERS)
         self._queues: WeakValueDictionary[Lock, Limiter] = WeakValueDictionary()
         self._guard = Semaphore()
 
     @contextmanager
     def turn(self, lock: Lock) -> Iterator[None]:
         with self._guard:
-            queue = self._queues.setdefault(lock, Limiter(at_once=1, waiting=WRITERS_WAITING))
+            queue = self._queues.setdefault(lock, Limiter(at_once=1, waiting=_MOST_WRITERS))
         with (
             self._places.turn(),
             queue.turn(release_connection),

@@ -11,9 +11,7 @@ class Busy(Exception):
 
 class Limiter:
     def __init__(self, *, at_once: int, waiting: int, seconds: float = 30) -> None:
-        # The most threads that it can occupy.
-        self.threads = at_once + waiting
-        self._places, self._turns = Semaphore(self.threads), Semaphore(at_once)
+        self._places, self._turns = Semaphore(at_once + waiting), Semaphore(at_once)
         self._seconds = seconds
 
     @contextmanager

@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime
+from typing import TextIO
 
 UNLABELLED = "-"
 # The request or job that is being worked on.
@@ -24,9 +25,9 @@ _PLACEHOLDER = re.compile(r"%[-#.\d]*[a-z]")
 _FRAME = re.compile(r'^  File "[^"\n]+", line \d+, in \S+$|^[\w.]+Error(?=:|$)', re.MULTILINE)
 
 
-def start(level: str) -> None:
-    """Log to standard error. From libraries, only warnings and errors are logged."""
-    handler = logging.StreamHandler()
+def start(level: str, stream: TextIO | None = None) -> None:
+    """By default to standard error. From libraries, only warnings and errors are logged."""
+    handler = logging.StreamHandler(stream)
     handler.setFormatter(DiscreetFormatter())
     handler.addFilter(_WithoutRepeats())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)

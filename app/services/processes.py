@@ -32,7 +32,7 @@ _IDLE_SECONDS = 600
 _STANDARD_ERROR = 2
 # Each function has its own, so that large tables cannot hold up the upload of a PDF.
 _limiters: defaultdict[str, Limiter] = defaultdict(
-    lambda: Limiter(at_once=2, waiting=30, seconds=20)
+    lambda: Limiter(at_once=2, waiting=10, seconds=20)
 )
 
 

@@ -7,13 +7,13 @@ from flask import Flask
 
 from app import api
 from app.factory import create_core
-from app.web.core import answers, failures, guard, navigation, rendering, sign_in
+from app.web.core import answers, failures, guard, navigation, rendering, scope, sign_in
 from config import Settings
 
 
 def create_app(settings: Settings) -> Flask:
     app = create_core(settings)
-    for part in (rendering, navigation, answers, guard, sign_in, failures):
+    for part in (scope, rendering, navigation, answers, guard, sign_in, failures):
         part.init_app(app)
     modules = [import_module(each.name) for each in walk_packages(__path__, f"{__name__}.")]
     for blueprint in dict.fromkeys(each.blueprint for each in modules if "blueprint" in vars(each)):

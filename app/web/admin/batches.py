@@ -11,6 +11,7 @@ from wtforms.validators import Optional
 from app.errors import InputError, NotFound
 from app.services.templating import counted, moment, money, words
 from app.web.core.arguments import numbers_posted
+from app.web.core.bulk import bulk
 from app.web.core.fields import TextField
 from app.web.core.forms import Facts, PageForm, submit
 from app.web.core.guard import actor
@@ -95,6 +96,7 @@ class BatchForm(PageForm):
 
 
 @blueprint.post("")
+@bulk("POST")
 def choose() -> ResponseReturnValue:
     step, numbers = request.form["step"], numbers_posted("number")
     if step not in STEP_WORDS:
@@ -107,6 +109,7 @@ def choose() -> ResponseReturnValue:
 
 
 @blueprint.post("/<step>")
+@bulk("POST")
 def confirm(step: str) -> ResponseReturnValue:
     if step not in STEP_WORDS:
         raise NotFound

@@ -7,6 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from app.errors import InputError
 from app.services.templating import counted, words
+from app.web.core.bulk import bulk
 from app.web.core.failures import is_autosave
 from app.web.core.fields import LineField
 from app.web.core.forms import BOTH, Facts, PageForm, submit
@@ -48,6 +49,7 @@ class ImportForm(PageForm):
 
 
 @blueprint.route("/<int:round_id>/import/<any(people, proposals):subject>", methods=BOTH)
+@bulk("POST")
 def import_table(round_id: int, subject: str) -> ResponseReturnValue:
     round_, form = get_round(actor(), round_id, to_change=True), ImportForm()
     rows = form.read(subject) if form.is_submitted() and not is_autosave() else None

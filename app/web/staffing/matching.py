@@ -8,6 +8,7 @@ from wtforms import HiddenField
 
 from app.models.staffing import Duty
 from app.web.core.arguments import number_asked
+from app.web.core.bulk import bulk
 from app.web.core.forms import BOTH, PageForm, submit
 from app.web.core.guard import actor
 from app.workflow.staffing.matching.applying import apply_plan
@@ -30,6 +31,7 @@ class PlanForm(PageForm):
 
 
 @blueprint.route("/rounds/<int:round_id>/matching/<any(merit_reviewer, reader):duty>", methods=BOTH)
+@bulk(*BOTH)
 def plan(round_id: int, duty: str) -> ResponseReturnValue:
     wishes = Wishes(number_asked("each") or 0, number_asked("limit"), number_asked("dropout"))
     form = PlanForm()

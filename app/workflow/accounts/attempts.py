@@ -10,6 +10,7 @@ from sqlalchemy import delete, select
 from app.errors import Refusal
 from app.models.accounts import FailedSignIn
 from app.models.base import now
+from app.services import locks
 from app.services.application import current_settings
 from app.services.database import db, transaction
 from app.services.keys import read_key
@@ -44,10 +45,10 @@ def refuse_if_spent(target: str) -> None:
 def attempt(target: str, is_right: Callable[[], bool]) -> bool:
     """Judge one guess. Guesses take turns, so that sending many at once gains nothing.
 
-    `is_right` runs under the write lock and must be quick. Call this outside any transaction,
+    `is_right` runs under a lock and must be quick. Call this outside any transaction,
     whose rollback would forget the failure.
     """
-    with transaction():
+    with transaction(locks.on_name(f"attempts {_digest(target)}")):
         refuse_if_spent(target)
         if is_right():
             return True

@@ -13,8 +13,9 @@ from sqlalchemy import select
 from app.errors import InputError, Refusal
 from app.models.accounts import NO_PASSWORD, User
 from app.services.application import current_settings
-from app.services.database import db, operation
+from app.services.database import db, operation, release_connection
 from app.services.keys import read_key
+from app.services.limiters import Limiter
 from app.workflow.accounts.attempts import attempt, refuse_if_spent
 from app.workflow.accounts.people import normal_email
 from app.workflow.accounts.sessions import end_sessions, withdraw_links
@@ -22,6 +23,8 @@ from app.workflow.core.history import record_event
 from app.workflow.core.tags import Tag
 
 MIN_LENGTH, MAX_LENGTH = 10, 128
+# A hash takes 64 MB and four threads, so one at a time leaves room for everyone else.
+_hashing = Limiter(at_once=1, waiting=120, seconds=60)
 
 
 def normal_password(password: str) -> str:
@@ -30,7 +33,8 @@ def normal_password(password: str) -> str:
 
 
 def hash_password(password: str) -> str:
-    return _hasher().hash(_keyed(password))
+    with _hashing.turn(release_connection):
+        return _hasher().hash(_keyed(password))
 
 
 def authenticate(address: str, password: str, known_browser: Mapping[str, str]) -> User:
@@ -84,7 +88,8 @@ def _is_password(user: User | None, password: str, target: str) -> bool:
 
 def _matches(password: str, password_hash: str) -> bool:
     try:
-        return _hasher().verify(password_hash, _keyed(password))
+        with _hashing.turn(release_connection):
+            return _hasher().verify(password_hash, _keyed(password))
     except VerifyMismatchError, InvalidHashError:
         return False
 

@@ -14,7 +14,7 @@ from app.models.decisions import IS_PENDING, Decision
 from app.models.proposals import Proposal, ProposalState
 from app.models.review.panel import Outcome
 from app.models.rounds import Round
-from app.services.database import db, pending
+from app.services.database import db, lock_name, pending
 from app.services.templating import money
 from app.workflow.core.access import Access, Right, visible
 from app.workflow.core.warnings import warn
@@ -104,7 +104,9 @@ def check_budget(access: Access) -> None:
     put_off = pending(db.session).get("budget_checks")
     if put_off is not None:
         put_off[access.proposal.round_id] = access
-    elif warning := budget_of(access.actor, access.proposal.round).warning():
+        return
+    lock_name("budget")
+    if warning := budget_of(access.actor, access.proposal.round).warning():
         warn(warning)
 
 

@@ -15,6 +15,7 @@ from app.models.content import Content, EvidenceEntry, TeamMember
 from app.models.evidence import Artifact, Computation, Snapshot
 from app.models.proposals import Proposal, Revision
 from app.models.staffing import Declaration
+from app.services.arrival import arrived_at
 from app.services.database import db
 from app.services.digests import digest_of
 from app.workflow.core.access import Access, Right
@@ -111,6 +112,8 @@ def make_revision(
         text=text,
         digest=digest_of(text),
         created_by_id=actor.id,
+        # A receipt must not read as late because the server kept it waiting.
+        created_at=arrived_at(),
     )
     db.session.add(revision)
     proposal.revision_number = revision.number

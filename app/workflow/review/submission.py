@@ -7,6 +7,7 @@ from app.models.accounts import User
 from app.models.base import now
 from app.models.content import Content
 from app.models.proposals import Proposal, Revision
+from app.services.arrival import arrived_at
 from app.services.database import operation
 from app.services.templating import moment
 from app.workflow.core import transitions
@@ -39,7 +40,7 @@ def submission_gaps(proposal: Proposal, content: Content) -> list[Gap]:
     gaps = (
         details_gaps(content) + answer_gaps(proposal, content) + statement_gaps(content.statement)
     )
-    if now() > proposal.due_at:
+    if arrived_at() > proposal.due_at:
         deadline = moment(proposal.due_at, proposal.round.zone)
         gaps.append(Gap(f"The deadline passed on {deadline}."))
     return gaps

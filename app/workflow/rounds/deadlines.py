@@ -15,6 +15,7 @@ from app.models.proposals import Proposal, ProposalState
 from app.models.review.cycles import CYCLE_IS_OPEN, Cycle, CycleKind, CycleState
 from app.models.review.panel import Outcome
 from app.models.rounds import Round
+from app.services.arrival import arrived_at
 from app.services.database import db, operation
 from app.services.templating import moment
 from app.workflow.accounts.people import normal_email
@@ -67,7 +68,8 @@ def is_overdue(proposal: Proposal) -> bool:
 
 def is_past_submitting(proposal: Proposal) -> bool:
     """A late team can still send to the panel. Only a submission is refused after its deadline."""
-    return proposal.cycle is None and proposal.state in SUBMITTING and proposal.due_at < now()
+    is_submitting = proposal.cycle is None and proposal.state in SUBMITTING
+    return is_submitting and proposal.due_at < arrived_at()
 
 
 def stands_warned(proposal: Proposal) -> bool:

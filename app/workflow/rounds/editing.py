@@ -17,6 +17,7 @@ from app.models.accounts import Office, User
 from app.models.base import now
 from app.models.proposals import Proposal
 from app.models.rounds import Policy, Round
+from app.services.arrival import arrived_at
 from app.services.database import db, operation
 from app.services.templating import moment
 from app.workflow.core.access import get_round, require_office
@@ -72,7 +73,7 @@ def time_zones() -> set[str]:
 
 
 def open_rounds() -> list[Round]:
-    is_open = (Round.opens_at <= now()) & (Round.proposals_due_at > now())
+    is_open = (Round.opens_at <= now()) & (Round.proposals_due_at > arrived_at())
     return list(db.session.scalars(select(Round).where(is_open).order_by(Round.proposals_due_at)))
 
 
