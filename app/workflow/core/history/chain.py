@@ -22,7 +22,7 @@ from app.errors import InputError
 from app.models.base import Base
 from app.models.core import Head, Link
 from app.services.application import current_settings
-from app.services.database import db, is_writing, pending
+from app.services.database import db, is_writing, lock_name, lock_proposals, pending
 from app.services.keys import read_key
 from app.workflow.core.history.records import (
     PROPOSALS,
@@ -141,6 +141,10 @@ def _start_chains(connection: sa.Connection, chains: dict[int, Changes]) -> None
 
 
 def append_links(connection: sa.Connection, chains: dict[int, Changes]) -> None:
+    # Whatever lock the transaction began with, no chain may fork.
+    lock_proposals({abs(chain) for chain in chains} - {REGISTER})
+    if REGISTER in chains:
+        lock_name("register")
     heads = {
         chain: (position, proof)
         for batch in batches(chains)

@@ -6,7 +6,8 @@ from sqlalchemy.orm import joinedload
 from app.models.accounts import Office, User
 from app.models.core import Audience, Event
 from app.models.proposals import Proposal, reference_of
-from app.services.database import db, operation
+from app.services import locks
+from app.services.database import db, transaction
 from app.workflow.core.access import Right, require_office, visible
 from app.workflow.core.history.events import record_event
 from app.workflow.core.tags import Tag
@@ -20,9 +21,13 @@ _SUBJECTS = {
 }
 
 
-@operation
 def record_download(actor: User, name: str, number: int | None) -> None:
     """A file of one proposal, or with no number an export."""
+    with transaction(locks.on_name(f"downloads of {actor.id}")):
+        _record_download(actor, name, number)
+
+
+def _record_download(actor: User, name: str, number: int | None) -> None:
     if number is None:
         record_event(actor, None, Tag.EXPORT_MADE, f"Exported {name}")
         return
