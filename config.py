@@ -1,5 +1,6 @@
 """Every setting of ESR Desk. Each is read from the variable `ESR_` plus its name in capitals."""
 
+import ssl
 from pathlib import Path
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
@@ -33,6 +34,8 @@ class Settings(BaseSettings):
     # The address of the reverse proxy. Forwarded headers from anywhere else are dropped.
     trusted_proxy: str | None = None
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
+    # A private certificate authority, trusted for mail and single sign-on beside the usual ones.
+    ca_file: FilePath | None = None
 
     # Mail is on once a host is named.
     smtp_host: str | None = None
@@ -73,6 +76,19 @@ class Settings(BaseSettings):
     @classmethod
     def _make_absolute(cls, folder: Path) -> Path:
         return folder.expanduser().resolve()
+
+    @field_validator("ca_file")
+    @classmethod
+    def _require_certificates(cls, file: Path | None) -> Path | None:
+        if file is None:
+            return None
+        try:
+            ssl.create_default_context(cafile=file)
+        except ssl.SSLError as error:
+            raise ValueError(f"{file} is not a file of certificates in PEM format") from error
+        except OSError as error:
+            raise ValueError(f"{file} cannot be read: {error.strerror}") from error
+        return file.resolve()
 
     @model_validator(mode="after")
     def _require_what_goes_together(self) -> Self:
