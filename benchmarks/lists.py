@@ -8,14 +8,19 @@ from contextvars import Context
 import sqlalchemy as sa
 from flask import Flask
 
-from app.demo.funder import Funder, round_settings
-from app.models.proposals import Proposal, ProposalState
+from app.demo.funder import Funder
+from app.models.proposals import Proposal
 from app.models.staffing import Assignment
-from app.services.database import db, transaction
+from app.services.database import db
 from app.workflow.accounts.people import find_user
-from app.workflow.rounds.editing import copy_round
 from benchmarks.measuring import Figure, scaled
-from benchmarks.population import RARE_WORD, grow_to, installation, request_milliseconds
+from benchmarks.population import (
+    RARE_WORD,
+    grow_to,
+    installation,
+    request_milliseconds,
+    unassigned_round,
+)
 from tests.support.accounts import signed_in_client
 
 # Each with who asks, its address, and its target and peer on the reference machine.
@@ -66,7 +71,7 @@ def _paged(app: Flask, name: str) -> float:
 
 def _assignment(app: Flask, funder: Funder) -> Iterator[Figure]:
     """From the request for the preview to the commit of its 6,000 assignments and their history."""
-    round_id = _unassigned_round(funder)
+    round_id = unassigned_round(funder)
     officer = signed_in_client(app, funder.officer)
     url = f"/rounds/{round_id}/matching/merit_reviewer?each=3"
     Context().run(officer.get, url)
@@ -81,18 +86,6 @@ def _assignment(app: Flask, funder: Funder) -> Iterator[Figure]:
     name = "Assign 3 of 100 reviewers to each of 2,000 proposals"
     yield Figure(name, (finished - started) * 1000, "ms", scaled(3000), scaled(16_400))
     yield Figure("Its preview alone", (previewed - started) * 1000, "ms")
-
-
-def _unassigned_round(funder: Funder) -> int:
-    """The first round's people and proposals, as on the day of the deadline."""
-    with transaction():
-        settings = round_settings("Unassigned")
-        round_id = copy_round(funder.officer, 1, settings, with_people=True).id
-        kept = ("pi_id", "title", "abstract", "amount", "submitted_at")
-        rows = db.session.execute(sa.select(*Proposal.__table__.c[kept]).filter_by(round_id=1))
-        fresh = {"round_id": round_id, "state": ProposalState.SUBMITTED}
-        db.session.execute(sa.insert(Proposal), [{**row, **fresh} for row in rows.mappings()])
-    return round_id
 
 
 def _without_a_peer(app: Flask, funder: Funder, size: str) -> Iterator[Figure]:

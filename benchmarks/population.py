@@ -21,7 +21,7 @@ from app.demo.funder import Funder, add_person, round_settings
 from app.demo.prose import TOPICS, abstract_on, person_name, title_on
 from app.models.accounts import Office, User
 from app.models.base import Base
-from app.models.proposals import Proposal
+from app.models.proposals import Proposal, ProposalState
 from app.models.rounds import Round, Seat
 from app.models.search import index_proposals
 from app.services.database import db, is_sqlite, transaction
@@ -88,6 +88,18 @@ def grow_to(funder: Funder, proposals: int) -> None:
         if not is_sqlite():
             # PostgreSQL does this by itself, but not within seconds.
             db.session.execute(sa.text("ANALYZE"))
+
+
+def unassigned_round(funder: Funder, name: str = "Unassigned") -> int:
+    """The first round's people and proposals, as on the day of the deadline."""
+    with transaction():
+        settings = round_settings(name)
+        round_id = editing.copy_round(funder.officer, 1, settings, with_people=True).id
+        kept = ("pi_id", "title", "abstract", "amount", "submitted_at")
+        rows = db.session.execute(sa.select(*Proposal.__table__.c[kept]).filter_by(round_id=1))
+        fresh = {"round_id": round_id, "state": ProposalState.SUBMITTED}
+        db.session.execute(sa.insert(Proposal), [{**row, **fresh} for row in rows.mappings()])
+    return round_id
 
 
 def request_milliseconds(client: FlaskClient, url: str, repeats: int = 30, **options) -> float:

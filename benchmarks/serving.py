@@ -40,8 +40,8 @@ def open_desk() -> Iterator[Desk]:
 class Server:
     """`esr serve` on the open installation. It keeps its address from one start to the next."""
 
-    def __init__(self) -> None:
-        self._port = free_port()
+    def __init__(self, **settings: str) -> None:
+        self._settings, self._port = settings, free_port()
         self.address = f"http://127.0.0.1:{self._port}"
 
     def __enter__(self) -> Server:
@@ -55,7 +55,7 @@ class Server:
 
     def start(self) -> None:
         command = [ESR, "serve", "--port", str(self._port)]
-        environment = _environment() | {"ESR_LOG_LEVEL": "ERROR"}
+        environment = _environment() | {"ESR_LOG_LEVEL": "ERROR"} | self._settings
         self.process = psutil.Popen(command, env=environment, stdout=subprocess.DEVNULL)
         eventually(self._is_listening)
 

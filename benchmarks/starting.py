@@ -4,17 +4,11 @@ import os
 import statistics
 import time
 from collections.abc import Iterator
-from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.request import urlopen
 
-from app.models.evidence import Computation, ComputationState
-from app.models.proposals import Proposal, Purpose
-from app.services.database import db
-from app.workflow.evidence.artifacts import add_artifact
-from app.workflow.evidence.computations import Chosen, start_computation
-from app.workflow.proposals.uploads import upload_file
-from benchmarks.deconvolution import write_labels
+from app.models.evidence import ComputationState
+from benchmarks.loads import million_labels, state_of
 from benchmarks.measuring import Figure, command_cost, scaled
 from benchmarks.serving import Server, open_desk
 from benchmarks.visiting import Visitor
@@ -55,9 +49,9 @@ def _beside_a_job() -> Iterator[Figure]:
             for page in _PAGES:
                 officer.expect(200, page)
 
-        computation = _a_million_labels(desk.proposal_at("preparing"))
-        eventually(lambda: _state_of(computation) != ComputationState.QUEUED)
-        while _state_of(computation) == ComputationState.RUNNING:
+        computation = million_labels(desk.proposal_at("preparing"))()
+        eventually(lambda: state_of(computation) != ComputationState.QUEUED)
+        while state_of(computation) == ComputationState.RUNNING:
             visit()
         assert computation.state == ComputationState.SUCCEEDED, computation.message
         # The first visits compile the templates.
@@ -68,19 +62,3 @@ def _beside_a_job() -> Iterator[Figure]:
             idle = 1000 * average(officer.seconds)
             yield Figure(f"{name} page, with no job", idle, "ms")
             yield Figure("  beside a job on a million labels", 1000 * average(busy), "ms", 3 * idle)
-
-
-def _a_million_labels(proposal: Proposal) -> Computation:
-    pi, number = proposal.pi, proposal.id
-    with TemporaryDirectory() as folder:
-        path = Path(folder) / "labels.csv"
-        write_labels(path, items=100_000, labels_per_item=10, classes=2)
-        with path.open("rb") as labels:
-            table = upload_file(pi, number, Purpose.TABLE, path.name, labels)
-    artifact = add_artifact(pi, number, "metric_report")
-    return start_computation(pi, number, artifact.id, {"labels": Chosen(table.id)}, {})
-
-
-def _state_of(computation: Computation) -> ComputationState:
-    db.session.refresh(computation)
-    return computation.state

@@ -10,8 +10,11 @@ from http.cookies import SimpleCookie
 from itertools import cycle
 from urllib.parse import urlencode, urlsplit
 
+from werkzeug.datastructures import FileStorage
+from werkzeug.test import encode_multipart
+
 from app.demo.funder import A_RISK
-from tests.support.client import hidden_fields, row_keys
+from tests.support.client import agreement_to, hidden_fields, row_keys
 
 _PATIENCE_SECONDS = 120
 
@@ -24,15 +27,19 @@ class Reply:
 
 
 class Visitor:
-    """A signed-in person, whose requests go to each of the servers in turn."""
+    """A person whose requests go to each of the servers in turn. With no email, a stranger."""
 
-    def __init__(self, addresses: list[str], email: str, password: str) -> None:
+    def __init__(self, addresses: list[str], email: str = "", password: str = "") -> None:
         self._servers = cycle([urlsplit(each).netloc for each in addresses])
         self._cookies = SimpleCookie()
         self.seconds: list[float] = []
+        # When each post began, and how long it took.
+        self.posts: list[tuple[float, float]] = []
         self.cut_off = 0
-        self.expect(302, "/login", self.form_at("/login") | {"email": email, "password": password})
-        self.seconds.clear()
+        if email:
+            typed = {"email": email, "password": password}
+            self.expect(302, "/login", self.form_at("/login") | typed)
+            self.seconds, self.posts = [], []
 
     def send(self, path: str, form: dict | None = None, **headers: str) -> Reply:
         """Whoever gets no answer sends the same again, as a person does."""
@@ -47,6 +54,8 @@ class Visitor:
                 time.sleep(0.3)
             else:
                 self.seconds.append(time.perf_counter() - started)
+                if form:
+                    self.posts.append((started, self.seconds[-1]))
                 return reply
 
     def expect(self, status: int, path: str, form: dict | None = None, **headers: str) -> Reply:
@@ -57,17 +66,27 @@ class Visitor:
     def form_at(self, path: str) -> dict:
         return hidden_fields(self.expect(200, path).text)
 
+    def confirm(self, path: str, form: dict) -> None:
+        """Post, and say yes if that asks first."""
+        if (reply := self.send(path, form)).status != 303:
+            assert (yes := agreement_to(reply.text)), f"{path} answered {reply.status}."
+            self.expect(303, path, form | yes)
+
     def _request(self, path: str, form: dict | None, headers: dict[str, str]) -> Reply:
         server = next(self._servers)
+        kind, body = "application/x-www-form-urlencoded", form and urlencode(form, doseq=True)
+        if form and any(isinstance(each, FileStorage) for each in form.values()):
+            boundary, body = encode_multipart(form)
+            kind = f"multipart/form-data; boundary={boundary}"
         headers = headers | {
             "Cookie": "; ".join(f"{key}={each.value}" for key, each in self._cookies.items()),
-            "Content-Type": "application/x-www-form-urlencoded",
+            "Content-Type": kind,
             "Origin": f"http://{server}",
         }
         with closing(http.client.HTTPConnection(server, timeout=_PATIENCE_SECONDS)) as connection:
-            connection.request("POST" if form else "GET", path, form and urlencode(form), headers)
+            connection.request("POST" if form else "GET", path, body, headers)
             response = connection.getresponse()
-            text = response.read().decode()
+            text = response.read().decode(errors="replace")
         # A server that dies within its headers leaves what looks like a whole, empty answer.
         if response.headers["Content-Length"] is None and not response.chunked:
             raise http.client.IncompleteRead(b"")
