@@ -69,8 +69,8 @@ class Visitor:
     def confirm(self, path: str, form: dict) -> None:
         """Post, and say yes if that asks first."""
         if (reply := self.send(path, form)).status != 303:
-            assert (yes := agreement_to(reply.text)), f"{path} answered {reply.status}."
-            self.expect(303, path, form | yes)
+            assert reply.status == 200, f"{path} answered {reply.status}."
+            self.expect(303, path, form | agreement_to(reply.text))
 
     def _request(self, path: str, form: dict | None, headers: dict[str, str]) -> Reply:
         server = next(self._servers)
