@@ -91,12 +91,15 @@ def run() -> Iterator[Figure]:
 
 def _keep_killing(server: Server, crowd: Crowd) -> None:
     chance, known = random.Random(0), set()
-    for _ in range(KILLS):
+    for kill in range(KILLS):
         newcomers = sa.select(Worker.id).where(Worker.id.not_in(known))
-        known |= set(eventually(lambda: db.session.scalars(newcomers).all()))  # noqa: B023
+        known.add(newest := eventually(partial(db.session.scalar, newcomers)))
         crowd.at_work.set()
         crowd.may_decide.release(DECISIONS_PER_KILL)
-        time.sleep(chance.uniform(0, LONGEST_LIFE_SECONDS))
+        # Every other kill is aimed at a job that is under way.
+        end = time.monotonic() + chance.uniform(0, LONGEST_LIFE_SECONDS)
+        while time.monotonic() < end and not (kill % 2 and count(Job, Job.worker_id == newest)):
+            time.sleep(0.01)
         # The server with its worker, as in a power cut. Or one of them alone.
         web, (worker,) = server.process, server.process.children()
         victims = chance.choice([[web, worker], [web, worker], [web], [worker]])
@@ -112,7 +115,7 @@ def _figures(crowd: Crowd, receipts: list[Receipt], decided: list[int]) -> Itera
     cut_off = sum(person.cut_off for person in (*crowd.pis, crowd.officer))
     yield Figure("Kills", KILLS, "")
     yield Figure("Requests cut off", cut_off, "")
-    yield Figure("Jobs cut off", count(Job, Job.crashes > 0), "")
+    yield Figure("Jobs cut off", count(Job, Job.crashes > 0), "", 1, at_least=True)
     yield Figure("Submissions", len(receipts), "")
     yield Figure("Submissions lost or changed", lost(receipts), "", 0)
     yield Figure("Stray proposals", count(Proposal) - len(receipts) - len(decided), "", 0)
