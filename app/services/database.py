@@ -81,7 +81,7 @@ def init_app(app: Flask, address: str) -> None:
         url, pool_size=10, pool_use_lifo=True, hide_parameters=True, **options
     )
     if on_sqlite:
-        sa.event.listen(engine, "connect", sqlite.prepare)
+        sqlite.listen()
     app.extensions.update(engine=engine, writers=_Writers())
     app.teardown_appcontext(_close_session)
 
@@ -119,7 +119,7 @@ def take_write_lock(
     connection: sa.Connection, lock: Lock = locks.EVERYTHING, seconds: int | None = None
 ) -> None:
     if is_sqlite():
-        connection.exec_driver_sql("BEGIN IMMEDIATE")
+        sqlite.take_write_lock(connection)
     else:
         lock.take(connection, seconds or locks.WAIT_SECONDS)
 
