@@ -13,7 +13,8 @@ from app.models.evidence import Computation
 from app.models.proposals import Proposal, ProposalState, Purpose, Upload
 from app.services import files
 from app.services.application import current_settings
-from app.services.database import db, is_sqlite, operation
+from app.services.database import db, is_sqlite, locking, operation, transaction
+from app.services.locks import on_proposal
 from app.services.schema import sqlite_file
 from app.workflow.admin.stored_files import remove_unless_needed
 from app.workflow.awards.later_cycles import appeal_deadline
@@ -38,7 +39,8 @@ def purge_tables() -> None:
     may_have_ended = Proposal.state.in_(_ENDED) | Proposal.submitted_at.is_(None)
     numbers = sa.select(Proposal.id).where(Proposal.id.in_(with_tables), may_have_ended)
     for number in db.session.scalars(numbers).all():
-        _purge_if_due(number, cutoff)
+        with locking(on_proposal(number)):
+            _purge_if_due(number, cutoff)
     _purge_texts()
     # All that were ever purged, in case an earlier run was cut off or found the files in use.
     purges = db.session.scalars(sa.select(Event.facts).filter_by(tag=_TAG))
@@ -50,15 +52,18 @@ def purge_tables() -> None:
     _remove_database_copies(made_before=max(cutoff, last_purge or cutoff))
 
 
-@operation
 def _purge_texts() -> None:
     """Take the items' texts out of every purged result, also of those that 0.1.0 purged."""
     quoting = [key for key, kind in KINDS.items() if kind.hide_texts]
     purged = sa.select(Computation).where(
         Computation.kind.in_(quoting), Computation.purged_at.is_not(None)
     )
-    for computation in db.session.scalars(purged.options(undefer(Computation.result))):
-        computation.result = KINDS[computation.kind].without_texts(computation.result)
+    for computation in db.session.scalars(purged.options(undefer(Computation.result))).all():
+        kind = KINDS[computation.kind]
+        # This runs each hour, so only a result that needs it takes the write lock.
+        if kind.without_texts(computation.result) != computation.result:
+            with transaction():
+                computation.result = kind.without_texts(computation.result)
 
 
 def _remove_database_copies(made_before: datetime) -> None:

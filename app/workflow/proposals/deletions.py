@@ -9,7 +9,8 @@ from app.models.core import Job, JobState
 from app.models.evidence import Computation
 from app.models.proposals import Proposal, Upload
 from app.models.search import SEARCH_TEXTS
-from app.services.database import db, operation
+from app.services.database import db, is_sqlite, operation
+from app.services.queue import enqueue_periodic
 from app.workflow.core.access import Access, Right, authorize
 
 
@@ -39,6 +40,8 @@ def delete_draft(actor: User, number: int) -> set[str]:
     db.session.execute(sa.delete(SEARCH_TEXTS).where(SEARCH_TEXTS.c.rowid == number))
     proposals = Base.metadata.tables[Proposal.__tablename__]
     _delete_with_dependents(proposals, proposals.c.id == number)
+    if is_sqlite():
+        enqueue_periodic("periodic.erasing")
     return digests
 
 
