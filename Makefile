@@ -69,5 +69,5 @@ lock: .venv/installed
 	$(INSTALL) --constraint requirements.txt --editable ".[models]"
 	@touch $@
 
-.venv-oidc/installed: .ci/oidc-provider | .venv/installed
+.venv-oidc/installed: .ci/oidc-provider
 	sh .ci/oidc-provider

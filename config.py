@@ -51,6 +51,12 @@ class Settings(BaseSettings):
     oidc_client_id: str | None = None
     oidc_client_secret: SecretStr | None = None
     oidc_name: str = "your institution"
+    # Unset, it follows the provider's discovery document.
+    oidc_auth_method: Literal["client_secret_basic", "client_secret_post"] | None = None
+    # The provider is believed about addresses here, though it sends no `email_verified`.
+    oidc_trusted_domains: Names = ()
+    # Of the many identity providers behind CILogon, those through which people may sign in.
+    oidc_trusted_idps: Names = ()
 
     # Counted from the end of a proposal.
     purge_tables_after_days: int = Field(default=365, ge=0)
@@ -59,13 +65,18 @@ class Settings(BaseSettings):
     signing_certificate: FilePath | None = None
     signing_passphrase: SecretStr | None = None
 
+    pdf_seconds: int = Field(default=900, gt=0)
+    pdf_megabytes: int = Field(default=2048, gt=0)
+
     computation_seconds: int = Field(default=1800, gt=0)
     computation_megabytes: int = Field(default=4096, gt=0)
     # The pretrained models that teams may choose from, and the encoder that juries use.
     models: Names = ()
     encoder: str | None = None
 
-    @field_validator("models", "allowed_domains", mode="before")
+    @field_validator(
+        "models", "allowed_domains", "oidc_trusted_domains", "oidc_trusted_idps", mode="before"
+    )
     @classmethod
     def _split_at_commas(cls, names: object) -> object:
         if isinstance(names, str):
@@ -95,6 +106,16 @@ class Settings(BaseSettings):
         for name, companion in _COMPANIONS:
             if getattr(self, name) and not getattr(self, companion):
                 raise ValueError(f"ESR_{name.upper()} needs ESR_{companion.upper()} too")
+        return self
+
+    @model_validator(mode="after")
+    def _require_idps_of_cilogon(self) -> Self:
+        is_cilogon = (urlsplit(self.oidc_issuer or "").hostname or "").endswith("cilogon.org")
+        if is_cilogon and self.oidc_trusted_domains and not self.oidc_trusted_idps:
+            raise ValueError(
+                "with CILogon, ESR_OIDC_TRUSTED_DOMAINS needs ESR_OIDC_TRUSTED_IDPS too, "
+                "or any institution in its federation could claim your addresses"
+            )
         return self
 
     @property

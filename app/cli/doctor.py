@@ -18,7 +18,7 @@ _COLOURS = {Grade.OK: "green", Grade.WARNING: "yellow", Grade.FAULT: "red"}
 @click.command()
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def doctor(as_json: bool) -> None:
-    """Check settings, disk, mail, fonts, certificate, database, keys, workers and jobs.
+    """Check settings, disk, mail, provider, fonts, certificate, database, keys, workers, jobs.
 
     Exits 1 on a fault. A warning is no fault.
     """

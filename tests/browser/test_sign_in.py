@@ -1,9 +1,12 @@
 import pytest
+from pydantic import SecretStr
 
+from app.services.openid import ProviderError, check_provider
+from app.workflow.accounts.people import find_user
 from tests.support.accounts import Phone
 from tests.support.browser import PHONE, accessibility_faults, follow, press
 from tests.support.desk import PASSWORD
-from tests.support.provider import running_provider
+from tests.support.provider import running_real_provider, settings_for
 
 pytestmark = pytest.mark.full
 
@@ -39,17 +42,23 @@ def test_an_admin_requires_authenticators_and_sets_up_their_own_on_a_phone(desk,
 
 
 def test_single_sign_on_leads_back_to_the_page_that_was_asked_for(app, desk, site, visitors):
-    with running_provider() as provider:
-        settings = app.config["SETTINGS"].model_copy(update={"base_url": site})
-        app.config["SETTINGS"] = provider.settings_for(settings)
-        provider.know("n1", "noor@example.org")
+    with running_real_provider(f"{site}/login/oidc/callback") as issuer:
+        settings = settings_for(issuer, app.config["SETTINGS"], base_url=site)
+        app.config["SETTINGS"] = settings
+        assert check_provider(settings) == "client_secret_post"
+        with pytest.raises(ProviderError, match="refuses the client's id and secret"):
+            check_provider(settings.model_copy(update={"oidc_client_secret": SecretStr("wrong")}))
+
         page = visitors(site)
         # The provider's own page names a stylesheet on the internet.
         page.route(lambda url: not url.startswith("http://127.0.0.1:"), lambda route: route.abort())
         page.goto("/account")
         assert accessibility_faults(page) == []
         follow(page, "Sign in through Example University")
-        page.locator("input[name=sub]").fill("n1")
-        press(page, "Authorize")
+        page.locator("input[name=login]").fill("noor")
+        page.locator("input[name=password]").fill("any")
+        press(page, "Sign-in")
+        press(page, "Continue")
         assert page.url == f"{site}/account"
         assert "You sign in as noor@example.org" in page.inner_text("main")
+        assert find_user("noor@example.org").name == "Noor Rahman"

@@ -6,25 +6,16 @@ from sqlalchemy import select
 
 from app.errors import Forbidden, Refusal
 from app.models.accounts import NO_PASSWORD, User
+from app.services import locks
 from app.services.application import current_settings
-from app.services.database import db, operation
+from app.services.database import db, operation, transaction
 from app.workflow.accounts.authenticators import forget_authenticator
+from app.workflow.accounts.claims import ASK_THE_OFFICE, Claims
 from app.workflow.accounts.domains import is_at_allowed_domain
-from app.workflow.accounts.people import can_anyone_sign_in, find_user, normal_email
+from app.workflow.accounts.people import can_anyone_sign_in, find_user
 from app.workflow.accounts.sessions import shut_out_everyone
 from app.workflow.core.history import record_event
 from app.workflow.core.tags import Tag
-
-_ASK = "Ask the office that runs the review."
-
-
-@dataclass(frozen=True)
-class Claims:
-    issuer: str
-    subject: str
-    email: str
-    is_verified: bool
-    name: str
 
 
 @dataclass(frozen=True)
@@ -33,15 +24,25 @@ class Admitted:
     lost_password: bool = False
 
 
-@operation
 def admit(claims: Claims) -> Admitted:
-    if not (claims.email and claims.is_verified):
-        raise Forbidden(f"Your institution did not confirm your email address. {_ASK}")
-    email = normal_email(claims.email)
-    known = select(User).filter_by(oidc_issuer=claims.issuer, oidc_subject=claims.subject)
-    user = db.session.scalar(known) or find_user(email) or _create(email)
+    """Most sign-ins change nothing, and wait for no lock."""
+    user = _linked_user(claims)
+    if user and user.active and user.email == claims.email:
+        return Admitted(user)
+    with transaction(locks.on_name("accounts")):
+        return _bring_up_to_date(claims)
+
+
+def _linked_user(claims: Claims) -> User | None:
+    linked = select(User).filter_by(oidc_issuer=claims.issuer, oidc_subject=claims.subject)
+    return db.session.scalar(linked)
+
+
+def _bring_up_to_date(claims: Claims) -> Admitted:
+    email = claims.email
+    user = _linked_user(claims) or find_user(email) or _create(email)
     if not user.active:
-        raise Forbidden(f"Your account here has been deactivated. {_ASK}")
+        raise Forbidden(f"Your account here has been deactivated. {ASK_THE_OFFICE}")
     if (user.oidc_issuer, user.oidc_subject) != (claims.issuer, claims.subject):
         return _link(user, claims)
     if user.email != email and find_user(email) is None:
@@ -65,10 +66,10 @@ def unlink(user_id: int) -> None:
 
 def _create(email: str) -> User:
     if not is_at_allowed_domain(email):
-        raise Forbidden(f"{email} has no account here, and needs an invitation. {_ASK}")
+        raise Forbidden(f"{email} has no account here, and needs an invitation. {ASK_THE_OFFICE}")
     if not can_anyone_sign_in():
         # An applicant's account would end the link that makes the first admin.
-        raise Forbidden(f"This site is not open yet. {_ASK}")
+        raise Forbidden(f"This site is not open yet. {ASK_THE_OFFICE}")
     user = User(email=email, name=email.partition("@")[0])
     db.session.add(user)
     db.session.flush()
@@ -78,7 +79,8 @@ def _create(email: str) -> User:
 def _link(user: User, claims: Claims) -> Admitted:
     """Anyone who saw an invitation may have used it, so every earlier way in is closed."""
     if user.oidc_issuer == claims.issuer:
-        raise Forbidden(f"The account of {user.email} belongs to an earlier holder of it. {_ASK}")
+        message = f"The account of {user.email} belongs to an earlier holder of it."
+        raise Forbidden(f"{message} {ASK_THE_OFFICE}")
     had_password = user.password not in (None, NO_PASSWORD)
     is_outsider = current_settings().allowed_domains and not is_at_allowed_domain(user.email)
     if had_password and is_outsider:

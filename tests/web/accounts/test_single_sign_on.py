@@ -1,7 +1,6 @@
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
-from authlib.oauth2.rfc7636 import create_s256_code_challenge
 from pydantic import SecretStr
 
 from app.errors import Refusal
@@ -16,7 +15,13 @@ from tests.support.accounts import (
     use_link,
 )
 from tests.support.client import text_of
-from tests.support.provider import running_provider
+from tests.support.provider import (
+    arrive_from,
+    come_back,
+    refusal_of,
+    running_provider,
+    settings_for,
+)
 
 pytestmark = pytest.mark.full
 
@@ -29,30 +34,13 @@ def provider():
 
 @pytest.fixture
 def settings(settings, provider):
-    return provider.settings_for(settings)
+    return settings_for(provider.issuer, settings)
 
 
 @pytest.fixture
 def arrive(desk, provider, client_of):
     """A browser that has been to the provider as someone, and is back."""
-
-    def go_and_return(subject, email, **claims):
-        provider.know(subject, email, **claims)
-        client = client_of(None)
-        come_back(client, provider.answer(client.get("/login/oidc").location, sub=subject))
-        return client
-
-    return go_and_return
-
-
-def come_back(client, url):
-    return client.get(urlsplit(url)._replace(scheme="", netloc="").geturl())
-
-
-def refusal_of(client):
-    page = client.get("/login")
-    assert page.status_code == 200, "They were let in."
-    return text_of(page)
+    return lambda *who, **claims: arrive_from(provider, client_of(None), *who, **claims)
 
 
 def change_settings(app, **changes):
@@ -60,48 +48,40 @@ def change_settings(app, **changes):
 
 
 def test_a_first_sign_in_makes_an_account_and_returns_to_the_page(provider, desk, client_of):
-    provider.know("n1", "Noor@EXAMPLE.org")
     for wanted, reached in (("/proposals", "/proposals"), ("//elsewhere.example", "/")):
         client = client_of(None)
         url = client.get(f"/login/oidc?next={wanted}").location
-        assert come_back(client, provider.answer(url, sub="n1")).location == reached
+        assert come_back(client, provider.answer(url, "n1", "Noor@EXAMPLE.org")).location == reached
         assert landing_of(client) == "/"
     noor = people.find_user("noor@example.org")
     assert (noor.name, noor.offices) == ("Noor Rahman", set())
     assert (noor.oidc_issuer, noor.oidc_subject) == (provider.issuer, "n1")
 
 
-def test_the_request_has_pkce_and_the_configured_return_address(settings, client_of):
-    client = client_of(None)
+def test_the_request_has_the_configured_return_address(settings, client_of):
     forged = client_of(None).get("/login/oidc", headers={"Host": "forged.example"}).location
     assert parse_qs(urlsplit(forged).query)["redirect_uri"] == [
         settings.link("/login/oidc/callback")
     ]
 
-    asked = parse_qs(urlsplit(client.get("/login/oidc").location).query)
-    with client.session_transaction() as session:
-        verifier = session[f"_state_oidc_{asked['state'][0]}"]["data"]["code_verifier"]
-    assert asked["code_challenge_method"] == ["S256"]
-    assert asked["code_challenge"] == [create_s256_code_challenge(verifier)]
-
 
 def test_nobody_gets_an_account_before_the_first_admin(provider, client_of):
     link, client = invitations.first_account_link(), client_of(None)
-    provider.know("n1", "noor@example.org")
-    come_back(client, provider.answer(client.get("/login/oidc").location, sub="n1"))
+    come_back(client, provider.answer(client.get("/login/oidc").location, "n1", "noor@example.org"))
     assert "not open yet" in refusal_of(client)
     assert client.get(link).status_code == 200
 
 
 def test_an_answer_counts_only_in_the_browser_and_with_the_nonce_that_asked(provider, client_of):
-    provider.know("n1", "noor@example.org")
-    asker, other, altered, denied = (client_of(None) for _ in range(4))
+    asker, other, altered, unproven, denied = (client_of(None) for _ in range(5))
     other.get("/login/oidc")
-    come_back(other, provider.answer(asker.get("/login/oidc").location, sub="n1"))
+    come_back(other, provider.answer(asker.get("/login/oidc").location, "n1", "noor@example.org"))
     url = altered.get("/login/oidc").location.replace("nonce=", "nonce=x")
-    come_back(altered, provider.answer(url, sub="n1"))
-    come_back(denied, provider.answer(denied.get("/login/oidc").location, action="deny"))
-    for client in (other, altered, denied):
+    come_back(altered, provider.answer(url, "n1", "noor@example.org"))
+    url = unproven.get("/login/oidc").location.replace("code_challenge=", "code_challenge=x")
+    come_back(unproven, provider.answer(url, "n1", "noor@example.org"))
+    denied.get("/login/oidc/callback?error=access_denied")
+    for client in (other, altered, unproven, denied):
         assert "was not completed" in refusal_of(client)
     assert people.find_user("noor@example.org") is None
 

@@ -14,6 +14,7 @@ from app.services.signing import UnusableSigningCertificate, load_signer
 from app.services.templating import day
 from app.workflow.admin.health.findings import Finding, fault, ok, warning
 from config import Settings
+lazy from app.services import openid
 
 _FULL_BELOW, _LOW_BELOW = 10**6, 10**9
 _TIME_TO_RENEW = timedelta(days=30)
@@ -58,6 +59,18 @@ def check_mail(settings: Settings) -> Finding:
     except smtp.MailError as error:
         return fault(str(error))
     return ok(f"{settings.smtp_host} accepts our connection.")
+
+
+def check_provider(settings: Settings) -> Finding:
+    if not settings.oidc_issuer:
+        return ok("Single sign-on is off, so people sign in with passwords.")
+    try:
+        method = openid.check_provider(settings)
+    except openid.ProviderError as error:
+        return fault(str(error))
+    if urlsplit(settings.oidc_issuer).scheme != "https":
+        return warning("ESR_OIDC_ISSUER is not https, so the client's secret travels unencrypted.")
+    return ok(f"{settings.oidc_issuer} answers, and does not refuse our secret, sent by {method}.")
 
 
 def check_fonts(_settings: Settings) -> Finding:

@@ -16,6 +16,7 @@ _HOST: Checks = {"settings": host.check_settings, "disk": host.check_disk}
 # These take seconds, or load what the web process does without.
 _SLOW: Checks = {
     "mail": host.check_mail,
+    "provider": host.check_provider,
     "fonts": host.check_fonts,
     "certificate": host.check_certificate,
 }
