@@ -1,6 +1,6 @@
 """A proposal's evidence: the list, one piece of it, and the request for exceptions."""
 
-from io import BytesIO
+from functools import partial
 from typing import Any
 
 from flask import Blueprint, request, url_for
@@ -11,12 +11,13 @@ from wtforms.validators import Optional
 
 from app.evidence.registry import KINDS
 from app.models.content import EvidenceStatus, ExceptionRequest, Screening
-from app.services.pdf import render_pdf
+from app.services.pdf import Document, render_html
 from app.web.core.arguments import revision_asked
 from app.web.core.facts import artifact_facts
 from app.web.core.fields import DayField, LineField, TextField, needed
 from app.web.core.forms import BOTH, EditForm, PageForm, act, ask, submit, with_fields
 from app.web.core.guard import actor
+from app.web.core.pdfs import answer_with_pdf
 from app.web.core.rendering import render_proposal, send_pdf
 from app.workflow.core.access import Right, authorize
 from app.workflow.evidence import artifacts, computations, going_back, texts
@@ -115,12 +116,21 @@ def show(number: int, artifact_id: int) -> str:
 
 @blueprint.get("/<int:artifact_id>.pdf")
 def pdf(number: int, artifact_id: int) -> ResponseReturnValue:
-    access = authorize(actor(), number, Right.READ)
-    shown = artifacts.show_evidence(access, artifact_id, revision_asked())
+    access, asked = authorize(actor(), number, Right.READ), revision_asked()
     reference = access.proposal.reference
-    caption = f"{reference}, {f'revision {shown.revision.number}' if shown.revision else 'draft'}"
-    rendered = render_pdf("evidence/paper.html", evidence=shown.evidence, caption=caption)
-    return send_pdf(BytesIO(rendered), f"{reference} {shown.kind.title}.pdf")
+    name = f"{reference} {artifacts.show_evidence(access, artifact_id, asked).kind.title}.pdf"
+
+    def compose() -> Document:
+        shown = artifacts.show_evidence(authorize(actor(), number, Right.READ), artifact_id, asked)
+        part = f"revision {shown.revision.number}" if shown.revision else "draft"
+        caption = f"{reference}, {part}"
+        return Document(
+            render_html("evidence/paper.html", evidence=shown.evidence, caption=caption)
+        )
+
+    page = url_for(".show", number=number, artifact_id=artifact_id, revision=asked)
+    send, instead = partial(send_pdf, name=name), ("Read it as a page", page)
+    return answer_with_pdf(access, compose, send, back=page, instead=instead, revision=asked)
 
 
 @blueprint.post("/<int:artifact_id>/cancel")

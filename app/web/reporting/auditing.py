@@ -1,9 +1,13 @@
 """The auditor's pages: the lists, and each proposal's record and dossier."""
 
-from io import BytesIO
-from tempfile import TemporaryFile
+from collections.abc import Callable
+from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import IO
 
-from flask import Blueprint, render_template, request, url_for
+from flask import Blueprint, Response, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from app.errors import NotFound
@@ -11,13 +15,15 @@ from app.web.core.arguments import number_asked
 from app.web.core.downloads import send_table
 from app.web.core.forms import act
 from app.web.core.guard import actor
+from app.web.core.pdfs import answer_with_pdf
 from app.web.core.rendering import render_proposal, send_download, send_pdf
-from app.workflow.core.access import Right, authorize
+from app.web.reporting.dossiers import gather
+from app.workflow.core.access import Access, Right, authorize
 from app.workflow.core.history.chain import latest_link
 from app.workflow.proposals.revisions import revisions_of
 from app.workflow.reporting.auditing import exceptions, recomputing
 from app.workflow.reporting.auditing.archive import write_archive
-from app.workflow.reporting.auditing.dossier import dossier_pdf
+from app.workflow.reporting.auditing.dossier import dossier_of
 from app.workflow.reporting.auditing.judged import judged_revision, name_of
 from app.workflow.reporting.exports import write_out
 from app.workflow.reporting.verification import proposal_faults
@@ -90,13 +96,35 @@ def recompute(number: int) -> ResponseReturnValue:
 @blueprint.get(f"{RECORD}/dossier.pdf")
 def pdf(number: int) -> ResponseReturnValue:
     access = authorize(actor(), number, Right.AUDIT)
-    return send_pdf(BytesIO(dossier_pdf(access)), f"{access.proposal.reference} dossier.pdf")
+    send = partial(send_pdf, name=f"{access.proposal.reference} dossier.pdf")
+    return _once_made(access, send, with_enclosures=True)
 
 
 @blueprint.get(f"{RECORD}/dossier.zip")
 def archive(number: int) -> ResponseReturnValue:
     access = authorize(actor(), number, Right.AUDIT)
-    written = TemporaryFile()  # noqa: SIM115 (the response closes it once it is sent)
-    write_archive(access, written)
-    written.seek(0)
-    return send_download(written, f"{access.proposal.reference} dossier.zip", "application/zip")
+    if request.args.get("pdf") == "no":
+        return _send_archive(access, None)
+    return _once_made(access, partial(_send_archive, access), with_enclosures=False)
+
+
+def _once_made(
+    access: Access, send: Callable[[IO[bytes]], Response], with_enclosures: bool
+) -> ResponseReturnValue:
+    number = access.proposal.id
+    return answer_with_pdf(
+        access,
+        lambda: gather(dossier_of, access, with_enclosures),
+        send,
+        back=url_for(".record", number=number),
+        instead=("Download the ZIP without the PDF", url_for(".archive", number=number, pdf="no")),
+    )
+
+
+def _send_archive(access: Access, dossier: IO[bytes] | None) -> Response:
+    with dossier or nullcontext():
+        content = dossier.read() if dossier else None
+    with NamedTemporaryFile() as written:
+        gather(write_archive, access, Path(written.name), content)
+        name = f"{access.proposal.reference} dossier.zip"
+        return send_download(Path(written.name), name, "application/zip")

@@ -11,6 +11,7 @@ from app.models.base import now
 from app.models.evidence import Computation, ComputationState
 from app.models.proposals import Proposal, Upload
 from app.services.database import db
+from app.services.printing.cache import discard_pdfs
 from app.services.templating import day
 
 
@@ -19,6 +20,7 @@ def purge(tables: Collection[Upload], computations: Iterable[Computation]) -> se
     digests = {table.digest for table in tables}
     for table in tables:
         table.purged_at = now()
+        discard_pdfs(table.proposal_id)
     for computation in computations:
         if reads_any(computation, digests):
             computation.purged_at, computation.team_result = now(), None

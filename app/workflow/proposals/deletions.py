@@ -11,6 +11,7 @@ from app.models.proposals import Proposal, Upload
 from app.models.search import SEARCH_TEXTS
 from app.services.database import db, is_sqlite, operation
 from app.services.queue import enqueue_periodic
+from app.services.printing.cache import discard_pdfs
 from app.workflow.core.access import Access, Right, authorize
 
 
@@ -42,6 +43,7 @@ def delete_draft(actor: User, number: int) -> set[str]:
     _delete_with_dependents(proposals, proposals.c.id == number)
     if is_sqlite():
         enqueue_periodic("periodic.erasing")
+    discard_pdfs(number)
     return digests
 
 

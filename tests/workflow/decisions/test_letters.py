@@ -15,6 +15,7 @@ from app.models.review.panel import Outcome, Terms
 from app.models.rounds import Seat
 from app.models.staffing import Duty
 from app.services.database import db, transaction
+from app.services.pdf import typeset
 from app.services.signing import load_signer
 from app.services.templating import day
 from app.workflow.awards import later_cycles
@@ -22,7 +23,7 @@ from app.workflow.awards.letter_checks import letter_with_code
 from app.workflow.decisions import deciding, letters
 from app.workflow.decisions.letters.codes import new_code, tidy_code
 from app.workflow.decisions.letters.reading import letters_for
-from app.workflow.reporting.auditing.dossier import dossier_pdf
+from app.workflow.reporting.auditing.dossier import dossier_of
 from app.workflow.review import withdrawals
 from app.workflow.staffing.stand_ins import name_stand_in
 from tests.support.letters import (
@@ -242,7 +243,7 @@ def test_letters_and_dossiers_are_pdf_ua(desk, tmp_path):
         "conditions": pdf_of(last_letter(proposal)),
         "no-go": pdf_of(last_letter(refuse(desk, desk.proposal_at("in_review")))),
         "lapsed": pdf_of(last_letter(let_lapse(desk, desk.proposal_at("preparing")))),
-        "dossier": dossier_pdf(access_of(desk.auditor, proposal)),
+        "dossier": typeset(dossier_of(access_of(desk.auditor, proposal))),
     }
     assert pdf_ua_faults(tmp_path, pdfs) == {name: [] for name in pdfs}
 

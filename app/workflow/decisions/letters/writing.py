@@ -8,11 +8,13 @@ from typing import Any
 from app.errors import NotFound, Refusal
 from app.models.accounts import User
 from app.models.decisions import Decision, Letter, Supersession
-from app.services import files, queue
+from app.services import files, locks, queue
 from app.services.application import current_settings
 from app.services.database import db, operation, transaction
-from app.services.pdf import qr_code, render_pdf
-from app.services.signing import sign_pdf
+from app.services.pdf import Document, qr_code, render_html
+from app.services.printing.lanes import TYPESET, kept_child
+from app.services.processes import Limits
+from app.services.signing import load_signer
 from app.workflow.accounts.institution import get_institution, logo_url
 from app.workflow.core.access import Right, authorize
 from app.workflow.core.anonymity import require_no_reader_named
@@ -23,6 +25,9 @@ from app.workflow.core.validation import require_reason, today_in
 from app.workflow.decisions.letters import wording
 from app.workflow.decisions.letters.codes import new_code
 from app.workflow.decisions.letters.reading import awaits_letter, letter_failure, letter_for
+
+_SIGN = "app.services.signing:sign_pdf"
+_LIMITS = Limits(seconds=120, megabytes=1024, advice="Tell the admin if it happens again.")
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,7 @@ def write_letter(decision_id: int) -> None:
     while awaits_letter(decision):
         occasion = _Occasion.of(decision)
         letter = _stored_letter(decision, occasion.replaced)
-        with transaction():
+        with transaction(locks.on_proposal(decision.proposal_id)):
             if _Occasion.of(decision) == occasion:
                 decision.letters.append(letter)
                 _record_letter(decision, letter, occasion.replaced)
@@ -54,11 +59,13 @@ def _stored_letter(decision: Decision, replaced: Letter | None) -> Letter:
     settings, round_ = current_settings(), decision.proposal.round
     dated_on = today_in(round_) if replaced else decision.created_at.astimezone(round_.zone).date()
     code = new_code()
-    pdf = render_pdf(
-        "decisions/letters/letter.html", **letter_context(decision, code, dated_on, replaced)
-    )
-    if settings.signing_certificate:
-        pdf = sign_pdf(pdf, settings.signing_certificate, settings.signing_passphrase)
+    context = letter_context(decision, code, dated_on, replaced)
+    document = Document(render_html("decisions/letters/letter.html", **context))
+    pdf = kept_child.run(TYPESET, document, limits=_LIMITS)
+    if certificate := settings.signing_certificate:
+        # Tried here first, since a child cannot tell why a certificate is of no use.
+        load_signer(certificate, settings.signing_passphrase)
+        pdf = kept_child.run(_SIGN, pdf, certificate, settings.signing_passphrase, limits=_LIMITS)
     return Letter(
         digest=files.store(BytesIO(pdf)).digest,
         code=code,

@@ -4,7 +4,8 @@ import hashlib
 import json
 from collections.abc import Iterator
 from itertools import chain
-from typing import IO, Any
+from pathlib import Path
+from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import sqlalchemy as sa
@@ -25,20 +26,21 @@ from app.workflow.core.history.records import (
     Stored,
 )
 from app.workflow.proposals.revisions import evidence_of, frozen_evidence
-from app.workflow.reporting.auditing.dossier import enclosures_of, render_dossier
+from app.workflow.reporting.auditing.dossier import enclosures_of
 from app.workflow.reporting.auditing.submitted import submitted_documents, submitted_evidence
 from app.workflow.reporting.verification import proposal_faults
 
 Member = tuple[str, bytes]
 
 
-def write_archive(access: Access, target: IO[bytes]) -> None:
+def write_archive(access: Access, target: Path, pdf: bytes | None) -> None:
+    """`pdf` is the dossier without its enclosures, or None if the auditor asked to leave it out."""
     access.require(Right.AUDIT)
     faults = proposal_faults(access.proposal.id, with_files=True)
-    pdf = render_dossier(access, faults, attached={})
+    printed = [("dossier.pdf", pdf)] if pdf else []
     digests: dict[str, str] = {}
     with snapshot(), ZipFile(target, "w", ZIP_DEFLATED) as archive:
-        for name, content in chain([("dossier.pdf", pdf)], _files(access), _records(access)):
+        for name, content in chain(printed, _files(access), _records(access)):
             archive.writestr(name, content)
             digests[name] = hashlib.sha256(content).hexdigest()
         manifest = {

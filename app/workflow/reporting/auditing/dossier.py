@@ -6,7 +6,8 @@ from pathlib import Path
 from app.models.base import now
 from app.services import files
 from app.services.application import current_settings
-from app.services.pdf import render_pdf
+from app.services.pdf import Document, render_html
+from app.services.templating import moment
 from app.workflow.accounts.institution import get_institution
 from app.workflow.awards.record import award_of
 from app.workflow.awards.reports import reports_for
@@ -37,17 +38,13 @@ def enclosures_of(access: Access) -> dict[str, Path]:
     return {name: path for name, path in paths.items() if path.is_file()}
 
 
-def dossier_pdf(access: Access) -> bytes:
+def dossier_of(access: Access, with_enclosures: bool = True) -> Document:
     access.require(Right.AUDIT)
-    faults = proposal_faults(access.proposal.id, with_files=True)
-    return render_dossier(access, faults, enclosures_of(access))
-
-
-def render_dossier(access: Access, faults: list[str], attached: dict[str, Path]) -> bytes:
     proposal = access.proposal
-    return render_pdf(
+    faults = proposal_faults(proposal.id, with_files=True)
+    attached = enclosures_of(access) if with_enclosures else {}
+    html = render_html(
         "reporting/auditing/dossier.html",
-        attached=attached,
         access=access,
         proposal=proposal,
         faults=faults,
@@ -67,6 +64,6 @@ def render_dossier(access: Access, faults: list[str], attached: dict[str, Path])
         name_of=name_of,
         themes=THEMES,
         institution=get_institution(),
-        made_at=now(),
         is_demo=current_settings().is_demo,
     )
+    return Document(html, attached, made_at=moment(now(), proposal.round.zone))

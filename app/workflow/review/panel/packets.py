@@ -7,7 +7,7 @@ from app.models.base import now
 from app.models.review.cycles import Cycle
 from app.models.review.panel import Concern, Dissent, Review
 from app.services.application import current_settings
-from app.services.pdf import render_pdf
+from app.services.pdf import Document, render_html
 from app.workflow.core.access import Access, Right
 from app.workflow.evidence.overview import evidence_overview
 from app.workflow.gate.panel import counted_concerns, every_verdict, filed_reviews, open_concerns
@@ -66,14 +66,14 @@ def _items_sat_out(access: Access, cycle: Cycle) -> set[int]:
     return {item.id for item in items if access.actor.id in item.recused_ids}
 
 
-def render_packet(access: Access, *, with_evidence: bool = False) -> bytes:
+def packet_of(access: Access, *, with_evidence: bool = False) -> Document:
     """The evidence is given by its findings, and on request in full as an appendix."""
     cycle = access.proposal.cycle
     if cycle is None or (work := panel_work(access, cycle)) is None:
         raise NotFound
     items = (item for item in items_about(access) if item.cycle is cycle)
     threads = (thread for thread in threads_for(access) if thread.cycle_id == cycle.id)
-    return render_pdf(
+    html = render_html(
         "review/panel/packet.html",
         proposal=access.proposal,
         cycle=cycle,
@@ -87,3 +87,4 @@ def render_packet(access: Access, *, with_evidence: bool = False) -> bytes:
         printed_at=now(),
         is_demo=current_settings().is_demo,
     )
+    return Document(html)
