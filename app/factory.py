@@ -25,5 +25,6 @@ def create_core(settings: Settings) -> Flask:
 @cache
 def _listen() -> None:
     """SQLAlchemy's listeners belong to the process, however many apps it makes."""
-    for module in (warnings, search, chain, announcing):
+    # Sealing comes last, as it may lock the register until the commit.
+    for module in (warnings, search, announcing, chain):
         module.listen()

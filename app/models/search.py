@@ -3,6 +3,7 @@
 from typing import Any
 
 import sqlalchemy as sa
+from sqlalchemy.orm import Session
 
 from app.models.accounts import User
 from app.models.content import Details
@@ -30,17 +31,25 @@ _FORGET = sa.delete(SEARCH_TEXTS).where(SEARCH_TEXTS.c.rowid == sa.bindparam("nu
 _SET_SORT_KEYS = sa.update(Proposal).where(Proposal.id == sa.bindparam("number"))
 
 
+def search_entry(
+    pi_name: str, external_id: str | None, fields: object
+) -> tuple[dict[str, str], dict[str, str]]:
+    """A proposal's texts for the index, and its sort keys. `fields` has those of `Details`."""
+    texts, pi = {"heading": "", "abstract": ""}, folded(pi_name)
+    words = {name: folded(getattr(fields, name)) for name in _SEARCHED}
+    for name, column in _SEARCHED.items():
+        texts[column] += f" {words[name]}"
+    texts["heading"] += f" {pi} {folded(external_id or '')}"
+    return texts, {"title_key": words["title"][:_LONGEST_SORT_KEY], "pi_key": pi}
+
+
 def index_proposals(connection: sa.Connection, *which: sa.ColumnElement[bool]) -> None:
     """Only code that writes proposals without their model needs to call this."""
     texts, keys = [], []
     for row in connection.execute(_SOURCES.where(*which)):
-        text, pi = {"heading": "", "abstract": ""}, folded(row.name)
-        for name, column in _SEARCHED.items():
-            text[column] += f" {folded(getattr(row, name))}"
-        text["heading"] += f" {pi} {folded(row.external_id or '')}"
+        text, key = search_entry(row.name, row.external_id, row)
         texts.append({"rowid": row.id, **text})
-        title_key = folded(row.title)[:_LONGEST_SORT_KEY]
-        keys.append({"number": row.id, "title_key": title_key, "pi_key": pi})
+        keys.append({"number": row.id, **key})
     if texts:
         connection.execute(_FORGET, [{"number": each["number"]} for each in keys])
         connection.execute(sa.insert(SEARCH_TEXTS), texts)
@@ -52,22 +61,22 @@ def _has_changed(row: object, *names: str) -> bool:
     return any(attributes[name].history.has_changes() for name in names)
 
 
-def _follow_proposal(_mapper: Any, connection: sa.Connection, proposal: Proposal) -> None:
-    if _has_changed(proposal, *_SEARCHED, "pi_id"):
-        index_proposals(connection, Proposal.id == proposal.id)
+def _follow_changes(session: Session, _context: object) -> None:
+    numbers, user_ids = [], []
+    for row in (*session.new, *session.dirty):
+        if isinstance(row, Proposal) and _has_changed(row, *_SEARCHED, "pi_id"):
+            numbers.append(row.id)
+        elif isinstance(row, User) and _has_changed(row, "name"):
+            user_ids.append(row.id)
+    for column, ids in ((Proposal.id, numbers), (Proposal.pi_id, user_ids)):
+        if ids:
+            index_proposals(session.connection(), column.in_(ids))
 
 
 def _forget_proposal(_mapper: Any, connection: sa.Connection, proposal: Proposal) -> None:
     connection.execute(_FORGET, {"number": proposal.id})
 
 
-def _follow_name(_mapper: Any, connection: sa.Connection, user: User) -> None:
-    if _has_changed(user, "name"):
-        index_proposals(connection, Proposal.pi_id == user.id)
-
-
 def listen() -> None:
-    sa.event.listen(Proposal, "after_insert", _follow_proposal)
-    sa.event.listen(Proposal, "after_update", _follow_proposal)
+    sa.event.listen(Session, "after_flush", _follow_changes)
     sa.event.listen(Proposal, "after_delete", _forget_proposal)
-    sa.event.listen(User, "after_update", _follow_name)

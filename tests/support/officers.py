@@ -67,8 +67,9 @@ def preview(desk, subject, table):
 
 
 def import_table(desk, subject, table):
-    rows = read_for_import(desk, subject, table)
-    return imports.run_import(desk.officer, desk.round.id, subject, rows)
+    plan = preview(desk, subject, table)
+    imports.run_import(desk.officer, plan, imports.prepare_import(plan))
+    return plan
 
 
 @contextmanager

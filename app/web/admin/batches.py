@@ -1,5 +1,6 @@
 """Acting on many proposals: choosing them, seeing what would happen, and confirming."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from urllib.parse import parse_qsl
@@ -9,6 +10,9 @@ from flask.typing import ResponseReturnValue
 from wtforms.validators import Optional
 
 from app.errors import InputError, NotFound
+from app.models.proposals import Proposal
+from app.services import locks
+from app.services.database import is_writing, locking
 from app.services.templating import counted, moment, money, words
 from app.web.core.arguments import numbers_posted
 from app.web.core.bulk import bulk
@@ -18,6 +22,7 @@ from app.web.core.guard import actor
 from app.web.core.times import LocalTimeField
 from app.web.reporting.filters import filters_in
 from app.workflow.admin import batches
+from app.workflow.core.access import Access
 from app.workflow.decisions.budget import budget_of
 from app.workflow.decisions.lapses import USUAL_NOTICE_DAYS
 from app.workflow.reporting.listing import numbers_matching
@@ -105,7 +110,8 @@ def choose() -> ResponseReturnValue:
         filters = filters_in(dict(parse_qsl(request.form["matching"])))
         numbers = numbers_matching(actor(), filters)
     candidates = _candidates(step, numbers)
-    return _preview(step, candidates, BatchForm(formdata=None, shown=_facts_of(candidates)))
+    shown = _facts_of(each.proposal for each in candidates)
+    return _preview(step, candidates, BatchForm(formdata=None, shown=shown))
 
 
 @blueprint.post("/<step>")
@@ -115,27 +121,32 @@ def confirm(step: str) -> ResponseReturnValue:
         raise NotFound
     form, numbers, wording = BatchForm(), numbers_posted("number"), STEP_WORDS[step]
     offered = [*numbers, *numbers_posted("offered")]
-    candidates = _candidates(step, offered)
-    round_ = candidates[0].proposal.round
+    round_ = _candidates(step, offered)[0].proposal.round
+    loaded: list[Access] = []
+
+    def shown() -> Facts:
+        if not is_writing():
+            return _facts_of(each.proposal for each in _candidates(step, offered))
+        loaded.extend(batches.load_batch(actor(), step, numbers))
+        return _facts_of(access.proposal for access in loaded)
 
     def action() -> str:
         until = form.until.instant(round_.zone) if form.until.data else None
-        batches.take_on_all(actor(), step, numbers, batches.Instruction(form.text.data, until))
+        given = batches.Instruction(form.text.data, until)
+        batches.take_on_all(actor(), step, numbers, given, loaded)
         if wording.needs_release and actor().is_officer:
             return url_for("rounds.release", round_id=round_.id)
         return url_for("listing.index", round=round_.id)
 
-    def shown() -> Facts:
-        return _facts_of(_candidates(step, offered))
-
     done = wording.done.format(counted(len(set(numbers)), "proposal"))
-    response = submit(form, action, shown=shown, done=done)
-    return response or _preview(step, candidates, form, set(numbers))
+    with locking(locks.BULK):
+        response = submit(form, action, shown=shown, done=done)
+    return response or _preview(step, _candidates(step, offered), form, set(numbers))
 
 
-def _facts_of(candidates: list[batches.Candidate]) -> Facts:
+def _facts_of(proposals: Iterable[Proposal]) -> Facts:
     facts = {}
-    for proposal in (each.proposal for each in candidates):
+    for proposal in proposals:
         amount, zone = money(proposal.amount, proposal.round.currency), proposal.round.zone
         text = f"{proposal.title}. Revision {proposal.revision_number}, for {amount}."
         if decision := proposal.pending_decision:

@@ -2,10 +2,12 @@
 
 from typing import IO
 
-from flask import flash, render_template, url_for
+from flask import flash, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from app.errors import InputError
+from app.services import locks
+from app.services.database import is_writing, locking
 from app.services.templating import counted, words
 from app.web.core.bulk import bulk
 from app.web.core.failures import is_autosave
@@ -54,24 +56,34 @@ def import_table(round_id: int, subject: str) -> ResponseReturnValue:
     round_, form = get_round(actor(), round_id, to_change=True), ImportForm()
     rows = form.read(subject) if form.is_submitted() and not is_autosave() else None
     plan: Plan | None = None
+    prepared: list[object] = []
 
-    def shown() -> Facts:
+    def make_plan() -> None:
         nonlocal plan
         plan = imports.plan_import(actor(), round_id, subject, rows) if rows else None
+
+    def shown() -> Facts:
+        # Under the lock, it is `run_import` that checks the plan against the database.
+        if not is_writing():
+            make_plan()
         return {
             f"Row {line.row}": f"{line.subject}: {words(line.effect)}. {line.detail}"
             for line in (plan.lines if plan else ())
         } | {"File": rows.file.digest[:12] if rows else ""}
 
     def action() -> str:
-        if rows is None:
+        if plan is None:
             raise InputError("Nothing was imported.")
-        changes = imports.run_import(actor(), round_id, subject, rows).changes
-        flash(f"Imported {counted(changes, 'row')}.")
+        imports.run_import(actor(), plan, prepared)
+        flash(f"Imported {counted(plan.changes, 'row')}.")
         return url_for(".invite", round_id=round_id)
 
-    if response := submit(form, action, shown=shown, binding="confirm"):
-        return response
+    if "confirm" in request.form:
+        make_plan()
+        prepared = imports.prepare_import(plan) if plan else []
+    with locking(locks.BULK):
+        if response := submit(form, action, shown=shown, binding="confirm"):
+            return response
     columns = imports.SUBJECTS[subject].columns
     page = render_template(
         "admin/import.html", round=round_, subject=subject, columns=columns, form=form, plan=plan

@@ -31,5 +31,6 @@ def changes_between(before: Facts | None, now: Facts, *, only_shared: bool = Fal
     return [
         Change(label, pieces)
         for label in labels
-        if (pieces := differ.compare(before.get(label, ""), now.get(label, "")))
+        if before.get(label) != now.get(label)
+        and (pieces := differ.compare(before.get(label, ""), now.get(label, "")))
     ]

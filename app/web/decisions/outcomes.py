@@ -3,8 +3,11 @@
 from flask import render_template, url_for
 from flask.typing import ResponseReturnValue
 
+from app.services import locks
+from app.services.database import locking
 from app.services.templating import counted
 from app.web.core.arguments import number_asked, numbers_posted
+from app.web.core.bulk import bulk
 from app.web.core.downloads import send_table
 from app.web.core.forms import BOTH, PageForm, submit
 from app.web.core.guard import actor
@@ -47,6 +50,7 @@ def export_ranking(round_id: int, file_format: str) -> ResponseReturnValue:
 
 
 @blueprint.route("/<int:round_id>/release", methods=BOTH)
+@bulk("POST")
 def release(round_id: int) -> ResponseReturnValue:
     round_ = get_round(actor(), round_id, to_change=True)
     form, chosen = PageForm(), set(numbers_posted("decision"))
@@ -57,7 +61,9 @@ def release(round_id: int) -> ResponseReturnValue:
         return url_for(".release", round_id=round_id)
 
     done = f"Released {counted(len(chosen), 'outcome')}."
-    return submit(form, action, done=done) or render_template(
+    with locking(locks.BULK):
+        response = submit(form, action, done=done)
+    return response or render_template(
         "decisions/release.html",
         round=round_,
         form=form,

@@ -5,6 +5,8 @@ from flask.typing import ResponseReturnValue
 from wtforms import BooleanField, RadioField
 from wtforms.fields import SelectChoice
 
+from app.services import locks
+from app.services.database import locking
 from app.services.templating import moment
 from app.web.core.fields import LineField, TextField, needed
 from app.web.core.forms import BOTH, Facts, PageForm, submit
@@ -55,9 +57,9 @@ def extend(round_id: int) -> ResponseReturnValue:
         named = deadlines.DEADLINES.items()
         return {label: moment(getattr(round_, name), round_.zone) for name, label in named}
 
-    return submit(form, action, shown=shown, done="The deadline is extended.") or render_template(
-        "rounds/extend.html", round=round_, form=form
-    )
+    with locking(locks.BULK):
+        response = submit(form, action, shown=shown, done="The deadline is extended.")
+    return response or render_template("rounds/extend.html", round=round_, form=form)
 
 
 @blueprint.route("/<int:round_id>/extend-a-draft", methods=BOTH)

@@ -4,6 +4,8 @@ from flask import render_template
 from flask.typing import ResponseReturnValue
 
 from app.models.accounts import Office
+from app.services import locks
+from app.services.database import locking
 from app.web.core.forms import BOTH, submit
 from app.web.core.guard import actor
 from app.web.rounds.forms import NEW_ROUND, CopyForm, RoundForm
@@ -55,6 +57,6 @@ def edit(round_id: int) -> ResponseReturnValue:
         editing.update_round(actor(), round_id, form.settings())
         return round_url(round_id)
 
-    return submit(form, action, done="The round is saved.") or render_template(
-        "rounds/edit.html", form=form, round=round_
-    )
+    with locking(locks.BULK):
+        response = submit(form, action, done="The round is saved.")
+    return response or render_template("rounds/edit.html", form=form, round=round_)

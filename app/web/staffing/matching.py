@@ -7,6 +7,8 @@ from flask.typing import ResponseReturnValue
 from wtforms import HiddenField
 
 from app.models.staffing import Duty
+from app.services import locks
+from app.services.database import locking
 from app.web.core.arguments import number_asked
 from app.web.core.bulk import bulk
 from app.web.core.forms import BOTH, PageForm, submit
@@ -41,8 +43,9 @@ def plan(round_id: int, duty: str) -> ResponseReturnValue:
         return url_for(".plan", round_id=round_id, duty=duty)
 
     done = "Their work is reassigned." if wishes.dropout_id else "The assignments are made."
-    if response := submit(form, action, done=done):
-        return response
+    with locking(locks.BULK):
+        if response := submit(form, action, done=done):
+            return response
     preview = plan_assignments(actor(), round_id, Duty(duty), wishes)
     form.carry(preview.pairs)
     return render_template(

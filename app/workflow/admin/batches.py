@@ -5,16 +5,21 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from sqlalchemy.orm import joinedload, selectinload
+from sqlalchemy.sql.base import ExecutableOption
 
-from app.errors import InputError
+from app.errors import InputError, NotFound, Refusal
 from app.models.accounts import User
+from app.models.decisions import Decision
 from app.models.proposals import Proposal, ProposalState
-from app.services.database import operation
-from app.workflow.core.access import Right, authorize, authorize_all
+from app.services import locks
+from app.services.database import lock_proposals, transaction
+from app.workflow.core.access import Access, Right, authorize_all
+from app.workflow.core.history import writing_together
 from app.workflow.core.validation import naming
 from app.workflow.decisions import deciding, lapses
 from app.workflow.decisions.budget import checking_budget_once
 from app.workflow.gate import merit_reviews
+from app.workflow.gate.loading import load_gates
 from app.workflow.review import submission
 from app.workflow.rounds import deadlines
 
@@ -43,7 +48,20 @@ Obstacles = Callable[[list[Proposal]], list[str | None]]
 @dataclass(frozen=True)
 class BatchStep:
     obstacles: Obstacles
-    take: Callable[[User, int, Instruction], object]
+    # Takes the step on a proposal with no obstacle, or returns the decision that does.
+    take: Callable[[Access, Instruction], Decision | None]
+    # What it reads of each proposal, besides its decisions.
+    load: tuple[ExecutableOption, ...] = ()
+    reads_gate: bool = False
+
+
+_REVISION = (joinedload(Proposal.revision),)
+# For keeping readers' names out of what is written to the team.
+_PEOPLE = (
+    joinedload(Proposal.pi),
+    selectinload(Proposal.collaborators),
+    selectinload(Proposal.assignments),
+)
 
 
 def _each(obstacle: Callable[[Proposal], str | None]) -> Obstacles:
@@ -68,9 +86,9 @@ def _nothing_pending(proposal: Proposal) -> str | None:
     return None if proposal.pending_decision else "It has no unreleased decision."
 
 
-def _take_back(actor: User, number: int, _: Instruction) -> None:
-    pending = authorize(actor, number, Right.DECIDE).proposal.pending_decision
-    deciding.take_back(actor, number, pending.id if pending else 0)
+def _take_back(access: Access, _: Instruction) -> None:
+    assert access.proposal.pending_decision is not None
+    deciding.take_back_decision(access, access.proposal.pending_decision)
 
 
 def _until(given: Instruction) -> datetime:
@@ -82,58 +100,85 @@ def _until(given: Instruction) -> datetime:
 STEPS = {
     "select": BatchStep(
         _merit_obstacles,
-        lambda actor, number, given: deciding.decide_on_merit(
-            actor, number, select_it=True, reasons=given.text
-        ),
+        lambda _, given: deciding.merit_decision(select_it=True, reasons=given.text),
+        _REVISION,
     ),
     "decline": BatchStep(
         _merit_obstacles,
-        lambda actor, number, given: deciding.decide_on_merit(
-            actor, number, select_it=False, reasons=given.text
-        ),
+        lambda _, given: deciding.merit_decision(select_it=False, reasons=given.text),
+        _REVISION,
     ),
     "take_back": BatchStep(_each(_nothing_pending), _take_back),
     "return": BatchStep(
         _each(_not_in_merit_review),
-        lambda actor, number, given: submission.return_to_draft(
-            actor, number, given.text, given.until
-        ),
+        lambda access, given: submission.return_to_team(access, given.text, given.until),
     ),
     "extend": BatchStep(
         _each(deadlines.extension_obstacle),
-        lambda actor, number, given: deadlines.extend_deadline(
-            actor, number, _until(given), given.text
+        lambda access, given: deadlines.extend_for(
+            access.actor, access.proposal, _until(given), given.text
         ),
+        _PEOPLE,
     ),
     "warn": BatchStep(
         _each(lapses.warning_obstacle),
-        lambda actor, number, given: lapses.warn(actor, number, _until(given), given.text),
+        lambda access, given: lapses.warn_team(access, _until(given), given.text),
+        _PEOPLE,
     ),
     "lapse": BatchStep(
         _each(lapses.lapse_obstacle),
-        lambda actor, number, given: lapses.lapse(actor, number, given.text),
+        lambda access, given: lapses.lapse_decision(access.proposal, given.text),
+        _PEOPLE + _REVISION,
+        reads_gate=True,
     ),
 }
 
 
 def preview_batch(actor: User, step: str, numbers: Collection[int]) -> list[Candidate]:
     """A number that names nothing, or nothing that the actor decides on, is passed over."""
-    _check_size(numbers)
-    load = (joinedload(Proposal.pi), selectinload(Proposal.decisions))
-    found = authorize_all(actor, Right.DECIDE, Proposal.id.in_(numbers), load=load)
-    chosen = [access.proposal for access in found]
+    chosen = [access.proposal for access in _load(actor, numbers, joinedload(Proposal.pi))]
     if len({proposal.round_id for proposal in chosen}) > 1:
         raise InputError("These are from several rounds. Choose proposals of one round at a time.")
     return list(map(Candidate, chosen, STEPS[step].obstacles(chosen), strict=True))
 
 
-@operation
-def take_on_all(actor: User, step: str, numbers: Collection[int], given: Instruction) -> None:
-    _check_size(numbers)
-    with checking_budget_once():
-        for number in sorted(set(numbers)):
+def load_batch(actor: User, step: str, numbers: Collection[int]) -> list[Access]:
+    """Lock the proposals, if in a transaction, and load all that the step reads of them."""
+    lock_proposals(numbers)
+    found = _load(actor, numbers, *STEPS[step].load)
+    if STEPS[step].reads_gate:
+        load_gates([access.proposal for access in found])
+    return found
+
+
+def take_on_all(
+    actor: User,
+    step: str,
+    numbers: Collection[int],
+    given: Instruction,
+    loaded: list[Access] | None = None,
+) -> None:
+    """`loaded` is what `load_batch` gave, if that was called in the same transaction."""
+    with transaction(locks.BULK), checking_budget_once(), writing_together():
+        found = loaded or load_batch(actor, step, numbers)
+        for number in sorted(set(numbers) - {access.proposal.id for access in found}):
             with naming(number):
-                STEPS[step].take(actor, number, given)
+                raise NotFound
+        obstacles = STEPS[step].obstacles([access.proposal for access in found])
+        decided = []
+        for access, obstacle in zip(found, obstacles, strict=True):
+            with naming(access.proposal.id):
+                if obstacle:
+                    raise Refusal(obstacle)
+                if decision := STEPS[step].take(access, given):
+                    decided.append((access, decision))
+        deciding.record_decisions(decided)
+
+
+def _load(actor: User, numbers: Collection[int], *load: ExecutableOption) -> list[Access]:
+    _check_size(numbers)
+    load = (selectinload(Proposal.decisions), *load)
+    return authorize_all(actor, Right.DECIDE, Proposal.id.in_(numbers), load=load)
 
 
 def _check_size(numbers: Collection[int]) -> None:

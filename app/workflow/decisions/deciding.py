@@ -8,7 +8,7 @@ from app.models.decisions import Condition, Decision, Disposition, Grounds
 from app.models.proposals import Proposal, ProposalState
 from app.models.review.cycles import CycleKind, CycleState
 from app.models.review.panel import Outcome, Terms
-from app.services import queue
+from app.services.backlog import enqueue_many
 from app.services.database import db, operation
 from app.services.templating import words
 from app.workflow.core import transitions
@@ -27,7 +27,7 @@ from app.workflow.gate.rules import check_gate
 from app.workflow.proposals.drafts import reset_draft
 from app.workflow.proposals.revisions import awarded_revision, restate_proposal
 from app.workflow.review import withdrawals
-from app.workflow.review.cycles import open_cycle
+from app.workflow.review.cycles import add_cycle
 from app.workflow.review.panel.recommendations import check_terms
 from app.workflow.rounds.deadlines import SUBMITTING, stands_warned
 
@@ -45,13 +45,15 @@ _EFFECTS = {
 def decide_on_merit(actor: User, number: int, *, select_it: bool, reasons: str) -> Decision:
     """Nothing changes for the team until the decision is released."""
     access = authorize(actor, number, Right.DECIDE)
-    proposal = access.proposal
     transitions.require_step(access, transitions.SELECT)
-    refuse_gaps("It cannot be decided yet.", merit_gaps(proposal))
+    refuse_gaps("It cannot be decided yet.", merit_gaps(access.proposal))
+    return record_decision(access, merit_decision(select_it=select_it, reasons=reasons))
+
+
+def merit_decision(*, select_it: bool, reasons: str) -> Decision:
     if not select_it:
         require_reason(reasons, field="reasons")
-    outcome = Outcome.SELECTED if select_it else Outcome.DECLINED
-    return record_decision(access, Decision(outcome=outcome, reasons=reasons))
+    return Decision(outcome=Outcome.SELECTED if select_it else Outcome.DECLINED, reasons=reasons)
 
 
 def can_decide(access: Access) -> bool:
@@ -110,49 +112,65 @@ def pending_obstacle(proposal: Proposal) -> str | None:
 
 
 def record_decision(access: Access, decision: Decision) -> Decision:
-    """Store a decision on the latest revision, and have its letter written."""
-    proposal = access.proposal
-    if obstacle := pending_obstacle(proposal):
-        raise Refusal(obstacle)
-    assert proposal.revision is not None
-    decision.revision, decision.created_by = proposal.revision, access.actor
-    proposal.decisions.append(decision)
-    db.session.flush()
-    summary = f"Decided: {words(decision.outcome).lower()}"
-    record(access, Tag.DECISION_MADE, summary, decision_id=decision.id)
-    if decision.needs_letter:
-        queue.enqueue("letters", decision.id)
-    if grants_money(decision):
-        check_budget(access)
+    record_decisions([(access, decision)])
     return decision
+
+
+def record_decisions(made: Sequence[tuple[Access, Decision]]) -> None:
+    """Store each decision on its proposal's latest revision, and have its letter written."""
+    for access, decision in made:
+        proposal = access.proposal
+        if obstacle := pending_obstacle(proposal):
+            raise Refusal(obstacle)
+        assert proposal.revision is not None
+        decision.revision, decision.created_by = proposal.revision, access.actor
+        proposal.decisions.append(decision)
+    db.session.flush()
+    for access, decision in made:
+        summary = summary_of(Tag.DECISION_MADE, decision.outcome)
+        record(access, Tag.DECISION_MADE, summary, decision_id=decision.id)
+        if grants_money(decision):
+            check_budget(access)
+    enqueue_many("letters", [decision.id for _, decision in made if decision.needs_letter])
+
+
+def summary_of(tag: Tag, outcome: Outcome) -> str:
+    step = {Tag.DECISION_MADE: "Decided", Tag.DECISION_RELEASED: "Released the outcome"}[tag]
+    return f"{step}: {words(outcome).lower()}"
 
 
 @operation
 def take_back(actor: User, number: int, decision_id: int) -> None:
     access = authorize(actor, number, Right.DECIDE)
-    decision = _pending(access, decision_id)
-    decision.disposition = Disposition(released=False, created_by_id=actor.id)
+    take_back_decision(access, _pending(access, decision_id))
+
+
+def take_back_decision(access: Access, decision: Decision) -> None:
+    decision.disposition = Disposition(released=False, created_by_id=access.actor.id)
     if transitions.can_take(access, transitions.TAKE_BACK):
         transitions.take(access, transitions.TAKE_BACK)
     summary = "Took back the decision"
-    record(access, Tag.DECISION_TAKEN_BACK, summary, decision_id=decision_id)
+    record(access, Tag.DECISION_TAKEN_BACK, summary, decision_id=decision.id)
 
 
 @operation
 def release(actor: User, number: int, decision_id: int) -> Decision:
-    access = authorize(actor, number, Right.DECIDE)
+    return release_decision(authorize(actor, number, Right.DECIDE), decision_id)
+
+
+def release_decision(access: Access, decision_id: int) -> Decision:
     decision = _pending(access, decision_id)
     if not decision.is_ready:
         raise Refusal("The letter is not ready yet.")
     if grants_money(decision):
         check_budget(access)
     _take_effect(access, decision)
-    decision.disposition = Disposition(released=True, created_by_id=actor.id)
+    decision.disposition = Disposition(released=True, created_by_id=access.actor.id)
     if decision.outcome.is_go:
         restate_proposal(access.proposal)
     elif decision.cycle and decision.cycle.kind == CycleKind.AMENDMENT:
         reset_draft(access, awarded_revision(access.proposal))
-    summary = f"Released the outcome: {words(decision.outcome).lower()}"
+    summary = summary_of(Tag.DECISION_RELEASED, decision.outcome)
     record(access, Tag.DECISION_RELEASED, summary, decision_id=decision_id)
     return decision
 
@@ -178,7 +196,7 @@ def _take_effect(access: Access, decision: Decision) -> None:
         is_selected = decision.outcome == Outcome.SELECTED
         transitions.take(access, transitions.SELECT if is_selected else transitions.DECLINE)
         if is_selected:
-            open_cycle(proposal, CycleKind.FIRST)
+            add_cycle(proposal, CycleKind.FIRST)
         return
     check_gate(proposal, officer=decision.created_by).require(decision.outcome)
     transitions.take(access, transitions.RELEASE)

@@ -47,8 +47,11 @@ def can_lapse(access: Access) -> bool:
 
 @operation
 def warn(actor: User, number: int, until: datetime, message: str = "") -> None:
+    warn_team(authorize(actor, number, Right.DECIDE), until, message)
+
+
+def warn_team(access: Access, until: datetime, message: str) -> None:
     """Give the team a last date, after which the proposal can lapse."""
-    access = authorize(actor, number, Right.DECIDE)
     proposal = access.proposal
     if obstacle := warning_obstacle(proposal):
         raise Refusal(obstacle)
@@ -66,15 +69,15 @@ def warn(actor: User, number: int, until: datetime, message: str = "") -> None:
 def lapse(actor: User, number: int, reasons: str = "") -> Decision:
     """Like any decision, it has a letter and takes effect on release."""
     access = authorize(actor, number, Right.DECIDE)
-    proposal = access.proposal
+    return record_decision(access, lapse_decision(access.proposal, reasons))
+
+
+def lapse_decision(proposal: Proposal, reasons: str) -> Decision:
     if obstacle := lapse_obstacle(proposal):
         raise Refusal(obstacle)
     require_no_reader_named(proposal, reasons, field="reasons")
     grounds = Grounds(missing=what_is_missing(proposal))
-    decision = Decision(
-        cycle=proposal.cycle, outcome=Outcome.LAPSED, reasons=reasons, grounds=grounds
-    )
-    return record_decision(access, decision)
+    return Decision(cycle=proposal.cycle, outcome=Outcome.LAPSED, reasons=reasons, grounds=grounds)
 
 
 def what_is_missing(proposal: Proposal) -> list[str]:

@@ -4,18 +4,26 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 import sqlalchemy as sa
+from sqlalchemy.orm import selectinload
 
-from app.errors import InputError, Refusal
+from app.errors import InputError, NotFound, Refusal
 from app.models.accounts import User
 from app.models.decisions import IS_PENDING, IS_READY, Decision, Letter
 from app.models.proposals import Proposal, ProposalState, reference_of
 from app.models.review.panel import Outcome
 from app.models.rounds import Round
-from app.services.database import db, operation, whether
-from app.workflow.core.access import Right, visible
+from app.services import locks
+from app.services.database import db, lock_proposals, transaction, whether
+from app.workflow.core.access import Right, authorize_all, visible
+from app.workflow.core.history import writing_together
 from app.workflow.core.validation import naming
 from app.workflow.decisions.budget import checking_budget_once
-from app.workflow.decisions.deciding import release
+from app.workflow.decisions.deciding import release_decision
+from app.workflow.gate.loading import load_gates
+
+_LOAD_DECISIONS = (
+    selectinload(Proposal.decisions).selectinload(Decision.letters).joinedload(Letter.supersession),
+)
 
 
 class Unreleased(NamedTuple):
@@ -69,12 +77,20 @@ def _to_release(actor: User, round_: Round, decision_ids: Collection[int]) -> li
     return chosen
 
 
-@operation
 def release_together(actor: User, round_: Round, decision_ids: Collection[int]) -> list[Unreleased]:
     """Release the very decisions that the officer saw, at one instant, or none of them."""
-    chosen = _to_release(actor, round_, decision_ids)
-    with checking_budget_once():
-        for each in chosen:
-            with naming(each.number):
-                release(actor, each.number, each.decision_id)
+    with transaction(locks.BULK), checking_budget_once():
+        decided = sa.select(Decision.proposal_id).where(Decision.id.in_(decision_ids))
+        lock_proposals(db.session.scalars(decided).all())
+        chosen = _to_release(actor, round_, decision_ids)
+        numbers = Proposal.id.in_([each.number for each in chosen])
+        found = authorize_all(actor, Right.DECIDE, numbers, load=_LOAD_DECISIONS)
+        accesses = {access.proposal.id: access for access in found}
+        load_gates([access.proposal for access in found])
+        with writing_together():
+            for each in chosen:
+                with naming(each.number):
+                    if each.number not in accesses:
+                        raise NotFound
+                    release_decision(accesses[each.number], each.decision_id)
     return chosen

@@ -1,9 +1,9 @@
 """Who may be told. For a proposal, the one rule of visibility decides."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
 import sqlalchemy as sa
 
@@ -14,7 +14,7 @@ from app.models.proposals import Collaborator, Proposal
 from app.models.rounds import Member, Seat
 from app.models.staffing import Assignment, Duty
 from app.services.database import db
-from app.workflow.core.access import PERSON, Clause, Identity, Right, visible_to
+from app.workflow.core.access import GRANTS, PERSON, TEAM, Clause, Identity, Right, visible_to
 from app.workflow.core.notices import Group
 
 # A proposal's number, and a person's id.
@@ -66,16 +66,20 @@ def candidates(right: Right, numbers: Collection[int]) -> set[Pair]:
     }
 
 
-def holders(right: Right, pairs: Iterable[Pair], where: Clause | None = None) -> set[Pair]:
-    """Those of the pairs in which the person holds the right. It takes one query a person.
+def holders(right: Right, pairs: Collection[Pair], where: Clause | None = None) -> set[Pair]:
+    """Those of the pairs in which the person holds the right.
 
     `where` may name the proposal, its round, its current cycle, `PERSON` and the parameter `now`.
     """
+    if not pairs:
+        return set()
+    if where is None and GRANTS[right] <= TEAM:
+        numbers = {"numbers": list({number for number, _ in pairs})}
+        rows = db.session.execute(_held_in_teams(right), numbers)
+        return {(number, user_id) for number, user_id in rows}.intersection(pairs)
     numbers_of = defaultdict(list)
     for number, user_id in pairs:
         numbers_of[user_id].append(number)
-    if not numbers_of:
-        return set()
     people = db.session.scalars(sa.select(User).where(User.id.in_(numbers_of), User.active)).all()
     return {
         (number, user.id)
@@ -85,6 +89,15 @@ def holders(right: Right, pairs: Iterable[Pair], where: Clause | None = None) ->
             {"person": user.id, "numbers": numbers_of[user.id], "now": now()},
         )
     }
+
+
+@lru_cache
+def _held_in_teams(right: Right) -> sa.CompoundSelect[int, int]:
+    """Each proposal has people of its own, so a query for each person would take thousands."""
+    holds = User.active & visible_to(Identity(cast(int, User.id), frozenset()), right)
+    chosen = Proposal.id.in_(sa.bindparam("numbers"))
+    people = (each.join(User, User.id == each.selected_columns[1]) for each in _CANDIDATES[right])
+    return sa.union_all(*(each.where(chosen, holds) for each in people))
 
 
 @lru_cache(maxsize=256)

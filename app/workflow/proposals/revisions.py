@@ -95,32 +95,40 @@ def digest_for(artifact: Artifact, evidence: Evidence) -> str:
     return digest_of(evidence.model_dump_json())
 
 
-def make_revision(
-    actor: User, proposal: Proposal, content: Content | None = None, *, as_selected: bool = False
+def make_revision(actor: User, proposal: Proposal, content: Content | None = None) -> Revision:
+    """From content that was frozen earlier, or else from the draft as it is now."""
+    revision = add_revision(actor, proposal, content or freeze_draft(proposal))
+    db.session.flush()
+    return revision
+
+
+def add_revision(
+    actor: User, proposal: Proposal, content: Content, *, as_selected: bool = False
 ) -> Revision:
-    """From content that was frozen earlier, or else from the draft as it is now.
+    """It has no id until the next flush.
 
     `as_selected` restates what was selected on merit, and so belongs to no cycle.
     """
-    content = content or freeze_draft(proposal)
     _ask_again_if_team_grew(proposal, content)
-    text = content.model_dump_json()
     revision = Revision(
         proposal_id=proposal.id,
         number=(proposal.revision_number or 0) + 1,
         cycle_number=None if as_selected else proposal.cycle_number,
-        text=text,
-        digest=digest_of(text),
         created_by_id=actor.id,
         # A receipt must not read as late because the server kept it waiting.
         created_at=arrived_at(),
+        **as_stored(content),
     )
     db.session.add(revision)
     proposal.revision_number = revision.number
-    db.session.flush()
     set_committed_value(proposal, "revision", revision)
     restate_proposal(proposal)
     return revision
+
+
+def as_stored(content: Content) -> dict[str, str]:
+    text = content.model_dump_json()
+    return {"text": text, "digest": digest_of(text)}
 
 
 def awarded_revision(proposal: Proposal) -> Revision | None:

@@ -1,6 +1,7 @@
 """Opening a cycle, and the team's part in it: sending a revision to the panel."""
 
 from datetime import datetime, timedelta
+from typing import Any
 
 from sqlalchemy import select
 from sqlalchemy.orm.attributes import set_committed_value
@@ -10,6 +11,7 @@ from app.models.base import now
 from app.models.content import Content
 from app.models.proposals import Proposal, Revision
 from app.models.review.cycles import Cycle, CycleKind, CycleState
+from app.models.rounds import Round
 from app.services.database import db, operation
 from app.services.templating import counted, money
 from app.workflow.core import transitions
@@ -29,23 +31,30 @@ _TIME_ALLOWED = timedelta(days=14)
 
 
 def open_cycle(proposal: Proposal, kind: CycleKind, reason: str = "") -> Cycle:
-    round_, policy = proposal.round, proposal.round.policy
-    cycle = Cycle(
-        proposal=proposal,
-        number=(proposal.cycle_number or 0) + 1,
-        kind=kind,
-        reason=reason,
-        team_due_at=_unless_passed(round_.evidence_due_at),
-        readers_due_at=round_.reviews_due_at,
-        required_kinds=list(policy.required_artifacts),
-        quorum_readers=policy.quorum_readers,
-        quorum_disciplines=policy.quorum_disciplines,
-    )
-    db.session.add(cycle)
-    proposal.cycle_number = cycle.number
+    cycle = add_cycle(proposal, kind, reason)
     db.session.flush()
+    return cycle
+
+
+def add_cycle(proposal: Proposal, kind: CycleKind, reason: str = "") -> Cycle:
+    """It has no id until the next flush."""
+    number, terms = (proposal.cycle_number or 0) + 1, cycle_terms(proposal.round)
+    cycle = Cycle(proposal=proposal, number=number, kind=kind, reason=reason, **terms)
+    db.session.add(cycle)
+    proposal.cycle_number = number
     set_committed_value(proposal, "cycle", cycle)
     return cycle
+
+
+def cycle_terms(round_: Round) -> dict[str, Any]:
+    """What a cycle that opens now takes from its round."""
+    return {
+        "team_due_at": _unless_passed(round_.evidence_due_at),
+        "readers_due_at": round_.reviews_due_at,
+        "required_kinds": list(round_.policy.required_artifacts),
+        "quorum_readers": round_.policy.quorum_readers,
+        "quorum_disciplines": round_.policy.quorum_disciplines,
+    }
 
 
 def content_gaps(proposal: Proposal, content: Content) -> list[Gap]:

@@ -11,7 +11,7 @@ from app.services.arrival import arrived_at
 from app.services.database import operation
 from app.services.templating import moment
 from app.workflow.core import transitions
-from app.workflow.core.access import Right, authorize
+from app.workflow.core.access import Access, Right, authorize
 from app.workflow.core.gaps import Gap, refuse_gaps
 from app.workflow.core.history import record
 from app.workflow.core.pages import Page
@@ -66,8 +66,11 @@ def submit_proposal(actor: User, number: int) -> Revision:
 
 @operation
 def return_to_draft(actor: User, number: int, reason: str, until: datetime | None = None) -> None:
+    return_to_team(authorize(actor, number, Right.DECIDE), reason, until)
+
+
+def return_to_team(access: Access, reason: str, until: datetime | None) -> None:
     """The receipt stands. Past the deadline, the team needs a date to submit again by."""
-    access = authorize(actor, number, Right.DECIDE)
     proposal = access.proposal
     transitions.take(access, transitions.RETURN_TO_DRAFT)
     require_reason(reason)

@@ -16,13 +16,13 @@ from app.models.review.cycles import CYCLE_IS_OPEN, Cycle, CycleKind, CycleState
 from app.models.review.panel import Outcome
 from app.models.rounds import Round
 from app.services.arrival import arrived_at
-from app.services.database import db, operation
+from app.services.database import db, lock_proposals, operation
 from app.services.templating import moment
 from app.workflow.accounts.people import normal_email
 from app.workflow.core.access import Clause, Right, authorize
 from app.workflow.core.anonymity import require_no_reader_named
 from app.workflow.core.conflicts import conflicted_ids
-from app.workflow.core.history import record_event
+from app.workflow.core.history import record_event, writing_together
 from app.workflow.core.tags import Tag
 from app.workflow.core.tasks import NOW
 from app.workflow.core.transitions import void_pending_decision
@@ -113,7 +113,7 @@ def extension_obstacle(proposal: Proposal) -> str | None:
 
 @operation
 def extend_deadline(actor: User, number: int, until: datetime, reason: str) -> None:
-    _extend(actor, authorize(actor, number, Right.DECIDE).proposal, until, reason)
+    extend_for(actor, authorize(actor, number, Right.DECIDE).proposal, until, reason)
 
 
 @operation
@@ -130,10 +130,10 @@ def extend_for_draft(
     if not actor.is_officer or proposal is None or actor.id in conflicted_ids(proposal):
         message = "This round has no proposal with that reference and PI that you may extend."
         raise InputError(message, field="reference")
-    _extend(actor, proposal, until, reason)
+    extend_for(actor, proposal, until, reason)
 
 
-def _extend(actor: User, proposal: Proposal, until: datetime, reason: str) -> None:
+def extend_for(actor: User, proposal: Proposal, until: datetime, reason: str) -> None:
     if (due_at := team_date(proposal)) is None:
         raise Refusal(str(extension_obstacle(proposal)))
     require_reason(reason)
@@ -162,6 +162,8 @@ def follow_round(actor: User, round_: Round, moved: Mapping[str, datetime], reas
 
     A date of a proposal's own stays, unless the round's has now passed it.
     """
+    # All of them, so that none goes by the round's old settings meanwhile.
+    lock_proposals(db.session.scalars(select(Proposal.id).filter_by(round_id=round_.id)).all())
     in_round = (
         select(Proposal)
         .outerjoin(Proposal.cycle)
@@ -187,15 +189,18 @@ def follow_round(actor: User, round_: Round, moved: Mapping[str, datetime], reas
         ("evidence_due_at", Cycle.team_due_at, preparing),
     ):
         until = getattr(round_, name)
-        for proposal in followers(name, own_date, among):
-            _give_until(actor, proposal, until, reason, is_earlier=until < moved[name])
+        following = followers(name, own_date, among)
+        with writing_together():
+            for proposal in following:
+                _give_until(actor, proposal, until, reason, is_earlier=until < moved[name])
     overtaken = (Proposal.round_id == round_.id, Proposal.extended_until <= round_.proposals_due_at)
     db.session.execute(sa.update(Proposal).where(*overtaken).values(extended_until=None))
     until = round_.reviews_due_at
-    for proposal in followers("reviews_due_at", Cycle.readers_due_at, in_first_cycle):
-        assert proposal.cycle is not None
-        proposal.cycle.readers_due_at = until
-        summary = f"Moved the readers' date to {moment(until, round_.zone)}: {reason}"
-        record_event(
-            actor, proposal, Tag.DEADLINE_OF_READERS_MOVED, summary, due_at=until.isoformat()
-        )
+    following = followers("reviews_due_at", Cycle.readers_due_at, in_first_cycle)
+    summary = f"Moved the readers' date to {moment(until, round_.zone)}: {reason}"
+    with writing_together():
+        for proposal in following:
+            assert proposal.cycle is not None
+            proposal.cycle.readers_due_at = until
+            tag = Tag.DEADLINE_OF_READERS_MOVED
+            record_event(actor, proposal, tag, summary, due_at=until.isoformat())

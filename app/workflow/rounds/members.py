@@ -1,6 +1,7 @@
 """The people who serve in a round."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 import sqlalchemy as sa
@@ -54,24 +55,29 @@ def add_member(
     return invited
 
 
-def member_for(round_: Round, user: User, seat: Seat) -> Member | None:
-    """The row that this seat would take over. A person has one for merit, and one for the panel."""
-    for_merit = seat == Seat.MERIT_REVIEWER
-    theirs = (each for each in round_.members if each.user is user)
-    return next((each for each in theirs if (each.seat == Seat.MERIT_REVIEWER) == for_merit), None)
+def place_of(user_id: int, seat: Seat) -> tuple[int, bool]:
+    """What a seat would take over. A person has one row for merit, and one for the panel."""
+    return user_id, seat == Seat.MERIT_REVIEWER
 
 
 def seat_member(actor: User, round_: Round, user: User, seat: Seat, discipline: str) -> None:
-    for each in round_.members:
-        if seat == each.seat == Seat.CHAIR:
-            each.seat = Seat.PANELIST
-    if member := member_for(round_, user, seat):
-        member.seat, member.discipline = seat, discipline
-    else:
-        round_.members.append(Member(user=user, seat=seat, discipline=discipline))
-    summary = f"Made {user.name} a {words(seat).lower()} of {round_.name}"
-    facts: dict[str, Any] = {"round_id": round_.id, "user_id": user.id, "seat": seat}
-    record_event(actor, None, Tag.ROUND_MEMBER_ADDED, summary, **facts)
+    seat_members(actor, round_, [(user, seat, discipline)])
+
+
+def seat_members(actor: User, round_: Round, seatings: Sequence[tuple[User, Seat, str]]) -> None:
+    """Each person's seat and discipline. No two may take the same place."""
+    members = {place_of(each.user.id, each.seat): each for each in round_.members}
+    for user, seat, discipline in seatings:
+        if seat == Seat.CHAIR:
+            for former in (each for each in round_.members if each.seat == Seat.CHAIR):
+                former.seat = Seat.PANELIST
+        if member := members.get(place_of(user.id, seat)):
+            member.seat, member.discipline = seat, discipline
+        else:
+            round_.members.append(Member(user=user, seat=seat, discipline=discipline))
+        summary = f"Made {user.name} a {words(seat).lower()} of {round_.name}"
+        facts: dict[str, Any] = {"round_id": round_.id, "user_id": user.id, "seat": seat}
+        record_event(actor, None, Tag.ROUND_MEMBER_ADDED, summary, **facts)
 
 
 @operation

@@ -8,10 +8,10 @@ import os
 from decimal import Decimal
 from typing import IO
 
-from app.errors import InputError
+from app.errors import InputError, Refusal
 from app.models.accounts import User
-from app.services import files
-from app.services.database import transaction
+from app.services import files, locks
+from app.services.database import lock_name, lock_proposals, transaction
 from app.services.templating import counted
 from app.workflow.admin.imports import people, proposals
 from app.workflow.admin.imports.plans import Plan
@@ -45,19 +45,32 @@ def plan_import(actor: User, round_id: int, subject: str, rows: Rows) -> Plan:
     warning = None
     if any(line.cost > 0 for line in lines):
         warning = budget_of(actor, round_).warning(sum((line.cost for line in lines), Decimal(0)))
-    return Plan(lines, rows.notes, warning)
+    return Plan(round_id, subject, rows, lines, warning)
 
 
-def run_import(actor: User, round_id: int, subject: str, rows: Rows) -> Plan:
-    with transaction(), checking_budget_once():
-        plan = plan_import(actor, round_id, subject, rows)
-        if faulty := plan.faulty:
-            raise InputError(f"Nothing was imported. Row {faulty[0].row}: {faulty[0].detail}")
-        for line in plan.lines:
-            if line.carry_out:
-                line.carry_out()
-        summary = f"Imported {subject} from {rows.file.name}: {counted(plan.changes, 'change')}"
-        record_event(
-            actor, None, Tag.IMPORT_MADE, summary, round_id=round_id, digest=rows.file.digest
-        )
-    return plan
+def prepare_import(plan: Plan) -> list[object]:
+    """Call this outside any transaction."""
+    prepare = SUBJECTS[plan.subject].prepare
+    return [prepare(line.change) for line in plan.lines if line.change]
+
+
+def run_import(actor: User, plan: Plan, prepared: list[object]) -> None:
+    """Carry out the very plan that was made, or nothing."""
+    if faulty := plan.faulty:
+        raise InputError(f"Nothing was imported. Row {faulty[0].row}: {faulty[0].detail}")
+    importer, file = SUBJECTS[plan.subject], plan.rows.file
+    with transaction(locks.BULK), checking_budget_once():
+        lock_proposals([line.number for line in plan.lines if line.number])
+        lock_name("accounts")
+        round_ = get_round(actor, plan.round_id, to_change=True)
+        for then, now in zip(
+            plan.lines, importer.plan(actor, round_, plan.rows.records), strict=True
+        ):
+            if now != then:
+                raise Refusal(
+                    f"Nothing was imported, because what row {now.row} would do has just changed. "
+                    "Look it over, then try again."
+                )
+        importer.carry_out(actor, round_, prepared)
+        summary = f"Imported {plan.subject} from {file.name}: {counted(plan.changes, 'change')}"
+        record_event(actor, None, Tag.IMPORT_MADE, summary, round_id=round_.id, digest=file.digest)

@@ -1,20 +1,28 @@
 """What an import would do with each row."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum, auto
+from functools import partial
+from typing import Any, NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import and_, select
 
 from app.errors import InputError
-from app.models.accounts import User
+from app.models.accounts import Office, User
+from app.models.folding import folded
 from app.models.rounds import Round
 from app.services.database import db
-from app.workflow.accounts.people import normal_email
-from app.workflow.admin.imports.reading import Column, Record
+from app.workflow.admin.imports.reading import Column, Record, Rows
+
+_TOTAL = re.compile(r"(grand |overall |sub ?)?(totals?|sum)\b")
+# Until a person has signed in, what an import said of them is an import's to correct.
+_IS_ONLY_INVITED = and_(
+    User.password.is_(None), *(~getattr(User, f"is_{office}") for office in Office)
+)
 
 
 class Effect(StrEnum):
@@ -33,15 +41,20 @@ class Line:
     subject: str
     effect: Effect
     detail: str = ""
-    carry_out: Callable[[], object] | None = None
+    # What its importer is to carry out, as plain values.
+    change: Any = None
+    # The proposal that it would change.
+    number: int | None = None
     # How much more of the round's budget it would commit.
     cost: Decimal = Decimal(0)
 
 
 @dataclass(frozen=True)
 class Plan:
+    round_id: int
+    subject: str
+    rows: Rows
     lines: list[Line]
-    notes: list[str]
     budget_warning: str | None
 
     @property
@@ -54,7 +67,7 @@ class Plan:
 
     @property
     def changes(self) -> int:
-        return sum(line.carry_out is not None for line in self.lines)
+        return sum(line.change is not None for line in self.lines)
 
     def by_effect(self) -> list[Line]:
         return sorted(self.lines, key=lambda line: list(Effect).index(line.effect))
@@ -64,6 +77,25 @@ class Plan:
 class Importer:
     columns: Sequence[Column]
     plan: Callable[[User, Round, list[Record]], Iterable[Line]]
+    carry_out: Callable[[User, Round, list[Any]], None]
+    # Does the part of a change's work that needs no lock.
+    prepare: Callable[[Any], object] = lambda change: change
+
+
+class Account(NamedTuple):
+    id: int
+    email: str
+    name: str
+    department: str
+    expertise: str
+    active: bool
+    is_only_invited: bool
+
+
+ACCOUNT_COLUMNS = (
+    *(getattr(User, name) for name in Account._fields[:-1]),
+    _IS_ONLY_INVITED.label("is_only_invited"),
+)
 
 
 def lines_for(
@@ -71,36 +103,57 @@ def lines_for(
 ) -> Iterator[Line]:
     """A fault is a line like any other, so that the officer learns of them all at once."""
     for record in records:
-        try:
-            if record.fault:
-                raise InputError(record.fault)
-            yield plan_one(record)
-        except InputError as error:
-            yield Line(record.row, record.cells[named_by], Effect.NEEDS_MENDING, str(error))
+        line = partial(Line, record.row, record.cells[named_by])
+        if not record.fault:
+            try:
+                yield plan_one(record)
+            except InputError as error:
+                yield line(Effect.NEEDS_MENDING, str(error))
+        elif label := _label_of_total(record, named_by):
+            yield Line(record.row, label, Effect.LEFT_ALONE, "It is a total, so it is left out.")
+        else:
+            yield line(Effect.NEEDS_MENDING, record.fault)
 
 
-def accounts_named(records: list[Record], column: str) -> dict[str, User]:
+def _label_of_total(record: Record, named_by: str) -> str | None:
+    """A spreadsheet's total names nobody. It has a label and no id, or nothing but an amount."""
+    filled = {name: text for name, text in record.cells.items() if text and name != "Currency"}
+    if filled.keys() == {"Amount"}:
+        return filled["Amount"]
+    labels = {name: text for name, text in filled.items() if _TOTAL.match(folded(text))}
+    if any("@" in text for text in filled.values()) or named_by in filled.keys() - labels:
+        return None
+    return next(iter(labels.values()), None)
+
+
+def accounts_named(records: list[Record], column: str) -> dict[str, Account]:
     """The accounts that exist for the addresses in a column."""
-    addresses = set()
-    for record in records:
-        with suppress(InputError):
-            addresses.add(address_in(record.cells[column]))
-    found = db.session.scalars(select(User).where(User.email.in_(addresses)))
-    return {user.email: user for user in found}
+    named = User.email.in_({record.cells[column] for record in records})
+    rows = db.session.execute(select(*ACCOUNT_COLUMNS).where(named))
+    return {row.email: Account(*row) for row in rows}
 
 
-def address_in(cell: str) -> str:
-    """Mail programs copy an address as `Name <address>`."""
-    return normal_email(cell.rpartition("<")[2].removesuffix(">").removeprefix("mailto:"))
-
-
-def require_open_account(user: User | None, name: str) -> None:
-    if user is None and not name:
+def require_open_account(account: Account | None, name: str) -> None:
+    if account is None and not name:
         raise InputError("This address has no account yet, so a name is needed.")
-    if user and not user.active:
-        raise InputError(f"The account of {user.email} is closed.")
+    if account and not account.active:
+        raise InputError(f"The account of {account.email} is closed.")
 
 
-def is_only_invited(user: User) -> bool:
-    """Until a person has signed in, what an import said of them is an import's to correct."""
-    return not user.password and not user.offices
+class Names:
+    """The name that a table gives each address. It may give only one."""
+
+    def __init__(self) -> None:
+        self._first: dict[str, tuple[int, str]] = {}
+
+    def agree(self, row: int, email: str, name: str) -> str:
+        """The name as it was first spelt, which a later row need not repeat."""
+        if name:
+            self._first.setdefault(email, (row, name))
+        first_row, first = self._first.get(email, (row, ""))
+        if name not in ("", first) and folded(name) != folded(first):
+            raise InputError(
+                f"{email} is {first} in row {first_row}, and {name} in row {row}. "
+                "Give it one name, or give each person their own address."
+            )
+        return first

@@ -13,6 +13,7 @@ from app.services import files
 from app.tables.source import TableSource
 from app.tables.spelling import listed
 from app.text import clean_line, clean_text
+from app.workflow.accounts.people import normal_email
 lazy from app.tables.reading import read_as_laid_out
 
 MAX_IMPORT_ROWS = 2000
@@ -34,6 +35,7 @@ class Column:
     synonyms: tuple[str, ...] = ()
     required: bool = False
     is_prose: bool = False
+    is_address: bool = False
 
 
 @dataclass(frozen=True)
@@ -69,12 +71,26 @@ def read_rows(file: ImportFile, columns: Sequence[Column]) -> Rows:
             column.name: _tidy(column, texts[column.name][index] if column.name in texts else None)
             for column in columns
         }
-        faults = (_fault(column, cells[column.name]) for column in columns)
-        records.append(Record(row, cells, next(filter(None, faults), None)))
+        records.append(_record(row, cells, columns))
     notes = list(table.notes)
     if unused := [each for each in table.cells.columns if each not in headings.values()]:
         notes.append(f"These columns are not used: {listed(unused)}.")
     return Rows(file, records, notes)
+
+
+def _record(row: int, cells: dict[str, str], columns: Sequence[Column]) -> Record:
+    try:
+        for column in columns:
+            _check(column, cells[column.name])
+        addresses = {each.name: _address(cells[each.name]) for each in columns if each.is_address}
+    except InputError as error:
+        return Record(row, cells, str(error))
+    return Record(row, cells | addresses, None)
+
+
+def _address(cell: str) -> str:
+    """Mail programs copy an address as `Name <address>`."""
+    return normal_email(cell.rpartition("<")[2].removesuffix(">").removeprefix("mailto:"))
 
 
 def _headings(file_name: str, present: list[str], columns: Sequence[Column]) -> dict[str, str]:
@@ -100,8 +116,9 @@ def _tidy(column: Column, cell: str | None) -> str:
     return clean_text(text) if column.is_prose else clean_line(text)
 
 
-def _fault(column: Column, text: str) -> str | None:
+def _check(column: Column, text: str) -> None:
     limit = MAX_TEXT_LENGTH if column.is_prose else MAX_LINE_LENGTH
     if len(text) > limit:
-        return f"“{column.name}” has {len(text):,} characters. The limit is {limit:,}."
-    return f"“{column.name}” is empty." if column.required and not text else None
+        raise InputError(f"“{column.name}” has {len(text):,} characters. The limit is {limit:,}.")
+    if column.required and not text:
+        raise InputError(f"“{column.name}” is empty.")

@@ -1,28 +1,33 @@
-"""Making a selected proposal from a row of the funder's table, and correcting it later."""
+"""Making selected proposals from the rows of the funder's table.
 
+Each is written as `decide_on_merit` and `release` would leave it, which a test holds.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Any
+
+import sqlalchemy as sa
 
 from app.models.accounts import User
 from app.models.base import now
 from app.models.content import Content, Details, TeamMember, Writing
-from app.models.decisions import Decision
-from app.models.proposals import Draft, Proposal, ProposalState
-from app.models.review.cycles import CycleKind, CycleState
+from app.models.decisions import Decision, Disposition
+from app.models.proposals import Draft, Proposal, ProposalState, Revision
+from app.models.review.cycles import Cycle, CycleKind
 from app.models.review.panel import Outcome
 from app.models.rounds import Round
+from app.models.search import SEARCH_TEXTS, search_entry
 from app.services.database import db
-from app.workflow.accounts.invitations import invite
-from app.workflow.admin.imports.plans import is_only_invited
 from app.workflow.core.access import Right, authorize
-from app.workflow.core.history import record
+from app.workflow.core.history import insert_records
+from app.workflow.core.history.events import NewEvent, record_many
 from app.workflow.core.tags import Tag
-from app.workflow.core.transitions import not_now, void_pending_decision
 from app.workflow.decisions.budget import check_budget
-from app.workflow.decisions.deciding import record_decision, release
-from app.workflow.proposals.drafts import write_part
-from app.workflow.proposals.revisions import make_revision
-from app.workflow.staffing.teams import replace_pi
+from app.workflow.decisions.deciding import summary_of
+from app.workflow.proposals.revisions import as_stored
+from app.workflow.review.cycles import cycle_terms
 
 
 @dataclass(frozen=True)
@@ -33,67 +38,95 @@ class Selection:
     amount: Decimal
     pi_email: str
     pi_name: str
+    # None until they have an account.
+    pi_id: int | None
 
 
-def add_selected(actor: User, round_: Round, selection: Selection) -> None:
-    """It is selected by the same steps as any other, and owes its statement with its evidence."""
-    details = Details(title=selection.title, abstract=selection.abstract, amount=selection.amount)
-    proposal = Proposal(
-        round=round_,
-        pi=invite(actor, selection.pi_email, selection.pi_name).user,
-        state=ProposalState.SUBMITTED,
-        submitted_at=now(),
-        external_id=selection.external_id,
-        draft=Draft(writing=Writing(details=details)),
-        **details.model_dump(include={"title", "abstract", "amount"}),
-    )
-    db.session.add(proposal)
-    db.session.flush()
-    access = authorize(actor, proposal.id, Right.DECIDE)
-    revision = make_revision(actor, proposal, _content(proposal, details))
-    summary = f"Imported it as “{selection.external_id}”, selected on merit elsewhere"
-    record(access, Tag.PROPOSAL_IMPORTED, summary, revision_id=revision.id)
-    decision = record_decision(access, Decision(outcome=Outcome.SELECTED, reasons=""))
-    release(actor, proposal.id, decision.id)
+@dataclass(frozen=True)
+class Prepared:
+    """All of a new proposal's rows that can be made without the lock."""
+
+    selection: Selection
+    proposal: dict[str, Any]
+    writing: Writing
+    revision: dict[str, str]
+    search_texts: dict[str, str]
 
 
-def can_correct(proposal: Proposal) -> bool:
-    """Once the team has sent a revision of its own, the funder's table no longer speaks for it."""
-    cycle = proposal.cycle
-    is_first = cycle is not None and cycle.is_open and cycle.kind == CycleKind.FIRST
-    return is_first and cycle is not None and cycle.state == CycleState.PREPARING
-
-
-def correct_selected(actor: User, number: int, selection: Selection) -> None:
-    """Add a revision. The team's draft follows it, except where the team has changed it."""
-    access = authorize(actor, number, Right.DECIDE)
-    proposal = access.proposal
-    if not can_correct(proposal):
-        raise not_now(access)
-    if proposal.pi.email != selection.pi_email:
-        reason = "The funder's table was corrected."
-        email, name = selection.pi_email, selection.pi_name
-        replace_pi(actor, number, email=email, name=name, reason=reason, keep_former=False)
-    elif selection.pi_name and is_only_invited(proposal.pi):
-        proposal.pi.name = selection.pi_name
-    assert proposal.revision is not None
-    before, drafted = proposal.revision.content.details, proposal.draft.writing.details
-    abstract = selection.abstract or before.abstract
-    details = Details(title=selection.title, abstract=abstract, amount=selection.amount)
-    untouched = {
-        part: new for part, new in details if getattr(drafted, part) == getattr(before, part)
-    }
-    if (redrafted := drafted.model_copy(update=untouched)) != drafted:
-        write_part(access, "details", redrafted)
-    void_pending_decision(proposal, "the funder's table was corrected")
-    revision = make_revision(actor, proposal, _content(proposal, details), as_selected=True)
-    summary = f"Corrected it from the funder's table, as revision {revision.number}"
-    record(access, Tag.PROPOSAL_IMPORT_CORRECTED, summary, revision_id=revision.id)
-    if selection.amount > (before.amount or 0):
-        check_budget(access)
-
-
-def _content(proposal: Proposal, details: Details) -> Content:
+def content_of(details: Details, pi_name: str, pi_email: str) -> Content:
     """Nothing of the draft, which is the team's alone."""
-    pi = TeamMember(name=proposal.pi.name, email=proposal.pi.email, is_pi=True)
-    return Content(details=details, team=[pi])
+    return Content(details=details, team=[TeamMember(name=pi_name, email=pi_email, is_pi=True)])
+
+
+def prepare(selection: Selection) -> Prepared:
+    stated: dict[str, Any] = {
+        name: getattr(selection, name) for name in ("title", "abstract", "amount")
+    }
+    details = Details(**stated)
+    texts, keys = search_entry(selection.pi_name, selection.external_id, details)
+    revision = as_stored(content_of(details, selection.pi_name, selection.pi_email))
+    proposal = stated | keys | {"external_id": selection.external_id}
+    return Prepared(selection, proposal, Writing(details=details), revision, texts)
+
+
+def add_selected(
+    actor: User, round_: Round, rows: Sequence[Prepared], new_ids: Mapping[str, int]
+) -> None:
+    """Each owes its statement with its evidence. `new_ids` has the PIs' new accounts."""
+    if not rows:
+        return
+    added = _add_proposals(round_, rows, new_ids)
+    made = {"created_by_id": actor.id, "created_at": now()}
+    revision_ids = insert_records(
+        Revision,
+        [made | each.revision | {"proposal_id": at, "number": 1} for at, each in added.items()],
+        by="proposal_id",
+    )
+    selected = made | {"outcome": Outcome.SELECTED, "reasons": ""}
+    decision_ids = insert_records(
+        Decision,
+        [selected | {"proposal_id": at, "revision_id": revision_ids[at]} for at in added],
+        by="proposal_id",
+    )
+    released = [made | {"decision_id": each, "released": True} for each in decision_ids.values()]
+    insert_records(Disposition, released)
+    first = cycle_terms(round_) | {"number": 1, "kind": CycleKind.FIRST}
+    insert_records(Cycle, [first | {"proposal_id": number} for number in added])
+
+    events = []
+    decided = {
+        tag: summary_of(tag, Outcome.SELECTED) for tag in (Tag.DECISION_MADE, Tag.DECISION_RELEASED)
+    }
+    for number, each in added.items():
+        imported = f"Imported it as “{each.selection.external_id}”, selected on merit elsewhere"
+        steps = [(Tag.PROPOSAL_IMPORTED, imported, {"revision_id": revision_ids[number]})]
+        steps += [(tag, decided[tag], {"decision_id": decision_ids[number]}) for tag in decided]
+        events += [NewEvent(tag, actor.id, number, tag.audience, *told) for tag, *told in steps]
+    record_many(events)
+    check_budget(authorize(actor, min(added), Right.DECIDE))
+
+
+def _add_proposals(
+    round_: Round, rows: Sequence[Prepared], new_ids: Mapping[str, int]
+) -> dict[int, Prepared]:
+    """With their drafts and their entries in the search index. Returns them by number."""
+    selected = {
+        "round_id": round_.id,
+        "state": ProposalState.SELECTED,
+        "earlier_state": ProposalState.SUBMITTED,
+        "submitted_at": now(),
+        "revision_number": 1,
+        "cycle_number": 1,
+    }
+    pi_ids = [each.selection.pi_id or new_ids[each.selection.pi_email] for each in rows]
+    proposals = [
+        selected | each.proposal | {"pi_id": pi_id}
+        for each, pi_id in zip(rows, pi_ids, strict=True)
+    ]
+    numbers = insert_records(Proposal, proposals, by="external_id")
+    added = {numbers[each.selection.external_id]: each for each in rows}
+    drafts = [{"proposal_id": number, "writing": each.writing} for number, each in added.items()]
+    db.session.connection().execute(sa.insert(Draft), drafts)
+    texts = [{"rowid": number, **each.search_texts} for number, each in added.items()]
+    db.session.connection().execute(sa.insert(SEARCH_TEXTS), texts)
+    return added

@@ -85,11 +85,18 @@ def latest_link(number: int) -> Link | None:
     return db.session.scalar(latest.limit(1))
 
 
-def insert_records(model: type[Base], rows: Sequence[Mapping[str, Any]]) -> None:
-    """Add many rows in one statement, which the models do not report, and have them sealed."""
-    record = _RECORD_OF[model]
-    keys = db.session.execute(sa.insert(record.table).returning(*record.table.primary_key), rows)
-    seal_as_new(model, map(tuple, keys))
+def insert_records(
+    model: type[Base], rows: Sequence[Mapping[str, Any]], by: str | None = None
+) -> dict[Any, int]:
+    """Add many rows in one statement, which the models do not report, and have them sealed.
+
+    Returns their keys, `by` a column that tells them apart.
+    """
+    table = _RECORD_OF[model].table
+    (key,) = table.primary_key
+    added = db.session.execute(sa.insert(table).returning(table.c[by or key.name], key), rows).all()
+    seal_as_new(model, ((each,) for _, each in added))
+    return dict(added)
 
 
 def seal_as_new(model: type[Base], keys: Iterable[Key]) -> None:
@@ -101,10 +108,16 @@ def seal_changes(session: Session) -> None:
     if not (touched := pending(session).pop("touched", None)):
         return
     connection = session.connection()
+    unchained = {key for key, before in touched.get(PROPOSALS, {}).items() if before is None}
+    submitted = [row.number for row in PROPOSALS.with_keys(connection, unchained)]
     chains: dict[int, Changes] = defaultdict(dict)
     handed_in: set[Key] = set()
-    for record, earlier in touched.items():
-        later = {row.key: row for row in record.with_keys(connection, earlier)}
+    for record in RECORDS:
+        # A submission takes in what the draft has left.
+        taken_in = record.of_proposals(connection, () if record.through else submitted)
+        later = {row.key: row for row in taken_in}
+        earlier = touched.get(record, {}) | dict.fromkeys(later)
+        later |= {row.key: row for row in record.with_keys(connection, earlier.keys() - later)}
         for key, before in earlier.items():
             after = later.get(key)
             digests = (before.digest if before else None, after.digest if after else None)
@@ -112,32 +125,23 @@ def seal_changes(session: Session) -> None:
                 chains[_chain_of(record, row)][record.label(key)] = digests
                 if upload_id := record.hands_in(row):
                     handed_in.add((upload_id,))
-    _start_chains(connection, chains)
+    entries = {}
+    for number in submitted:
+        label = PROPOSALS.label((number,))
+        entries[label] = chains[number][label]
+        # Citing one row of the team's chain keeps that chain from vanishing unseen.
+        for label, (_, digest) in islice(chains.get(team_chain(number), {}).items(), 1):
+            chains[number][label] = (digest, digest)
     for row in UPLOADS.with_keys(connection, handed_in):
         chains[row.number][UPLOADS.label(row.key)] = (row.digest, row.digest)
-    if chains:
-        append_links(connection, chains)
+    # Every first submission waits for the register, so it is locked last.
+    for links in (chains, {REGISTER: entries} if entries else {}):
+        if links:
+            append_links(connection, links)
 
 
 def _chain_of(record: Record, row: Stored) -> int:
     return team_chain(row.number) if record.is_private(row) else row.number
-
-
-def _start_chains(connection: sa.Connection, chains: dict[int, Changes]) -> None:
-    """A submission takes in what the draft has left, and enters the proposal in the register."""
-    submitted = {
-        number: {label: changes[label]}
-        for number, changes in chains.items()
-        if (label := PROPOSALS.label((number,))) in changes and changes[label][0] is None
-    }
-    for record in (each for each in RECORDS if not each.through):
-        for row in record.of_proposals(connection, submitted):
-            chains[_chain_of(record, row)][record.label(row.key)] = (None, row.digest)
-    for number, entry in submitted.items():
-        chains[REGISTER] |= entry
-        # Citing one row of the team's chain keeps that chain from vanishing unseen.
-        for label, (_, digest) in islice(chains.get(team_chain(number), {}).items(), 1):
-            chains[number][label] = (digest, digest)
 
 
 def append_links(connection: sa.Connection, chains: dict[int, Changes]) -> None:
@@ -186,11 +190,27 @@ def _note_insert(mapper: Mapper[Any], _connection: sa.Connection, row: object) -
     touched.setdefault(key, None)
 
 
-def _note_update(mapper: Mapper[Any], connection: sa.Connection, row: object) -> None:
-    record: Record = _RECORD_OF[mapper.class_]
+def _has_changed(row: Base) -> bool:
     changed = instance_state(row).committed_state
-    if any(column.name in changed for column in record.columns):
+    return any(column.name in changed for column in _RECORD_OF[type(row)].columns)
+
+
+def _note_update(mapper: Mapper[Any], connection: sa.Connection, row: Base) -> None:
+    if _has_changed(row):
         _note_as_stored(mapper, connection, row)
+
+
+def _note_updates(session: Session, *_: object) -> None:
+    """Read all that a flush is about to change at once, so that `_note_update` need not."""
+    unread: dict[Record, set[Key]] = defaultdict(set)
+    for row in session.dirty:
+        if (record := _RECORD_OF.get(type(row))) and _has_changed(row):
+            key = instance_state(row).identity
+            if key and key not in _touched_in(session, record):
+                unread[record].add(key)
+    for record, keys in unread.items():
+        stored = {row.key: row for row in record.with_keys(session.connection(), keys)}
+        _touched_in(session, record).update({key: stored.get(key) for key in sorted(keys)})
 
 
 def _note_as_stored(mapper: Mapper[Any], connection: sa.Connection, row: object) -> None:
@@ -204,6 +224,7 @@ def listen() -> None:
         sa.event.listen(model, "after_insert", _note_insert)
         sa.event.listen(model, "before_update", _note_update)
         sa.event.listen(model, "before_delete", _note_as_stored)
+    sa.event.listen(Session, "before_flush", _note_updates)
     sa.event.listen(Session, "before_commit", _seal_before_commit)
 
 

@@ -1,6 +1,7 @@
 """Recording what happens, and reading a proposal's history."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any, NamedTuple
 
@@ -46,8 +47,8 @@ class NewEvent(NamedTuple):
 
 def record(
     access: Access, tag: Tag, summary: str, audience: Audience | None = None, /, **facts: Any
-) -> Event:
-    return record_event(access.actor, access.proposal, tag, summary, audience, **facts)
+) -> None:
+    record_event(access.actor, access.proposal, tag, summary, audience, **facts)
 
 
 def record_event(
@@ -58,26 +59,39 @@ def record_event(
     audience: Audience | None = None,
     /,
     **facts: Any,
-) -> Event:
+) -> None:
     """The summary must be fit for its audience to read."""
-    event = Event(
-        proposal_id=proposal.id if proposal else None,
-        actor_id=actor.id if actor else None,
-        tag=tag,
-        summary=summary,
-        audience=audience or tag.audience,
-        facts=facts,
-    )
-    db.session.add(event)
-    _new_events().append(NewEvent(*(getattr(event, name) for name in NewEvent._fields)))
-    return event
+    actor_id, number = actor.id if actor else None, proposal.id if proposal else None
+    event = NewEvent(tag, actor_id, number, audience or tag.audience, summary, facts)
+    if (put_off := pending(db.session).get("unwritten_events")) is not None:
+        put_off.append(event)
+    else:
+        db.session.add(Event(**event._asdict()))
+        _new_events().append(event)
 
 
 def record_many(events: Sequence[NewEvent]) -> None:
     """In one statement, for a step that is taken on thousands of proposals."""
     db.session.flush()
-    insert_records(Event, [each._asdict() for each in events])
-    _new_events().extend(events)
+    if events:
+        created_at = now()
+        insert_records(Event, [each._asdict() | {"created_at": created_at} for each in events])
+        _new_events().extend(events)
+
+
+@contextmanager
+def writing_together() -> Iterator[None]:
+    """Write the changes and events made inside at its end, in a few statements for them all.
+
+    Until then no query sees them, so use it only for steps that do not rest on one another.
+    """
+    if "unwritten_events" in (gathered := pending(db.session)):
+        yield
+        return
+    gathered["unwritten_events"] = []
+    with db.session.no_autoflush:
+        yield
+    record_many(gathered.pop("unwritten_events"))
 
 
 def _new_events() -> list[NewEvent]:

@@ -37,7 +37,8 @@ def _record_download(actor: User, name: str, number: int | None) -> None:
         name = "a file of their own team"
     summary = f"Downloaded from {reference_of(number)}: {name}"
     audience = Audience.OFFICERS if proposal.submitted_at else Audience.TEAM
-    record_event(actor, None, Tag.DOWNLOAD_MADE, summary, audience).about_number = number
+    told = {"tag": Tag.DOWNLOAD_MADE, "summary": summary, "audience": audience, "facts": {}}
+    db.session.add(Event(actor_id=actor.id, about_number=number, **told))
 
 
 def institution_history(actor: User, subject: str, page: int) -> tuple[list[Event], bool]:

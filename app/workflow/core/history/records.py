@@ -32,6 +32,7 @@ _WORKING_COLUMNS = {"draft"}
 _UNSEALED_COLUMNS = {*_WORKING_COLUMNS, "disciplines_at_upgrade"}
 # Well below the number of values that one statement may bind.
 _AT_ONCE = 2000
+_ENCODER = json.JSONEncoder(sort_keys=True, default=str)
 
 
 class Stored(NamedTuple):
@@ -45,7 +46,7 @@ class Stored(NamedTuple):
     def digest(self) -> str:
         # Leaving out what is null lets a migration add a column without breaking any chain.
         present = {name: value for name, value in self.values.items() if value is not None}
-        return digest_of(json.dumps(present, sort_keys=True, default=str))
+        return digest_of(_ENCODER.encode(present))
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +95,7 @@ class Record:
         key_names = self.table.primary_key.columns.keys()
         for number, *cells in connection.execute(query, parameters).all():
             values = dict(zip(names, cells, strict=True))
-            yield Stored(number, tuple(values[name] for name in key_names), values)
+            yield Stored(number, tuple([values[name] for name in key_names]), values)
 
     @cached_property
     def _by_key(self) -> sa.Select[*Key]:

@@ -3,22 +3,33 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from sqlalchemy import select
+
 from app.errors import Refusal
 from app.models.accounts import User
 from app.models.staffing import Assignment, Duty
-from app.services.database import db, operation
-from app.workflow.core.history import insert_records, record_event
+from app.services import locks
+from app.services.database import db, lock_proposals, transaction
+from app.workflow.core.history import insert_records, record_event, writing_together
 from app.workflow.core.history.events import record_many
 from app.workflow.core.tags import Tag
 from app.workflow.staffing.assignments import close_assignment, event_of_assignment
 from app.workflow.staffing.matching.pool import Pool, Wishes, load_pool
 
 
-@operation
 def apply_plan(
     actor: User, round_id: int, duty: Duty, wishes: Wishes, pairs: Sequence[tuple[int, int]]
 ) -> None:
     """With a dropout, this also ends their unfinished work, and their seat in the round."""
+    with transaction(locks.BULK):
+        theirs = select(Assignment.proposal_id).filter_by(user_id=wishes.dropout_id, ended_at=None)
+        lock_proposals({*(number for number, _ in pairs), *db.session.scalars(theirs)})
+        _apply(actor, round_id, duty, wishes, pairs)
+
+
+def _apply(
+    actor: User, round_id: int, duty: Duty, wishes: Wishes, pairs: Sequence[tuple[int, int]]
+) -> None:
     pool = load_pool(actor, round_id, duty, wishes)
     if not _still_holds(pool, wishes, pairs):
         raise Refusal(
@@ -26,9 +37,10 @@ def apply_plan(
             "assigned. Here is a new preview."
         )
     accesses = {each.access.proposal.id: each.access for each in pool.vacancies}
-    for holding in pool.dropped:
-        assignment = db.session.get_one(Assignment, holding.assignment_id)
-        close_assignment(accesses[holding.number], assignment)
+    dropped = Assignment.id.in_([each.assignment_id for each in pool.dropped])
+    with writing_together():
+        for assignment in db.session.scalars(select(Assignment).where(dropped)).all():
+            close_assignment(accesses[assignment.proposal_id], assignment)
     if member := pool.unseated:
         pool.round.members.remove(member)
         summary = f"Recorded that {member.user.name} dropped out of {pool.round.name}"
