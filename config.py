@@ -1,9 +1,13 @@
 """Every setting of ESR Desk. Each is read from the variable `ESR_` plus its name in capitals."""
 
+import re
 import ssl
 from pathlib import Path
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
+lazy from email.errors import HeaderParseError
+lazy from email.headerregistry import Address
+lazy from email.utils import unquote
 
 from pydantic import Field, FilePath, SecretStr, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
@@ -15,7 +19,10 @@ Names = Annotated[tuple[str, ...], NoDecode]
 
 _COMPANIONS = (
     ("smtp_host", "mail_from"),
-    ("smtp_user", "smtp_password"),
+    ("smtp_oauth_token_url", "smtp_user"),
+    ("smtp_oauth_token_url", "smtp_oauth_client_id"),
+    ("smtp_oauth_token_url", "smtp_oauth_client_secret"),
+    ("smtp_oauth_client_id", "smtp_oauth_token_url"),
     ("oidc_issuer", "oidc_client_id"),
     ("oidc_issuer", "oidc_client_secret"),
 )
@@ -43,7 +50,14 @@ class Settings(BaseSettings):
     smtp_security: Literal["starttls", "tls", "none"] = "starttls"
     smtp_user: str | None = None
     smtp_password: SecretStr | None = None
+    # OAuth 2 client credentials, in place of the password.
+    smtp_oauth_token_url: str | None = Field(default=None, pattern=r"^https://\S+$")
+    smtp_oauth_client_id: str | None = None
+    smtp_oauth_client_secret: SecretStr | None = None
+    smtp_oauth_scope: str = "https://outlook.office365.com/.default"
     mail_from: str | None = None
+    mail_per_minute: int | None = Field(default=None, gt=0)
+    mail_per_day: int | None = Field(default=None, gt=0)
 
     # People with an address at one of these may register, or get an account by single sign-on.
     allowed_domains: Names = ()
@@ -83,6 +97,13 @@ class Settings(BaseSettings):
             return tuple(name.strip() for name in names.split(",") if name.strip())
         return names
 
+    @field_validator("mail_from")
+    @classmethod
+    def _require_one_address(cls, sender: str | None) -> str | None:
+        if sender is not None:
+            _parse_sender(sender)
+        return sender
+
     @field_validator("data_dir")
     @classmethod
     def _make_absolute(cls, folder: Path) -> Path:
@@ -118,6 +139,18 @@ class Settings(BaseSettings):
             )
         return self
 
+    @model_validator(mode="after")
+    def _require_a_usable_mail_login(self) -> Self:
+        if self.smtp_user and not (self.smtp_password or self.smtp_oauth_token_url):
+            raise ValueError("ESR_SMTP_USER needs ESR_SMTP_PASSWORD too, or the settings for OAuth")
+        if self.smtp_oauth_token_url and self.smtp_security == "none":
+            raise ValueError("with ESR_SMTP_SECURITY=none, OAuth's token would not be encrypted")
+        return self
+
+    @property
+    def sender(self) -> Address:
+        return _parse_sender(self.mail_from or "")
+
     @property
     def database(self) -> str:
         return self.database_url or f"sqlite:///{self.data_dir / 'esr.sqlite3'}"
@@ -137,3 +170,15 @@ class Settings(BaseSettings):
 
     def link(self, path: str) -> str:
         return self.base_url.rstrip("/") + path
+
+
+def _parse_sender(text: str) -> Address:
+    """All before the brackets is the name. In a header, a comma there would end the address."""
+    named = re.fullmatch(r"([^<>]*)<([^<>]+)>", text.strip())
+    name, address = named.groups() if named else ("", text)
+    try:
+        local, _, domain = address.strip().rpartition("@")
+        spec = f"{local}@{domain.encode('idna').decode()}"
+        return Address(unquote(name.strip()), addr_spec=spec)
+    except ValueError, IndexError, AttributeError, HeaderParseError:
+        raise ValueError("give one address, as in: Ethics Review <esr@example.org>") from None

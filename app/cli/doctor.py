@@ -17,12 +17,17 @@ _COLOURS = {Grade.OK: "green", Grade.WARNING: "yellow", Grade.FAULT: "red"}
 
 @click.command()
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-def doctor(as_json: bool) -> None:
+@click.option(
+    "--mail-to",
+    metavar="ADDRESS",
+    help="Ask the mail server whether it would take mail for this address. Nothing is sent.",
+)
+def doctor(as_json: bool, mail_to: str | None) -> None:
     """Check settings, disk, mail, provider, fonts, certificate, database, keys, workers, jobs.
 
     Exits 1 on a fault. A warning is no fault.
     """
-    findings = _examine()
+    findings = _examine(mail_to)
     if as_json:
         checks = {name: asdict(each) for name, each in findings.items()}
         notes = [each.message for each in findings.values() if each.grade != Grade.OK]
@@ -34,12 +39,12 @@ def doctor(as_json: bool) -> None:
     sys.exit(0 if is_sound(findings) else 1)
 
 
-def _examine() -> Findings:
+def _examine(mail_to: str | None) -> Findings:
     try:
         settings = load_settings()
     except InputError as error:
         return {"settings": fault(str(error))}
-    findings = examine_host(settings)
+    findings = examine_host(settings, mail_to)
     if not is_installed(settings):
         unmade = f"{settings.data_dir} holds no installation yet, and ESR_DATABASE_URL is not set."
         return findings | {"database": warning(unmade)}

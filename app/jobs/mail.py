@@ -1,16 +1,8 @@
-"""Send one mail."""
+"""Send all mail that is due. The subject is the job itself."""
 
-from app.jobs.running import PermanentFailure
-from app.services.smtp import Undeliverable
-from app.workflow.inbox.mailing import send_mail
-
-_MINUTE = 60
-# Soon at first, then hourly for three days, which outlasts a weekend.
-RETRY_SECONDS = (10, 30, *(minutes * _MINUTE for minutes in (1, 2, 5, 10, 20, 30, *[60] * 72)))
+from app.workflow.inbox.mail_queue import RETRY_SECONDS as RETRY_SECONDS
+from app.workflow.inbox.sending import send_waiting_mail
 
 
-def run(mail_id: int) -> None:
-    try:
-        send_mail(mail_id)
-    except Undeliverable as refusal:
-        raise PermanentFailure(str(refusal)) from refusal
+def run(job_id: int) -> None:
+    send_waiting_mail(job_id)

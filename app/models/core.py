@@ -1,7 +1,7 @@
 """What every subject writes to: the history and its chains, jobs, and the mail outbox."""
 
 from datetime import datetime
-from enum import StrEnum, auto
+from enum import IntEnum, StrEnum, auto
 from typing import Any
 
 from sqlalchemy import ForeignKey, Index
@@ -132,11 +132,31 @@ class MailPurpose(StrEnum):
     PASSWORD_RESET = auto()
 
 
+class MailState(StrEnum):
+    WAITING = auto()
+    SENDING = auto()
+    SENT = auto()
+    # It had nothing left to say, a later mail took its place, or an admin dismissed its failure.
+    DROPPED = auto()
+    FAILED = auto()
+
+
+class MailPriority(IntEnum):
+    """The lowest leaves first."""
+
+    AWAITED = 0
+    USUAL = 1
+    BULK = 2
+
+
 class Mail(Base):
     """It holds no text and no link. Those are made as it is sent, from what is true then."""
 
     __tablename__ = "mail"
-    __table_args__ = (Index(None, "address", "created_at"),)
+    __table_args__ = (
+        Index(None, "address", "created_at"),
+        Index(None, "state", "priority", "due_at"),
+    )
 
     id: Mapped[Id]
     purpose: Mapped[MailPurpose]
@@ -144,9 +164,12 @@ class Mail(Base):
     # Whose notices it carries. Any other mail is for whoever has the address.
     user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"), index=True)
     created_at: Mapped[Created] = mapped_column(index=True)
-    # When it is first tried.
+    # When it is next tried.
     due_at: Mapped[Created]
-
-    job: Mapped[Job] = relationship(
-        primaryjoin="and_(foreign(Mail.id) == Job.subject_id, Job.name == 'mail')", viewonly=True
-    )
+    state: Mapped[MailState] = mapped_column(default=MailState.WAITING)
+    priority: Mapped[int] = mapped_column(default=MailPriority.USUAL)
+    failures: Mapped[int] = mapped_column(default=0)
+    error: Mapped[str] = mapped_column(default="")
+    # The job that last took it. It is no foreign key, since old jobs are deleted.
+    job_id: Mapped[int | None]
+    sent_at: Mapped[datetime | None] = mapped_column(index=True)

@@ -2,7 +2,7 @@ import pytest
 import sqlalchemy as sa
 from playwright.sync_api import expect
 
-from app.models.core import Job
+from app.models.core import Mail
 from app.services.database import db
 from app.workflow.accounts.people import find_user
 from tests.support.browser import PHONE, accessibility_faults, follow, press
@@ -33,7 +33,7 @@ def test_an_applicant_registers_and_is_mailed_a_receipt_despite_an_outage(
         mail_server.stop()
         press(page, "Mail me the link")
         expect(page.get_by_role("heading", name="Check your mail")).to_be_visible()
-        eventually(lambda: db.session.scalar(sa.select(Job.error).filter_by(name="mail")))
+        eventually(lambda: db.session.scalar(sa.select(Mail.error).filter_by(user_id=None)))
         mail_server.start()
 
         [confirmation] = eventually(mail_server.take)

@@ -15,7 +15,7 @@ from pydantic import SecretStr
 
 from app.jobs.running import run_waiting_jobs
 from app.models.base import now
-from app.models.core import Job, JobState
+from app.models.core import Job, JobState, Mail, MailState
 from app.models.inbox import Notice
 from app.services.database import db, transaction
 from tests.support.server import free_port
@@ -89,6 +89,7 @@ def drop_waiting_mail():
     """Such as that of a new desk's seats and roles, which takes time to send."""
     with transaction():
         db.session.execute(sa.update(Notice).values(is_for_mail=False))
+        db.session.execute(sa.update(Mail).values(state=MailState.DROPPED))
         db.session.execute(sa.update(Job).values(state=JobState.DONE))
 
 

@@ -15,7 +15,7 @@ from app.evidence.cards.importing import OnClash
 from app.jobs.running import run_waiting_jobs
 from app.models.accounts import Office
 from app.models.base import now
-from app.models.core import Job, JobState, Mail, MailPurpose
+from app.models.core import Job, JobState, Mail, MailPurpose, MailState
 from app.models.decisions import Letter
 from app.models.proposals import Purpose
 from app.models.review.discussions import ThreadAudience
@@ -168,10 +168,8 @@ def _unfinished_work(desk):
     with transaction():
         letter = db.session.scalars(select(Job).order_by(Job.id.desc())).first()
         letter.state, letter.error, letter.finished_at = JobState.FAILED, "A full disk.", now()
-        db.session.add(mail := Mail(purpose=MailPurpose.INVITATION, address="lost@example.org"))
-        db.session.flush()
-        failed = {"state": JobState.FAILED, "error": "No such user.", "finished_at": now()}
-        db.session.add(Job(name="mail", subject_id=mail.id, **failed))
+        failed = {"state": MailState.FAILED, "error": "No such user."}
+        db.session.add(Mail(purpose=MailPurpose.INVITATION, address="lost@example.org", **failed))
 
 
 def _with_authenticator(desk):

@@ -7,13 +7,14 @@ from flask.typing import ResponseReturnValue
 
 from app.web.core.forms import act
 from app.web.core.guard import actor, public
-from app.workflow.admin.health import jobs, reports
+from app.workflow.admin.health import jobs, mail, reports
 from app.workflow.core import outbox
 
 blueprint = Blueprint("health", __name__)
 
 _JOB_TITLES = {
     "letters": "Writing a letter",
+    "mail": "Sending mail",
     "computations": "Computing evidence",
     "recomputations": "An auditor's recomputation",
 }
@@ -37,7 +38,8 @@ def index() -> str:
         jobs=jobs.failed_jobs(actor()),
         job_titles=_JOB_TITLES,
         settled=jobs.SETTLED_BY_FAILING,
-        mails=outbox.undelivered_mail(actor()),
+        mails=mail.undelivered_mail(actor()),
+        mail_counts=mail.mail_counts(),
         is_mail_on=outbox.is_mail_on(),
         zone=ZoneInfo("UTC"),
     )
@@ -57,7 +59,17 @@ def retry_jobs(job_id: int | None = None) -> ResponseReturnValue:
 @blueprint.post("/system/mail/<int:mail_id>/retry")
 def retry_mail(mail_id: int | None = None) -> ResponseReturnValue:
     def action() -> str:
-        outbox.retry_mail(actor(), mail_id)
+        mail.retry_mail(actor(), mail_id)
         return url_for(".index")
 
     return act(action, "Queued again. Mail leaves this page once it is delivered.")
+
+
+@blueprint.post("/system/mail/dismiss")
+@blueprint.post("/system/mail/<int:mail_id>/dismiss")
+def dismiss_mail(mail_id: int | None = None) -> ResponseReturnValue:
+    def action() -> str:
+        mail.dismiss_mail(actor(), mail_id)
+        return url_for(".index")
+
+    return act(action, "Dismissed. That mail will not be sent.")

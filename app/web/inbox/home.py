@@ -7,6 +7,7 @@ from app.models.accounts import Office
 from app.web.core.forms import act, confirm
 from app.web.core.guard import actor
 from app.workflow.accounts.institution import set_up_progress
+from app.workflow.admin.health.mail import mail_to_look_at
 from app.workflow.inbox.tasks import tasks_of
 from app.workflow.rounds.editing import open_rounds
 from app.workflow.staffing import stand_ins, teams
@@ -35,6 +36,7 @@ def index() -> str:
         invitations=teams.invitations_for(actor()),
         rounds=open_rounds(),
         needs=stand_ins.needs_of_admin(actor()),
+        undelivered=mail_to_look_at(actor()),
         set_up=set_up_progress(actor()),
     )
 

@@ -6,6 +6,9 @@ from app.workflow.core.history.events import NewEvent
 from app.workflow.core.notices import HOME, Group, NoticeRule, named_in, summary_detail
 from app.workflow.core.tags import Tag
 
+# Where the notices about an account's ways in lead. They are mailed even once they are read.
+SECURITY_PAGE = "account.profile"
+
 
 def _owner(event: NewEvent) -> int | None:
     return named_in()(event) or event.actor_id
@@ -44,7 +47,16 @@ def _ways_in() -> Iterator[NoticeRule]:
         (Tag.ACCOUNT_RECOVERY_CODE_USED, "One of your recovery codes was used"),
         (Tag.ACCOUNT_TOKEN_MADE, "An API token was made for your account"),
     ):
-        yield NoticeRule(tag, Group.PERSON, words, "account.profile", only=_owner, is_receipt=True)
+        yield NoticeRule(tag, Group.PERSON, words, SECURITY_PAGE, only=_owner, is_receipt=True)
+    yield NoticeRule(
+        Tag.ACCOUNT_PASSWORD_CHOSEN,
+        Group.PERSON,
+        "Your password was changed, with a reset link",
+        SECURITY_PAGE,
+        facts={"is_reset": True},
+        only=_owner,
+        is_receipt=True,
+    )
 
 
 NOTICES = [*_institution(), *_ways_in()]

@@ -7,7 +7,7 @@ one. That is found out only when the mail is written.
 from contextlib import suppress
 from datetime import timedelta
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete
 
 from app.errors import InputError, NotFound
 from app.models.accounts import Invitation
@@ -17,7 +17,7 @@ from app.services.application import current_settings
 from app.services.database import db, operation
 from app.workflow.accounts.domains import is_at_allowed_domain
 from app.workflow.accounts.people import can_anyone_sign_in, find_user, normal_email
-from app.workflow.core.outbox import UNASKED, TooMuchMail, is_mail_on, post_unasked
+from app.workflow.core.outbox import JOB_NAME, UNASKED, TooMuchMail, is_mail_on, post_unasked
 
 _REQUESTS_KEPT = timedelta(days=30)
 
@@ -56,7 +56,7 @@ def invite_to_register(address: str) -> None:
 def forget_old_requests() -> None:
     """They hold addresses that anyone may have typed."""
     old = (Mail.purpose.in_(UNASKED), Mail.created_at < now() - _REQUESTS_KEPT)
-    its_jobs = (Job.name == "mail", Job.subject_id.in_(select(Mail.id).where(*old)))
-    db.session.execute(delete(Job).where(*its_jobs))
+    spent = (Job.name == JOB_NAME, Job.finished_at < now() - _REQUESTS_KEPT)
+    db.session.execute(delete(Job).where(*spent))
     db.session.execute(delete(Mail).where(*old))
     db.session.execute(delete(Invitation).where(Invitation.expires_at < now()))

@@ -1,28 +1,29 @@
-"""The outbox: queueing mail within its limits, and what an admin can do about failures."""
+"""The outbox: queueing mail within its limits, and waking the job that sends it."""
 
 from collections.abc import Collection
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import Any
 
-from sqlalchemy import Select, func, select
-from sqlalchemy.orm import contains_eager
+from sqlalchemy import func, insert, select
 
-from app.errors import NotFound, Refusal
-from app.models.accounts import Office, User
+from app.errors import Refusal
+from app.models.accounts import User
 from app.models.base import now
-from app.models.core import Job, JobState, Lane, Mail, MailPurpose
+from app.models.core import Lane, Mail, MailPriority, MailPurpose
 from app.services import queue
 from app.services.application import current_settings
-from app.services.database import db, operation
-from app.workflow.core.access import require_office
+from app.services.database import db, pending
 
-# After a mail of notices, further ones gather for this long and then go together.
-QUIET_TIME = timedelta(minutes=5)
+JOB_NAME = "mail"
+# What the address's owner is taken to have asked for, and so gets each time.
+ASKED_FOR = (MailPurpose.REGISTRATION, MailPurpose.PASSWORD_RESET)
 # The mail that anyone can cause, to an address that need not be theirs.
-UNASKED = (MailPurpose.REGISTRATION, MailPurpose.PASSWORD_RESET, MailPurpose.TEAM_INVITATION)
+UNASKED = (*ASKED_FOR, MailPurpose.TEAM_INVITATION)
 HOURLY_PER_ADDRESS = 3
 DAILY_PER_ADDRESS = 10
 HOURLY_IN_ALL = 1000
-_LISTED = 200
+# A transaction that posts more than this is bulk work, such as an import.
+_FEW = 10
 
 
 class TooMuchMail(Refusal):
@@ -35,26 +36,37 @@ def is_mail_on() -> bool:
 
 def post(*mails: Mail) -> None:
     """Queue mail in the current transaction, so that none leaves before the commit."""
-    db.session.add_all(mails)
-    db.session.flush()
-    for mail in mails:
-        delay = (mail.due_at - now()).total_seconds()
-        queue.enqueue("mail", mail.id, Lane.MAIL, delay_seconds=delay)
+    rows = [{"purpose": each.purpose, "address": each.address} for each in mails]
+    _insert(rows, MailPriority.AWAITED)
 
 
 def post_notices(user_ids: Collection[int]) -> None:
     """One mail for each person, which will carry whatever notices they have when it leaves."""
-    latest = select(func.max(Mail.due_at)).where(Mail.user_id == User.id).scalar_subquery()
-    people = select(User.id, User.email, latest).where(User.id.in_(user_ids)).order_by(User.id)
-    mails = []
-    for user_id, address, last_due_at in db.session.execute(people).all():
-        due_at = now()
-        if last_due_at:
-            due_at = last_due_at if last_due_at > due_at else max(due_at, last_due_at + QUIET_TIME)
-        mails.append(
-            Mail(purpose=MailPurpose.NOTICES, address=address, user_id=user_id, due_at=due_at)
-        )
-    post(*mails)
+    people = select(User.id, User.email).where(User.id.in_(user_ids)).order_by(User.id)
+    rows = [
+        {"purpose": MailPurpose.NOTICES, "address": address, "user_id": user_id}
+        for user_id, address in db.session.execute(people)
+    ]
+    _insert(rows, MailPriority.USUAL)
+
+
+def _insert(rows: list[dict[str, Any]], priority: MailPriority) -> None:
+    """It changes no row, so that on PostgreSQL neither the sender nor another poster waits."""
+    if not rows:
+        return
+    earlier = pending(db.session).get("mails", 0)
+    pending(db.session)["mails"] = posted = earlier + len(rows)
+    moment, priority = now(), priority if posted <= _FEW else MailPriority.BULK
+    shared = insert(Mail).values(priority=priority, created_at=moment, due_at=moment)
+    db.session.connection().execute(shared, rows)
+    if not earlier:
+        wake_sender(moment)
+
+
+def wake_sender(at: datetime) -> None:
+    job = queue.enqueue(JOB_NAME, None, Lane.MAIL, delay_seconds=(at - now()).total_seconds())
+    # It marks the mail that it takes with its own id, and so must be told that.
+    job.subject_id = job.id
 
 
 def post_unasked(purpose: MailPurpose, address: str) -> None:
@@ -75,30 +87,3 @@ def _count_unasked(period: timedelta, **to: str) -> int:
     recent = (Mail.purpose.in_(UNASKED), Mail.created_at > now() - period)
     counted = select(func.count()).select_from(Mail).filter_by(**to).where(*recent)
     return db.session.execute(counted).scalar_one()
-
-
-def undelivered_mail(actor: User) -> list[Mail]:
-    """Mail that was given up, or is waiting to be tried again, newest first."""
-    require_office(actor, Office.ADMIN)
-    return list(db.session.scalars(_undelivered().order_by(Mail.id.desc()).limit(_LISTED)))
-
-
-@operation
-def retry_mail(actor: User, mail_id: int | None = None) -> int:
-    """Try one undelivered mail again now, or all of them. Returns how many."""
-    require_office(actor, Office.ADMIN)
-    chosen = _undelivered() if mail_id is None else _undelivered().where(Mail.id == mail_id)
-    mails = db.session.scalars(chosen.order_by(Mail.id)).all()
-    if mail_id is not None and not mails:
-        raise NotFound
-    for mail in mails:
-        if mail.job.state == JobState.FAILED:
-            queue.retry(mail.job)
-        elif mail.job.worker_id is None:
-            queue.queue_attempt(mail.job)
-    return len(mails)
-
-
-def _undelivered() -> Select[Mail]:
-    with_job = select(Mail).join(Mail.job).options(contains_eager(Mail.job))
-    return with_job.where(Job.state.in_((JobState.WAITING, JobState.FAILED)), Job.error != "")

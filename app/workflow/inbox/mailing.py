@@ -1,28 +1,27 @@
-"""Writing a queued mail from what is true now, and sending it. For the worker."""
+"""Writing a queued mail from what is true now. For the worker."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
-from sqlalchemy import update
+from sqlalchemy import select
 
 from app.models.accounts import User
 from app.models.core import Mail, MailPurpose
 from app.models.inbox import Notice
-from app.services import smtp
 from app.services.application import current_settings
-from app.services.database import db, operation
+from app.services.database import db
 from app.services.templating import counted, moment
 from app.workflow.accounts.domains import is_at_allowed_domain
-from app.workflow.accounts.institution import get_institution
 from app.workflow.accounts.invitations import INVITATION_LIFE, new_link
-from app.workflow.accounts.people import find_user
+from app.workflow.accounts.notices import SECURITY_PAGE
+from app.workflow.core.outbox import ASKED_FOR
 from app.workflow.core.pages import Page
 from app.workflow.inbox.notices import Entry, entries_of
 
 REGISTRATION_LIFE = timedelta(days=1)
 RESET_LIFE = timedelta(hours=1)
 _MOST_LISTED = 20
-_ASKED_FOR = (MailPurpose.REGISTRATION, MailPurpose.PASSWORD_RESET)
 _NOT_YOU = "If you did not ask for this, ignore it. Nothing has changed."
 
 
@@ -31,44 +30,19 @@ class Message(NamedTuple):
     subject: str
     paragraphs: list[str]
 
-
-def send_mail(mail_id: int) -> None:
-    """No transaction is open while the mail server is waited for."""
-    mail = db.session.get_one(Mail, mail_id)
-    if (written := _write(mail)) is None:
-        return
-    try:
-        smtp.send(current_settings(), mail.address, *written)
-    except smtp.MailError:
-        _put_notices_back(mail)
-        raise
+    def body(self, institution: str) -> str:
+        signature = filter(None, ("-- ", "ESR Desk", institution))
+        return "\n\n".join([*self.paragraphs, "\n".join(signature)])
 
 
-@operation
-def _write(mail: Mail) -> tuple[str, str] | None:
-    """Its subject and body, or None if there is nothing to say, or no longer."""
-    message = _notices(mail) if mail.purpose == MailPurpose.NOTICES else _way_in(mail)
-    if message is None:
+def write_notices(mail: Mail) -> Message | None:
+    """None if there is nothing to say, or no longer."""
+    user, link = db.session.get_one(User, mail.user_id), current_settings().link
+    # An intruder must not be able to stop word of their doings, by reading or by burying it.
+    is_news = Notice.read_at.is_(None) | (Notice.endpoint == SECURITY_PAGE)
+    if not user.active or not (entries := entries_of(user, Notice.mail_id == mail.id, is_news)):
         return None
-    signature = filter(None, ("-- ", "ESR Desk", get_institution().name))
-    return message.subject, "\n\n".join([*message.paragraphs, "\n".join(signature)])
-
-
-@operation
-def _put_notices_back(mail: Mail) -> None:
-    """Whichever mail gets through first then carries them all."""
-    held = (Notice.user_id == mail.user_id, Notice.mail_id == mail.id)
-    db.session.execute(update(Notice).where(*held).values(mail_id=None))
-
-
-def _notices(mail: Mail) -> Message | None:
-    user = db.session.get_one(User, mail.user_id)
-    waiting = (Notice.user_id == user.id, Notice.is_for_mail, Notice.mail_id.is_(None))
-    db.session.execute(update(Notice).where(*waiting).values(mail_id=mail.id))
-    unread = (Notice.mail_id == mail.id, Notice.read_at.is_(None))
-    if not user.active or not (entries := entries_of(user, *unread)):
-        return None
-    mail.address, link = user.email, current_settings().link
+    entries.sort(key=lambda entry: entry.notice.endpoint != SECURITY_PAGE)
     paragraphs = [_paragraph(entry) for entry in entries[:_MOST_LISTED]]
     if len(entries) > _MOST_LISTED:
         paragraphs.append(f"And {len(entries) - _MOST_LISTED:,} more:\n{link('/notices')}")
@@ -76,6 +50,11 @@ def _notices(mail: Mail) -> Message | None:
         paragraphs.append(
             "You have yet to choose a password. Use the link in your invitation, or get another:\n"
             + link("/forgot-password")
+        )
+    elif entries[0].notice.endpoint == SECURITY_PAGE and not user.uses_single_sign_on:
+        paragraphs.append(
+            "If you did not expect this change to your account, tell the review's office, and "
+            f"choose a new password now:\n{link('/forgot-password')}"
         )
     if len(entries) > 1:
         return Message(f"ESR Desk: {counted(len(entries), 'new notice')}", paragraphs)
@@ -99,14 +78,21 @@ def _words(entry: Entry) -> str:
     return "You have a notice" if entry.notice.endpoint == Page.AWARD else entry.notice.words
 
 
-def _way_in(mail: Mail) -> Message | None:
-    if (user := find_user(mail.address)) is None:
+def write_ways_in(mails: Sequence[Mail]) -> dict[int, Message | None]:
+    """By each mail's id. It stores their links, so call it in a transaction."""
+    owners = select(User).where(User.email.in_({mail.address for mail in mails}))
+    by_address = {user.email: user for user in db.session.scalars(owners)}
+    return {mail.id: _way_in(mail, by_address.get(mail.address)) for mail in mails}
+
+
+def _way_in(mail: Mail, user: User | None) -> Message | None:
+    if user is None:
         return _registration(mail)
     if not user.active:
         return None
     if not user.password:
         return _invitation(user)
-    if mail.purpose not in _ASKED_FOR:
+    if mail.purpose not in ASKED_FOR:
         return None
     if user.uses_single_sign_on:
         settings = current_settings()

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 from tempfile import gettempdir
@@ -51,14 +52,19 @@ def check_disk(settings: Settings) -> Finding:
     return ok(f"{free / 1e9:,.1f} GB are free.")
 
 
-def check_mail(settings: Settings) -> Finding:
+def check_mail(settings: Settings, recipient: str | None = None) -> Finding:
+    """Unless another is named, the recipient is the sender's own address."""
     if not settings.smtp_host:
         return warning("Mail is off, so people see notices only in the app. Set ESR_SMTP_HOST.")
+    address = recipient or settings.sender.addr_spec
     try:
-        smtp.check_connection(settings)
+        with closing(smtp.Connection(settings)) as connection:
+            answer = connection.offer(address)
+    except smtp.Undeliverable as error:
+        return warning(f"Mail to {address} would fail. Try another with --mail-to. {error}")
     except smtp.MailError as error:
         return fault(str(error))
-    return ok(f"{settings.smtp_host} accepts our connection.")
+    return ok(f"{settings.smtp_host} would take mail to {address}. It answered: {answer}")
 
 
 def check_provider(settings: Settings) -> Finding:

@@ -14,6 +14,7 @@ from app.services.keys import key_paths
 from app.services.schema import is_current
 from app.services.templating import counted
 from app.workflow.admin.health.findings import Finding, fault, ok, warning
+from app.workflow.admin.health.mail import mail_counts
 from app.workflow.core.history.chain import REGISTER, Sealer
 from config import Settings
 
@@ -64,3 +65,10 @@ def check_jobs(_settings: Settings) -> Finding:
     if failed:
         return warning(f"{waiting:,} waiting, and {failed:,} failed. An admin can try those again.")
     return ok(f"{waiting:,} waiting, and none failed.")
+
+
+def check_outbox(_settings: Settings) -> Finding:
+    queued, retrying, failed = mail_counts()
+    if retrying or failed:
+        return warning(f"{queued:,} waiting, {retrying:,} to be tried again, {failed:,} given up.")
+    return ok(f"{queued:,} waiting, and none failed.")

@@ -1,4 +1,4 @@
-"""Jobs that were given up, and trying them again. Mail has its own list."""
+"""Jobs that were given up, and trying them again. A single mail is no job."""
 
 from sqlalchemy import select
 
@@ -13,7 +13,7 @@ from app.workflow.core.access import require_office
 SETTLED_BY_FAILING = ("computations", "recomputations")
 
 _LISTED = 200
-_FAILED = select(Job).where(Job.state == JobState.FAILED, Job.name != "mail")
+_FAILED = select(Job).where(Job.state == JobState.FAILED)
 
 
 def failed_jobs(actor: User) -> list[Job]:

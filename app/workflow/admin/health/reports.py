@@ -1,6 +1,7 @@
 """The checks, as `esr doctor`, the admin's page and a load balancer each need them."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 
 from app.models.accounts import Office, User
 from app.services.application import current_settings
@@ -15,7 +16,6 @@ Checks = Mapping[str, Callable[[Settings], Finding]]
 _HOST: Checks = {"settings": host.check_settings, "disk": host.check_disk}
 # These take seconds, or load what the web process does without.
 _SLOW: Checks = {
-    "mail": host.check_mail,
     "provider": host.check_provider,
     "fonts": host.check_fonts,
     "certificate": host.check_certificate,
@@ -24,11 +24,12 @@ _RECORDS: Checks = {
     "keys": installation.check_keys,
     "workers": installation.check_workers,
     "jobs": installation.check_jobs,
+    "outbox": installation.check_outbox,
 }
 
 
-def examine_host(settings: Settings) -> Findings:
-    return _run({**_HOST, **_SLOW}, settings)
+def examine_host(settings: Settings, mail_to: str | None = None) -> Findings:
+    return _run({**_HOST, "mail": partial(host.check_mail, recipient=mail_to), **_SLOW}, settings)
 
 
 def examine_installation(checks: Checks = _RECORDS) -> Findings:
