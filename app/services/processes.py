@@ -16,7 +16,7 @@ from typing import Any
 import psutil
 
 from app.errors import InputError, Refusal
-from app.services import child
+from app.services import child, memory
 from app.services.limiters import Busy, Limiter
 from app.tables.spelling import counted
 lazy from app.services.database import release_connection
@@ -29,6 +29,7 @@ OnProgress = Callable[[float, str], bool]
 _WATCH_SECONDS = 0.1
 _PROGRESS_SECONDS = 1.0
 _IDLE_SECONDS = 600
+_ENDING_SECONDS = 5
 _STANDARD_ERROR = 2
 # Each function has its own, so that large tables cannot hold up the upload of a PDF.
 _limiters: defaultdict[str, Limiter] = defaultdict(
@@ -139,9 +140,20 @@ class _Child:
             return _answer(self._process, self._connection, limits, on_progress)
         except EOFError, ConnectionError:
             self._stderr.seek(0)
+            printed = self._stderr.read()
             # The log keeps only a traceback's frames from bytes, so it quotes no cell of a table.
-            logger.error("%s ended without an answer.%s", function, self._stderr.read())
+            logger.error("%s ended without an answer.%s", function, printed)
+            # Its own exit code must not be taken for that of the kill in `close`.
+            code = 0
+            with suppress(psutil.TimeoutExpired):
+                code = self._process.wait(_ENDING_SECONDS)
             self.close()
+            if memory.ran_out(code, printed):
+                logger.error("%s ran out of memory before it reached its own limit.", function)
+                raise Stopped(
+                    "It was stopped because the server ran out of memory. Try again later, and "
+                    f"tell the admin if it happens twice. {limits.advice}"
+                ) from None
             raise Stopped(
                 "It stopped because of a fault in ESR Desk, not in your files. "
                 "Try again, and tell the admin if it happens twice."

@@ -1,4 +1,5 @@
 import logging
+import signal
 import subprocess
 import sys
 import time
@@ -80,6 +81,14 @@ def test_a_crash_is_logged_with_its_frames_and_without_the_data(caplog):
         run("builtins:int", "a private cell", limits=LIMITS)
     assert "in _main\nValueError" in caplog.text
     assert "private" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    "call", [("signal:raise_signal", signal.SIGKILL), ("builtins:bytearray", 2**60)]
+)
+def test_a_child_that_the_system_denies_memory_is_no_fault_of_ours(call):
+    with pytest.raises(Stopped, match="the server ran out of memory"):
+        run(*call, limits=LIMITS)
 
 
 def test_the_memory_limit_holds_for_a_preview_and_for_a_computation(desk, client_of):
