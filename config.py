@@ -82,6 +82,11 @@ class Settings(BaseSettings):
     pdf_seconds: int = Field(default=900, gt=0)
     pdf_megabytes: int = Field(default=2048, gt=0)
 
+    # For each PI: files not yet sent for review, drafts in a round, and computations under way.
+    quota_megabytes: int = Field(default=1500, gt=0)
+    quota_drafts: int = Field(default=20, gt=0)
+    quota_computations: int = Field(default=20, gt=0)
+
     computation_seconds: int = Field(default=1800, gt=0)
     computation_megabytes: int = Field(default=4096, gt=0)
     # The pretrained models that teams may choose from, and the encoder that juries use.
