@@ -4,10 +4,13 @@ from pathlib import Path
 from typing import Any
 
 import click
+lazy import polars as pl
 
 from app.cli.analysis import READABLE_FILE, parameters_of, present, run_from
+from app.cli.memory import watched
 from app.errors import InputError
 from app.evidence.jury import JURY
+from app.tables.writing import not_a_formula
 lazy from app.evidence.jury.prediction import predict
 lazy from app.evidence.jury.report import study
 lazy from app.evidence.jury.wording import verdict_in_words
@@ -17,6 +20,7 @@ lazy from app.tables.reading import read_table
 lazy from app.tables.source import TableSource
 
 
+@watched
 def _run_jury(**given: Any) -> None:
     run = run_from(JURY, given)
     if given["predict"]:
@@ -52,7 +56,8 @@ def _print_report(run: Run, given: dict[str, Any]) -> None:
 def _print_predictions(run: Run, path: Path) -> None:
     table = read_table(TableSource(path, path.name), run.roles)
     predictions = predict(run, table)
-    click.echo(table.cells.hstack(predictions.values).write_csv(), nl=False)
+    cells = table.cells.with_columns(pl.col(pl.String).map_elements(not_a_formula, pl.String))
+    click.echo(cells.rename(not_a_formula).hstack(predictions.values).write_csv(), nl=False)
     for finding in predictions.findings:
         click.echo(f"Finding: {finding.text}", err=True)
     for note in predictions.notes:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Sequence
 from datetime import date
 from decimal import Decimal
@@ -11,22 +12,37 @@ lazy from xlsxwriter import Workbook
 
 Rows = Iterable[Sequence[object]]
 
-# A spreadsheet runs a cell that starts with one of these as a formula.
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+# A spreadsheet runs a cell that starts with a sign, and may first drop spaces and quotation marks.
+_BEFORE_SIGN = r"""(?:[^\S\t\r\n]|["\0])*+(?=[=+@＝＋－＠-])"""
+_AT_START = re.compile(_BEFORE_SIGN)
+# One that splits lines on semicolons or tabs ignores our quoting, and starts cells within ours.
+# A list's item of plain words is left as it is, since it can call nothing.
+_PLAIN_ITEM = r"(?<=[\r\n]) *- [^\W\d][\w ,.;:?%/'’-]*+(?<=[\w.?])(?:[\r\n]|\Z)"
+_AFTER = {each: re.compile(f"{each}(?!{_PLAIN_ITEM}){_BEFORE_SIGN}") for each in ";\t\r\n"}
+_NEGATIVE_NUMBER = re.compile(r"-(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?")
 
 
 def write_csv(header: Sequence[str], rows: Rows, *, for_excel: bool = True) -> bytes:
     """Excel needs a byte-order mark to read accents. Leave it out for a pipe."""
     text = io.StringIO()
-    csv.writer(text).writerows(map(_not_a_formula, row) for row in chain([header], rows))
+    csv.writer(text).writerows(
+        [not_a_formula(cell) if isinstance(cell, str) else cell for cell in row]
+        for row in chain([header], rows)
+    )
     return text.getvalue().encode("utf-8-sig" if for_excel else "utf-8")
 
 
-def _not_a_formula(cell: object) -> object:
-    if not (isinstance(cell, str) and cell.startswith(_FORMULA_STARTS)):
-        return cell
-    is_negative_number = cell[0] == "-" and cell[1:].replace(".", "", 1).isdecimal()
-    return cell if is_negative_number else "'" + cell
+def not_a_formula(text: str) -> str:
+    """With an apostrophe before each sign that could start a formula."""
+    # Both first tests only spare most cells the slower patterns.
+    if ";" in text or "\n" in text or "\t" in text or "\r" in text:
+        for separator, pattern in _AFTER.items():
+            if separator in text:
+                text = pattern.sub(r"\g<0>'", text)
+    if text[:1].isalnum() or _NEGATIVE_NUMBER.fullmatch(text):
+        return text
+    start = _AT_START.match(text)
+    return f"{start[0]}'{text[start.end() :]}" if start else text
 
 
 def write_xlsx(header: Sequence[str], rows: Rows, sheet: str = "Table") -> bytes:

@@ -36,9 +36,9 @@ def test_the_log_stays_short_with_no_worker_and_is_copied_under_the_write_lock(a
     checkpoint, refusals, sizes = sqlite.checkpoint, [], []
 
     def beside_a_rival(writer):
-        with closing(sqlite3.connect(db.engine.url.database, timeout=0)) as rival:
-            with pytest.raises(sqlite3.OperationalError) as refusal:
-                rival.execute("BEGIN IMMEDIATE")
+        rival = sqlite3.connect(db.engine.url.database, timeout=0)
+        with closing(rival), pytest.raises(sqlite3.OperationalError) as refusal:
+            rival.execute("BEGIN IMMEDIATE")
         refusals.append(str(refusal.value))
         checkpoint(writer)
 

@@ -1,9 +1,12 @@
+import csv
 import io
 import subprocess
 import sys
 import zipfile
 from datetime import date
 from decimal import Decimal
+
+import pytest
 
 from app.tables.writing import write_csv, write_xlsx
 
@@ -17,6 +20,31 @@ def test_csv_opens_in_excel_with_accents_and_no_formulas():
         "Dvořák",
         *(f"'{each}" for each in FORMULAS[:4]),
     ]
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_no_cell_is_a_formula_wherever_a_spreadsheet_splits_the_line(delimiter):
+    texts = [
+        f"{before}{padding}{formula};"
+        for before in ("", "Study;", "a, b;", "Study\t", "Study\n", "Study\r", "\t", ";;")
+        for padding in ("", "  ", '"', ' "" ', "\N{NO-BREAK SPACE}")
+        for formula in (*FORMULAS[:4], "＝1", "- cmd|' /C calc'!A0", "- a b+SUM(A1)", "- a&")
+    ]
+    written = write_csv(["a", "b"], [["ESR-0001", each] for each in texts], for_excel=False)
+    rows = list(csv.reader(io.StringIO(written.decode(), newline=""), delimiter=delimiter))
+    starts = {cell.replace('"', "").strip()[:1] for row in rows for cell in row}
+    assert starts.isdisjoint("=+-@＝")
+    assert written.decode().count("SUM(A1)") == sum("SUM(A1)" in each for each in texts)
+
+
+def test_csv_leaves_ordinary_text_alone():
+    texts = [
+        "Risks; benefits, -5 to +5; a = b; kim@example.org",
+        'She said "no"; then left.\n\nA well-known case',
+        "Aims:\r\n- Ask the team’s raters, twice.\r\n  - Pay 20% more\n- Publish",
+    ]
+    written = write_csv(texts, [], for_excel=False).decode()
+    assert list(csv.reader(io.StringIO(written, newline=""))) == [texts]
 
 
 def test_csv_leaves_numbers_dates_and_blanks_alone():

@@ -175,7 +175,7 @@ def test_predict_adds_a_column_and_knows_a_stranger_by_their_group(esr, planted,
         for who, text, region, note in [
             ("person-39", "we saw the cycling", "", "007"),
             ("person-0", "we saw the cycling", "", 'a "b", c'),
-            ("newcomer", "we saw the cycling", "Country", ""),
+            ("newcomer", "we saw the cycling", "Country", "a;=1+1"),
             ("person-0", "", "", ""),
             ("person-0", "Мы видели велосипедистов", "", ""),
         ]
@@ -184,6 +184,7 @@ def test_predict_adds_a_column_and_knows_a_stranger_by_their_group(esr, planted,
     rows = list(csv.DictReader(io.StringIO(result.stdout)))
     predictions = [row.pop("prediction") for row in rows]
     bands = [(row.pop("prediction_low"), row.pop("prediction_high")) for row in rows]
+    asked[2]["note"] = "a;'=1+1"
     assert rows == asked
     assert list(map(float, predictions[:3])) == pytest.approx([4.5, 1.5, 4.5], abs=0.5)
     assert bands[:2] == [("3.0", "5.0"), ("1.0", "3.0")]
