@@ -1,7 +1,7 @@
 """Column types and conventions that all tables share."""
 
 import enum
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from typing import Annotated, Any, ClassVar
 
@@ -9,9 +9,17 @@ import sqlalchemy as sa
 from pydantic import TypeAdapter
 from sqlalchemy.orm import DeclarativeBase, mapped_column
 
+# How far this host's clock is behind the database server's. See app/services/clock.py.
+_correction = timedelta(0)
+
 
 def now() -> datetime:
-    return datetime.now(UTC)
+    return datetime.now(UTC) + _correction
+
+
+def correct_clock(by: timedelta) -> None:
+    global _correction
+    _correction += by
 
 
 class Words(sa.TypeDecorator[str]):

@@ -4,7 +4,7 @@ from typing import Any
 
 from flask import Flask, current_app
 
-from app.services import database
+from app.services import clock, database
 from app.services.keys import read_key
 from app.services.resources import STATIC, TEMPLATES
 from config import Settings
@@ -25,6 +25,8 @@ def create_storage(settings: Settings) -> Flask:
     app = Application("app", template_folder=TEMPLATES, static_folder=STATIC)
     app.config.update(SETTINGS=settings, SECRET_KEY=read_key(settings, "session"))
     database.init_app(app, settings.database)
+    if (engine := app.extensions["engine"]).dialect.name == "postgresql":
+        clock.follow(engine)
     return app
 
 

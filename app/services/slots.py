@@ -5,6 +5,7 @@ They are files, so writing one needs no database lock, and none is backed up.
 
 import fcntl
 import hmac
+import time
 from base64 import urlsafe_b64encode
 from contextlib import suppress
 from datetime import timedelta
@@ -14,7 +15,6 @@ from typing import IO
 from cryptography.fernet import Fernet, InvalidToken
 from flask import current_app
 
-from app.models.base import now
 from app.services.application import current_settings
 from app.services.digests import digest_of
 
@@ -38,7 +38,10 @@ class Slot:
 
     def read(self) -> bytes | None:
         with suppress(FileNotFoundError, InvalidToken):
-            return self._cipher.decrypt(self._path.read_bytes(), ttl=int(LIFE.total_seconds()))
+            token = self._path.read_bytes()
+            # Fernet's own check of age would also refuse what a faster clock has written.
+            if time.time() - self._cipher.extract_timestamp(token) <= LIFE.total_seconds():
+                return self._cipher.decrypt(token)
         return None
 
     def write(self, value: bytes) -> None:
@@ -52,7 +55,7 @@ class Slot:
 def sweep_slots() -> None:
     for path in _folder().glob("*"):
         with suppress(FileNotFoundError):
-            if path.stat().st_mtime < (now() - LIFE).timestamp():
+            if path.stat().st_mtime < time.time() - LIFE.total_seconds():
                 path.unlink()
 
 

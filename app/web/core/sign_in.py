@@ -2,8 +2,10 @@
 
 import time
 
-from flask import Flask, session
+from flask import Flask, Request, session
+from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
 from flask_login import LoginManager, login_user
+from itsdangerous import BadData
 
 from app.models.accounts import User
 from app.services.keys import read_key
@@ -11,7 +13,20 @@ from app.web.core import address
 from app.workflow.accounts.sessions import Proof, SessionState, session_state
 
 
+class _SessionCookie(SecureCookieSessionInterface):
+    """Flask drops a cookie that a faster clock has signed. Here `began_at` ends a session."""
+
+    def open_session(self, app: Flask, request: Request) -> SecureCookieSession:
+        serializer = self.get_signing_serializer(app)
+        assert serializer is not None
+        try:
+            return self.session_class(serializer.loads(request.cookies[self.get_cookie_name(app)]))
+        except KeyError, BadData:
+            return self.session_class()
+
+
 def init_app(app: Flask) -> None:
+    app.session_interface = _SessionCookie()
     # The key is made at the first start, so that every backup has it.
     read_key(app.config["SETTINGS"], "password")
     # The context processor would ask the database even for the page that says it is away.

@@ -11,7 +11,7 @@ from app.models.accounts import Invitation, Office, User
 from app.models.base import now
 from app.models.core import Mail, MailPurpose
 from app.services.application import current_settings
-from app.services.database import db, operation
+from app.services.database import db, lock_name, operation
 from app.services.digests import digest_of
 from app.text import clean_line
 from app.workflow.accounts.domains import is_at_allowed_domain
@@ -64,6 +64,7 @@ def invite(
     """Make an account, unless there is one. With no actor, it is the server's operator."""
     if actor:
         require_office(actor, Office.ADMIN, Office.OFFICER)
+    lock_name("accounts")
     if existing := find_user(email):
         return Invited(existing, None)
     if not (name := clean_line(name)):
@@ -144,6 +145,7 @@ def _still_holds(invitation: Invitation) -> bool:
 @operation
 def accept_invitation(token: str, *, name: str, password_hash: str, email: str = "") -> User:
     """The password comes hashed, because hashing is too slow to do under the write lock."""
+    lock_name("accounts")
     invitation = find_invitation(token)
     if invitation is None:
         raise Refusal("This link has been used already, or has expired.")

@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, and_, or_, select, true
 from app.errors import InputError, NotFound, Refusal
 from app.models.accounts import Office, User
 from app.models.folding import folded
-from app.services.database import db, operation
+from app.services.database import db, lock_name, operation
 from app.workflow.accounts.offices import account_to_manage, keep_an_admin_besides
 from app.workflow.accounts.sessions import shut_out_everyone
 from app.workflow.core.access import require_office
@@ -70,6 +70,7 @@ def reactivate(actor: User | None, user_id: int) -> None:
 def set_email(user_id: int, address: str) -> None:
     """For the server's operator alone, since whoever has the address can get the account."""
     user, email = account_to_manage(None, user_id, "change an address"), normal_email(address)
+    lock_name("accounts")
     if find_user(email):
         raise InputError(f"{email} has an account already.")
     summary = f"Changed the address of {user.email} to {email}"

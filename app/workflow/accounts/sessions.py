@@ -9,10 +9,13 @@ from uuid import uuid4
 from sqlalchemy import bindparam, delete, exists, select
 
 from app.models.accounts import Invitation, SignInPolicy, SignOut, User
-from app.services.database import db, operation
+from app.services import locks
+from app.services.database import db, transaction
 from app.workflow.accounts.tokens import revoke_all
 
 SESSION_LIFE = timedelta(hours=12)
+# A sign-out is kept this much longer than its session, which a slower host may still take as live.
+_SLOW_CLOCK = timedelta(hours=1)
 
 STAFF_NEED_AUTHENTICATOR = exists().where(SignInPolicy.staff_need_authenticator)
 _HOLDER = select(User, STAFF_NEED_AUTHENTICATOR).where(
@@ -58,10 +61,11 @@ def session_state(session_key: str, began_at: float, proof: str | None) -> Sessi
     return SessionState(user)
 
 
-@operation
 def sign_out(actor: User, began_at: float) -> None:
-    db.session.execute(delete(SignOut).where(SignOut.began_at < _oldest_live_beginning()))
-    db.session.merge(SignOut(user_id=actor.id, began_at=began_at))
+    forgotten = SignOut.began_at < _oldest_live_beginning() - _SLOW_CLOCK.total_seconds()
+    with transaction(locks.on_name("sign-outs")):
+        db.session.execute(delete(SignOut).where(forgotten))
+        db.session.merge(SignOut(user_id=actor.id, began_at=began_at))
 
 
 def end_sessions(user: User) -> None:

@@ -10,6 +10,7 @@ from sqlalchemy.orm import joinedload
 from app.errors import InputError, NotFound
 from app.models.accounts import Scope, Token, User
 from app.models.base import now
+from app.services import locks
 from app.services.database import db, operation, transaction
 from app.services.digests import digest_of
 from app.workflow.core.history import record_event
@@ -77,6 +78,6 @@ def recognise(secret: str) -> Token | None:
     if token is None or not token.is_valid or not token.user.active:
         return None
     if token.used_at is None or now() - token.used_at > _USE_NOTED_EVERY:
-        with transaction():
+        with transaction(locks.on_name(f"token {token.id}")):
             token.used_at = now()
     return token

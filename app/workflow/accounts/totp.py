@@ -23,6 +23,8 @@ from app.services.application import current_settings
 from app.services.keys import read_key
 
 _STEP_SECONDS = 30
+# Two steps either way for a clock that is a minute off, and one more behind for typing.
+_STEPS_BEHIND, _STEPS_AHEAD = 3, 2
 # PBKDF2 runs for two to the power of this many rounds.
 _COST = 14
 
@@ -56,10 +58,10 @@ def enrolment_of(email: str, secret: str) -> Enrolment:
 
 
 def step_of(key: bytes, code: str, *, after: int | None) -> int | None:
-    """The time step that gave the code, if it is within one of now and later than `after`."""
+    """The time step that gave the code, if it is near now and later than `after`."""
     typed, codes = re.sub(r"[\s-]", "", code).encode(), HOTP(key, 6, SHA1())
     current = int(time.time()) // _STEP_SECONDS
-    unused = range(max(current - 1, (after or 0) + 1), current + 2)
+    unused = range(max(current - _STEPS_BEHIND, (after or 0) + 1), current + _STEPS_AHEAD + 1)
     return next((step for step in unused if hmac.compare_digest(codes.generate(step), typed)), None)
 
 

@@ -1,4 +1,3 @@
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -88,13 +87,10 @@ def test_a_code_works_once_even_when_sent_twice_together(phone, halfway):
     assert "You have 6 left." in text_of(client.get("/"))
 
 
-def test_a_code_is_taken_one_step_early_or_late_and_no_more(desk, client_of):
-    # The steps must not move on in the middle of the test.
-    if (left := 30 - time.time() % 30) < 5:
-        time.sleep(left)
+def test_a_code_is_taken_from_a_clock_a_minute_off_and_no_more(desk, client_of):
     client = client_of(desk.pi)
     phone = Phone(client.get(SET_UP).text)
-    for steps, status in ((-2, 422), (2, 422), (-1, 200)):
+    for steps, status in ((-4, 422), (4, 422), (-2, 200)):
         code = phone.code(steps)
         typed = {"code": f"{code[:3]} {code[3:]}", "password": PASSWORD}
         assert client.submit(SET_UP, typed).status_code == status
