@@ -183,7 +183,7 @@ def _parse_sender(text: str) -> Address:
     name, address = named.groups() if named else ("", text)
     try:
         local, _, domain = address.strip().rpartition("@")
-        spec = f"{local}@{domain.encode('idna').decode()}"
+        spec = (local.encode("ascii") + b"@" + domain.encode("idna")).decode()
         return Address(unquote(name.strip()), addr_spec=spec)
     except ValueError, IndexError, AttributeError, HeaderParseError:
         raise ValueError("give one address, as in: Ethics Review <esr@example.org>") from None
