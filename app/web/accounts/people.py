@@ -14,6 +14,7 @@ from app.web.core.guard import actor
 from app.web.core.invitations import announce
 from app.workflow.accounts import authenticators, invitations, people
 from app.workflow.accounts.offices import can_manage_accounts, set_offices
+from app.workflow.admin.health.mail import undelivered_invitation
 from app.workflow.staffing.handover import handover_from
 
 blueprint = Blueprint("people", __name__, url_prefix="/people")
@@ -96,6 +97,7 @@ def person(user_id: int) -> ResponseReturnValue:
         user=user,
         can_manage=can_manage_accounts(actor()),
         can_invite_again=invitations.can_invite_again(actor(), user),
+        bounce=undelivered_invitation(actor(), user),
         handover=handover_from(actor(), user) if actor().is_officer else None,
     )
 
