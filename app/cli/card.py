@@ -46,7 +46,7 @@ def card(file: Path, kind: str | None, to: str | None, as_json: bool, pdf: Path 
         click.echo(json.dumps(_described(reading, found), ensure_ascii=False, indent=2))
         return
     click.echo(export(found, to) if to else _summary(reading, found), nl=False)
-    for note in reading.notes:
+    for note in filter(None, [*reading.notes, to and EXPORTS[to].gaps(found)]):
         click.echo(f"Note: {note}", err=True)
 
 

@@ -93,6 +93,60 @@ def test_croissant_passes_mlcroissant_and_imports_again():
     assert card.unmapped[0] in again.unmapped
 
 
+def croissant_of(**texts):
+    answers = {key: Answer(text=text) for key, text in texts.items()}
+    return json.loads(export(Card(kind="datasheet", answers=answers), "croissant"))
+
+
+def test_croissant_keeps_its_address_its_date_and_who_is_a_person():
+    given = {
+        "url": "https://example.org/quay?id=31",
+        "datePublished": "2022-10-25",
+        "creator": [
+            {"@type": "sc:Person", "name": "Dr. Ada Quay"},
+            {"@type": "sc:Organization", "name": "Harbour Watch"},
+        ],
+    }
+    card = read(json.dumps({"@type": "sc:Dataset", "publisher": {"name": "A press"}, **given}))
+    exported = export(card, "croissant")
+    assert given.items() <= json.loads(exported).items()
+    assert passes_mlcroissant(exported).date_published.year == 2022
+    assert read(exported).answers == card.answers
+
+
+def test_croissant_takes_from_prose_only_what_it_plainly_says():
+    for text, date in {
+        "It was released on October 25th, 2022.": "2022-10-25",
+        "3 Feb 2021": "2021-02-03",
+        "Since May 2020": "2020-05",
+        "2019": "2019",
+        "2022-10-25T08:00:00Z": "2022-10-25",
+        "We expect it in May 2020.": None,
+        "2999-01-01": None,
+        "01/02/2024": None,
+        "2021-02-30": None,
+        "Part one in May 2020, the rest in June 2021.": None,
+    }.items():
+        assert croissant_of(release_date=text).get("datePublished") == date, text
+    for text, url in {
+        "At [https://example.org/a](https://example.org/a).": "https://example.org/a",
+        "See https://example.org/Quay_(data), or ask.": "https://example.org/Quay_(data)",
+        "DOI: 10.1234/quay.5.": "https://doi.org/10.1234/quay.5",
+        "Code at https://example.org/a, data at https://example.org/b": None,
+    }.items():
+        assert croissant_of(distribution_method=text).get("url") == url, text
+    group = {"@type": "sc:Organization", "name": "The Quay Lab at Northfield University"}
+    assert croissant_of(creators=f"{group['name']}, for itself.")["creator"] == [group]
+    assert "creator" not in croissant_of(creators="Ada Quay at Northfield University")
+
+
+def test_the_command_says_what_croissant_still_requires(esr):
+    result = esr("card", FILES / "croissant.json", "--to", "croissant")
+    assert result.stderr.endswith(
+        "give: one address or DOI under “Access”; the date on which it was released.\n"
+    )
+
+
 @pytest.mark.parametrize("format_key", ["markdown", "croissant", "json"])
 @pytest.mark.parametrize("text", ["", "No one was paid.\n\nWe asked by post."])
 def test_every_choice_imports_again(format_key, text):

@@ -23,11 +23,20 @@ def read(name):
 def test_croissant_is_read_without_its_remote_context():
     card, found = read("croissant.json")
     assert (card.kind, card.name) == ("datasheet", "Quay comments")
-    assert found["creators"] == "The Quay Language Lab"
+    assert found["creators"] == "The Quay Language Lab (organisation)"
     assert found["annotators"] == "Twelve sailors and three pilots."
     assert found["future_harms"] == "- Few landlubbers.\n- Mostly written in winter."
     assert found["fields"] == "`text`: What was said."
     assert card.unmapped[-1].text == "- Version: 1.10"
+
+
+def test_the_singular_spellings_of_croissants_fields_are_read():
+    fields = {"rai:dataBias": "Winter.", "rai:dataUseCase": "Triage.", "rai:dataLimitation": "Old."}
+    card = read_card(json.dumps({"@type": "sc:Dataset", **fields}).encode(), "a.json").as_card()
+    exported = json.loads(export(card, "croissant"))
+    for singular, plural in zip(fields, ("Biases", "UseCases", "Limitations"), strict=True):
+        assert exported[f"rai:data{plural}"].endswith(fields[singular])
+    assert card.unmapped == []
 
 
 def test_model_card_toolkit_json_is_read():
@@ -50,6 +59,27 @@ def test_a_cyclonedx_model_card_is_read():
     assert found["overview"] == "A fictional model that scores comments."
     assert (found["affected_groups"], card.is_about_people) == ("Dialect speakers", True)
     assert "tidetables" in card.unmapped[0].text
+
+
+def test_cyclonedx_data_sets_are_found_by_their_references():
+    document = json.loads((FILES / "cyclonedx.json").read_text()) | {"serialNumber": "urn:uuid:1"}
+    refs = ("winter", "winter", "urn:cdx:1/1#summer%20split", "urn:cdx:2/1#winter")
+    document["components"][1]["modelCard"]["modelParameters"]["datasets"] = [
+        {"ref": each} for each in refs
+    ]
+    split = {"bom-ref": "summer split", "name": "Summer test comments"}
+    document["components"] += [
+        {"bom-ref": "winter", "name": "Winter comments", "description": "From the quay."},
+        {"name": "Splits", "data": [split]},
+    ]
+    reading = read_card(json.dumps(document).encode(), "bom.json")
+    card = reading.as_card()
+    training = card.answer("training_data").text
+    assert (training.count("Winter comments"), "From the quay." in training) == (1, True)
+    assert "urn:cdx:2/1#winter" in training
+    assert card.answer("evaluation_datasets").text.endswith("Summer test comments")
+    assert "comments" not in card.unmapped[0].text
+    assert "data sets that it does not describe" in reading.notes[0]
 
 
 def test_cyclonedx_with_no_model_card_says_so():

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from app.errors import InputError
 from app.evidence.cards import CARDS, DATASHEET
 from app.evidence.cards.card import Card
-from app.evidence.cards.exports.croissant import to_croissant
+from app.evidence.cards.exports.croissant import croissant_gaps, to_croissant
 from app.evidence.cards.exports.markdown import to_markdown
 from app.evidence.cards.reading.own import FORMAT
 
@@ -24,11 +24,15 @@ class Export:
     suffix: str
     write: Callable[[Card], str]
     kinds: tuple[str, ...] = tuple(CARDS)
+    # What the format requires and the card does not give, as a sentence.
+    gaps: Callable[[Card], str] = lambda _card: ""
 
 
 EXPORTS = {
     "markdown": Export("Hugging Face Markdown", ".md", to_markdown),
-    "croissant": Export("Croissant", ".croissant.json", to_croissant, (DATASHEET.key,)),
+    "croissant": Export(
+        "Croissant", ".croissant.json", to_croissant, (DATASHEET.key,), croissant_gaps
+    ),
     "json": Export("ESR Desk JSON", ".json", to_json),
 }
 

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from app.evidence.cards.card import Card
+from app.evidence.cards.exports.publication import creators_in, date_in, url_in
 from app.evidence.cards.reading.croissant import RAI_FIELDS
 from app.evidence.cards.reading.documents import as_text
 
@@ -22,8 +23,27 @@ _FIELD_OF = {"instances": "description", "licence": "license"} | {
     key: f"rai:{field}" for field, key in reversed(RAI_FIELDS.items()) if key != "timeframe"
 }
 
+# What Croissant requires, and what a datasheet that lacks it should say.
+_REQUIRED = {
+    "description": "what the data is",
+    "license": "a licence",
+    "creator": "each creator on a line, followed by “(person)” or “(organisation)”",
+    "url": "one address or DOI under “Access”",
+    "datePublished": "the date on which it was released",
+}
+
 
 def to_croissant(card: Card) -> str:
+    return json.dumps(_document(card), ensure_ascii=False, indent=2) + "\n"
+
+
+def croissant_gaps(card: Card) -> str:
+    document = _document(card)
+    wanted = "; ".join(what for field, what in _REQUIRED.items() if field not in document)
+    return wanted and f"For a complete Croissant file, the datasheet must also give: {wanted}."
+
+
+def _document(card: Card) -> dict[str, Any]:
     """It describes the data set, and lists no files: a datasheet does not hold them."""
     document: dict[str, Any] = {
         "@context": _CONTEXT,
@@ -33,20 +53,26 @@ def to_croissant(card: Card) -> str:
     }
     if version := as_text(card.metadata.get("version")):
         document["version"] = version
+    for field, key, find in (
+        ("creator", "creators", creators_in),
+        ("url", "distribution_method", url_in),
+        ("datePublished", "release_date", date_in),
+    ):
+        answer = card.answer(key)
+        if not answer.not_applicable and (value := find(answer.text)):
+            document[field] = value
     further = []
     for key, question in card.form.questions.items():
         if not (text := str(card.answer(key))):
             continue
-        if key == "creators":
-            document["creator"] = {"@type": "sc:Organization", "name": text}
-        elif key in _FIELD_OF:
+        if key in _FIELD_OF:
             document[_FIELD_OF[key]] = text
         else:
             further.append(_property(question.label, text) | {"propertyID": key})
     further += [_property(each.heading, each.text) for each in card.unmapped]
     if further:
         document["additionalProperty"] = further
-    return json.dumps(document, ensure_ascii=False, indent=2) + "\n"
+    return document
 
 
 def _property(name: str, text: str) -> dict[str, str]:

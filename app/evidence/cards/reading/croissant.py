@@ -6,6 +6,7 @@ from typing import Any
 from app.evidence.cards import DATASHEET
 from app.evidence.cards.forms import form_of
 from app.evidence.cards.importing import Reading
+from app.evidence.cards.placeholders import says_nothing
 from app.evidence.cards.reading.documents import as_list, as_mapping, as_text
 from app.evidence.cards.reading.structured import add, add_fields, add_rest, take
 
@@ -28,9 +29,12 @@ RAI_FIELDS = {
     "annotatorDemographics": "annotators",
     "machineAnnotationTools": "software",
     "dataUseCases": "other_uses",
+    "dataUseCase": "other_uses",
     "dataBiases": "future_harms",
+    "dataBias": "future_harms",
     "dataSocialImpact": "future_harms",
     "dataLimitations": "unsuitable_uses",
+    "dataLimitation": "unsuitable_uses",
     "personalSensitiveInformation": "sensitive",
     "dataReleaseMaintenancePlan": "updates",
 }
@@ -47,6 +51,9 @@ _FIELDS = {
     "maintainer": "maintainer",
     "isBasedOn": "external_resources",
 }
+# Our export gives these answers whole, and beside each the field that it drew from it.
+_DRAWN_FROM = {"creators": "creator", "distribution_method": "url", "release_date": "datePublished"}
+_KINDS_OF_CREATOR = {"Person": "person", "Organization": "organisation"}
 _PREFIX = re.compile(r"^(?:(?:sc|schema|cr|ml|rai|dct):|https?://.*/)(?=\w+$)")
 
 
@@ -65,11 +72,12 @@ def read_croissant(original: dict[str, Any]) -> Reading:
     name = take(document, "name")
     reading.name = as_text(as_mapping(name).get("en") or name)
     reading.scaffolding.append(as_text(name))
+    _add_further_answers(reading, document)
+    _mark_creators(document)
     for key in _FIELDS:
         reading.scaffolding += [as_text(take(each, "@type")) for each in as_list(document.get(key))]
     add_fields(reading, document, _FIELDS | RAI_FIELDS)
     add(reading, "Citation", take(document, "citeAs") or take(document, "citation"))
-    _add_further_answers(reading, document)
     record_sets = map(as_mapping, as_list(document.get("recordSet")))
     fields = [
         _described(field)
@@ -93,6 +101,14 @@ def _unprefixed(value: Any) -> Any:
     return {short[key] if is_unique else key: _unprefixed(each) for key, each in value.items()}
 
 
+def _mark_creators(document: dict[str, Any]) -> None:
+    """In the answer's own text, where the team can correct it and the export finds it again."""
+    for creator in map(as_mapping, as_list(document.get("creator"))):
+        kind = _KINDS_OF_CREATOR.get(_PREFIX.sub("", as_text(creator.get("@type"))))
+        if kind and not says_nothing(name := as_text(creator.get("name"))):
+            creator["name"] = f"{name} ({kind})"
+
+
 def _add_further_answers(reading: Reading, document: dict[str, Any]) -> None:
     """Our own export puts here the answers for which Croissant has no field."""
     questions = form_of(reading.kind).questions
@@ -101,6 +117,8 @@ def _add_further_answers(reading: Reading, document: dict[str, Any]) -> None:
         key = as_text(as_mapping(each).get("propertyID"))
         if key in questions:
             add(reading, questions[key].label, each.get("value"), key)
+            if key in _DRAWN_FROM:
+                reading.scaffolding.append(as_text(take(document, _DRAWN_FROM[key])))
         elif isinstance(each, dict) and each.keys() == {"@type", "name", "value"}:
             add(reading, as_text(each["name"]), each["value"])
         else:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from typing import Any
+from urllib.parse import unquote
 
 from app.errors import InputError
 from app.evidence.cards import MODEL_CARD
@@ -93,7 +94,7 @@ def read_cyclonedx(document: dict[str, Any]) -> Reading:
         )
     add_fields(reading, model, _CYCLONEDX)
     card = model["modelCard"]
-    _add_datasets(reading, take(card, "modelParameters.datasets"))
+    _add_datasets(reading, _resolved(reading, take(card, "modelParameters.datasets"), document))
     _add_metrics(reading, take(card, "quantitativeAnalysis.performanceMetrics"))
     assessments = as_list(take(card, "considerations.fairnessAssessments"))
     groups = [take(each, "groupAtRisk") for each in assessments]
@@ -113,6 +114,35 @@ def _components(parent: dict[str, Any]) -> Iterator[dict[str, Any]]:
     for component in map(as_mapping, [*as_list(subject), *as_list(parent.get("components"))]):
         yield component
         yield from _components(component)
+
+
+def _resolved(reading: Reading, datasets: Any, document: dict[str, Any]) -> list[Any]:
+    """A data set may be a `ref` to a component, or to a part of one, which is then moved here."""
+    targets = {
+        as_text(each.get("bom-ref")): each
+        for component in _components(document)
+        if "modelCard" not in component
+        for each in (component, *map(as_mapping, as_list(component.get("data"))))
+    }
+    serial = as_text(document.get("serialNumber")).removeprefix("urn:uuid:")
+    own_link = f"urn:cdx:{serial}/{as_text(document.get('version', 1))}#"
+    found = []
+    for dataset in as_list(datasets):
+        ref = as_text(as_mapping(dataset).get("ref"))
+        key = unquote(ref.removeprefix(own_link)) if ref.startswith(own_link) else ref
+        if ref and key in targets:
+            target = targets[key]
+            reading.scaffolding.append(as_text([dataset, take(target, "bom-ref")]))
+            found.append(target.copy())
+            target.clear()
+        else:
+            found.append(dataset)
+    if any("ref" in as_mapping(each) for each in found):
+        reading.notes.append(
+            "The file refers to data sets that it does not describe, so only their references "
+            "were read."
+        )
+    return found
 
 
 def _add_datasets(reading: Reading, datasets: Any) -> None:
