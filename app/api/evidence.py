@@ -63,6 +63,10 @@ class UploadAnswer(Answer):
     size: int
 
 
+class Uploads(Answer):
+    items: list[UploadAnswer]
+
+
 class ArtifactRequest(Request):
     kind: Annotated[Line, Field(json_schema_extra={"enum": list(KINDS)})]
     title: Line = ""
@@ -155,10 +159,17 @@ def upload_file(number: int, form: UploadRequest) -> UploadAnswer:
     return UploadAnswer.model_validate(upload)
 
 
+@call("GET /proposals/<int:number>/uploads", Scope.EVIDENCE, answer=Uploads)
+def list_uploads(number: int) -> Uploads:
+    """The team's files, the newest first."""
+    held = uploads.uploads_of(authorize(actor(), number, Right.EDIT))
+    return Uploads(items=[UploadAnswer.model_validate(each) for each in held])
+
+
 @call("DELETE /proposals/<int:number>/uploads/<int:upload_id>", Scope.EVIDENCE, status=204)
-def remove_table(number: int, upload_id: int) -> str:
-    """Delete an uploaded table, unless a result or sent evidence rests on it."""
-    remove_unless_needed(wrong_uploads.remove_table(actor(), number, upload_id))
+def remove_upload(number: int, upload_id: int) -> str:
+    """Delete an uploaded file, unless the draft or something that was sent rests on it."""
+    remove_unless_needed(wrong_uploads.remove_upload(actor(), number, upload_id))
     return ""
 
 

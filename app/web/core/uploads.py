@@ -9,7 +9,7 @@ from wtforms import Field, ValidationError
 from wtforms.form import BaseForm
 from wtforms.widgets import FileInput
 
-from app.errors import InputError
+from app.errors import Refusal
 from app.models.content import FileReference
 from app.models.proposals import Purpose
 from app.services import files
@@ -71,7 +71,7 @@ class UploadField(Field):
         if (file := request.files.get(self.name)) and self.raw_data != [file]:
             try:
                 self.data, self.raw_data = self.keep(file_name(file.filename), file.stream), [file]
-            except InputError as error:
+            except Refusal as error:
                 self.refusal = str(error)
                 self.errors = [self.refusal]
 

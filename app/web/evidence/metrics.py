@@ -1,18 +1,18 @@
 """Uploading a metric report that was computed at the team's own site."""
 
-from io import BytesIO
 from typing import IO
 
 from flask import Blueprint, url_for
 from flask.typing import ResponseReturnValue
 
 from app.evidence.metrics.claims import MAX_CLAIM_BYTES, read_claim
+from app.models.proposals import Purpose
 from app.services import files
 from app.web.core.facts import artifact_facts
 from app.web.core.forms import BOTH, PageForm, submit
 from app.web.core.guard import actor
 from app.web.core.rendering import render_proposal
-from app.web.core.uploads import Attachment, UploadField
+from app.web.core.uploads import Attachment, UploadField, keep_upload
 from app.workflow.core.access import Right, authorize
 from app.workflow.evidence import metrics
 
@@ -20,8 +20,9 @@ blueprint = Blueprint("metrics", __name__, url_prefix="/proposals/<int:number>/e
 
 
 def _keep_claim(name: str, stream: IO[bytes]) -> Attachment:
-    read_claim(printed := stream.read(MAX_CLAIM_BYTES + 1))
-    return Attachment(name, files.store(BytesIO(printed)).digest)
+    read_claim(stream.read(MAX_CLAIM_BYTES + 1))
+    # It is kept as a card's file is, so that it counts towards the quota and can be removed.
+    return keep_upload(Purpose.CARD, name, stream)
 
 
 class ClaimForm(PageForm):

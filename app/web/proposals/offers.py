@@ -36,6 +36,7 @@ def _draft(access: Access) -> _Steps:
     yield "Edit the proposal", "proposals.edit_details", on_team
     yield "Edit the statement", "proposals.edit_statement", on_team
     yield "Go back to an earlier state", "proposals.earlier_states", on_team
+    yield "Uploaded files", "uploads.index", on_team
     yield "See what changed", "comparisons.show", on_team and bool(access.proposal.revision_number)
     yield "Offer a correction", "corrections.offer", on_team and bool(cycle and cycle.is_with_panel)
 

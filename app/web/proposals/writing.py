@@ -12,6 +12,7 @@ from wtforms.validators import Optional
 
 from app.models.content import Answer, Details, Reach, Risk, Section, Statement
 from app.models.proposals import Purpose
+from app.services.database import locking
 from app.web.core.fields import LineField, MoneyField, TextField, needed
 from app.web.core.forms import BOTH, EditForm, PageForm, Row, Rows, submit, with_fields
 from app.web.core.forms.rows import MAX_ROWS
@@ -22,6 +23,7 @@ from app.web.core.uploads import Attachment, proposal_file
 from app.web.proposals.routes import blueprint, overview_url
 from app.workflow.core.access import Right, authorize
 from app.workflow.proposals import drafts
+from app.workflow.proposals.quotas import account_lock
 from app.workflow.proposals.themes import THEMES
 from app.workflow.review import checklists
 
@@ -96,7 +98,9 @@ def start(round_id: int) -> ResponseReturnValue:
         proposal = drafts.start_proposal(actor(), round_id, form.title.data)
         return url_for(".edit_details", number=proposal.id)
 
-    return submit(form, action) or render_template("proposals/start.html", form=form, round=round_)
+    with locking(account_lock(actor().id)):
+        response = submit(form, action)
+    return response or render_template("proposals/start.html", form=form, round=round_)
 
 
 @blueprint.route("/proposals/<int:number>/details", methods=BOTH)

@@ -32,6 +32,7 @@ from app.workflow.evidence.artifacts import (
 )
 from app.workflow.evidence.audits import allowed_models, require_offered, why_no_models
 from app.workflow.evidence.changes import SETUP
+from app.workflow.proposals.quotas import require_room_for_computation
 from app.workflow.proposals.revisions import artifact_of
 from app.workflow.proposals.uploads import get_upload
 
@@ -80,6 +81,7 @@ def start_computation(
         method_version=kind.method_version,
     )
     abandon_computation(artifact)
+    require_room_for_computation(access.proposal.pi_id)
     computation = Computation(
         proposal_id=number,
         kind=kind.key,

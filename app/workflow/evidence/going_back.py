@@ -24,6 +24,7 @@ from app.workflow.evidence.jury import authoring
 from app.workflow.proposals import drafts
 from app.workflow.proposals.comparisons.passages import texts_of
 from app.workflow.proposals.revisions import artifact_of, live_artifacts
+from app.workflow.proposals.uploads import was_removed
 
 _JURY_SHAPES = {part: shape for shape, part in authoring.JURY_PARTS.items()}
 
@@ -118,6 +119,9 @@ def discard_changes(actor: User, number: int, artifact_id: int) -> None:
 
 def _written_in(access: Access, state: DraftState) -> Any:
     then = Writing.model_validate({state.part: from_json(state.text)})
+    if (document := then.details.document) and was_removed(document):
+        attached = access.proposal.draft.writing.details.document
+        return then.details.model_copy(update={"document": attached})
     if state.part != "replies":
         return getattr(then, state.part)
     # Replies that the panel already has stay as they were sent.

@@ -14,8 +14,9 @@ from app.workflow.core.access import Access, Right, authorize
 from app.workflow.core.history import record_event, record_writing
 from app.workflow.core.tags import Tag
 from app.workflow.proposals.draft_states import keep_state
+from app.workflow.proposals.quotas import require_room_for_draft
 from app.workflow.proposals.screening import drafted_exception
-from app.workflow.proposals.uploads import get_upload
+from app.workflow.proposals.uploads import get_upload, was_removed
 from app.workflow.rounds.editing import open_rounds
 
 UNTITLED = "Untitled proposal"
@@ -40,8 +41,10 @@ def round_taking_proposals(round_id: int) -> Round:
 
 @operation
 def start_proposal(actor: User, round_id: int, title: str) -> Proposal:
+    round_ = round_taking_proposals(round_id)
+    require_room_for_draft(actor.id, round_id)
     proposal = Proposal(
-        round=round_taking_proposals(round_id),
+        round=round_,
         pi=actor,
         title=title or UNTITLED,
         draft=Draft(writing=Writing(details=Details(title=title))),
@@ -121,6 +124,8 @@ def reset_draft(access: Access, revision: Revision | None) -> None:
 def _check_document(access: Access, details: Details) -> None:
     if details.document is None:
         return
+    if was_removed(details.document):
+        raise InputError("That PDF was removed. Choose it again.", field="document")
     upload = get_upload(access, details.document.upload_id)
     if upload.purpose != Purpose.DOCUMENT or upload.reference != details.document:
         raise InputError("The attached file is not a PDF of this proposal.", field="document")

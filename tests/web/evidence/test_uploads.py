@@ -24,7 +24,7 @@ class Table:
         self.artifact = add_artifact(desk.pi, self.proposal.id, "metric_report")
         self.upload = self.uploaded_as("wrong.csv")
         self.path = files.path_of(self.upload.digest)
-        self.page = f"/proposals/{self.proposal.id}/evidence/{self.artifact.id}/uploads"
+        self.page = f"/proposals/{self.proposal.id}/uploads"
         self.api = f"/proposals/{self.proposal.id}/uploads/{self.upload.id}"
 
     def uploaded_as(self, name):
@@ -53,7 +53,7 @@ def test_a_wrong_table_is_gone_once_the_team_has_been_asked(desk, client_of, tab
 
     client.press(url, table.page)
     assert not table.path.exists()
-    assert "holds no tables" in text_of(client.get(table.page))
+    assert "holds no files" in text_of(client.get(table.page))
     history = f"/proposals/{table.proposal.id}/history"
     assert "Removed copy.csv and wrong.csv" in text_of(client.get(history))
     assert "wrong.csv" not in client_of(desk.officer).get(history).text

@@ -8,7 +8,8 @@ from flask.typing import ResponseReturnValue
 from app.errors import NotFound, Refusal
 from app.evidence.bad_cells import bad_cells
 from app.evidence.choosing import Tables
-from app.models.proposals import Purpose
+from app.models.proposals import Proposal, Purpose
+from app.tables.source import MAX_TABLE_BYTES
 from app.web.core.answers import own_address
 from app.web.core.forms import BOTH, submit
 from app.web.core.guard import actor
@@ -18,6 +19,7 @@ from app.workflow.core.access import Right, authorize
 from app.workflow.evidence import intake, setups
 from app.workflow.evidence.computations import computed_kind, start_computation
 from app.workflow.evidence.setups import Setup
+from app.workflow.proposals.quotas import room_for
 from app.workflow.proposals.revisions import artifact_of
 from app.workflow.proposals.uploads import uploads_of
 
@@ -65,8 +67,15 @@ def edit(number: int, artifact_id: int) -> ResponseReturnValue:
         artifact=artifact,
         form=form,
         tables=tables,
+        room=_scarce_room(access.proposal),
         bad_cells=bad_cells(tables, form.chosen_setup().options) if form.asked() else [],
     )
+
+
+def _scarce_room(proposal: Proposal) -> int | None:
+    """None while a table of any size fits."""
+    room = room_for(proposal, MAX_TABLE_BYTES)
+    return room if room < MAX_TABLE_BYTES else None
 
 
 def _proceed(number: int, artifact_id: int, tables: Tables, setup: Setup) -> str:
