@@ -95,6 +95,8 @@ class Progress(Answer):
     progress: float
     message: str
     """What it is doing, or why it failed."""
+    place: int | None = None
+    """While it waits: 1 if it is the next to start. Teams take turns, so this can rise."""
 
 
 class ArtifactSummary(Answer):
@@ -140,8 +142,11 @@ def _describe(number: int, artifact_id: int) -> ArtifactAnswer:
     if result and computation and computation.state != ComputationState.SUCCEEDED:
         # A program that polls `result` must not take the last run's figures for this one's.
         figures = {"result": None, "provenance": None, "last_good": figures}
+    progress = Progress.model_validate(computation) if computation else None
+    if progress:
+        progress.place = computations.place_in_queue(computation)
     return ArtifactAnswer.model_validate(
-        {**dict(shown.entry), **dict(found), **figures, "computation": computation}
+        {**dict(shown.entry), **dict(found), **figures, "computation": progress}
     )
 
 

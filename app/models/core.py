@@ -92,6 +92,9 @@ class Job(Base):
     subject_id: Mapped[int | None]
     lane: Mapped[Lane] = mapped_column(default=Lane.QUICK)
     state: Mapped[JobState] = mapped_column(default=JobState.WAITING, index=True)
+    # Where accounts take turns: whose turn it takes, and which. The lowest runs first.
+    account_id: Mapped[int | None]
+    turn: Mapped[int | None] = mapped_column(index=True)
     # How often it has been queued. Only the latest attempt runs.
     attempt: Mapped[int] = mapped_column(default=0)
     # Set while it runs, so whoever finds another's id here knows that they crashed.

@@ -10,11 +10,14 @@ from app.services.database import db, transaction
 class Query:
     """A queued job that follows a script. See `samples/scripted.py`."""
 
-    def __init__(self, folder, script):
+    def __init__(self, folder, script, lane, account):
         self._folder, self._number = folder, len(list(folder.glob("script-*")))
         (folder / f"script-{self._number}").write_text(script)
         with transaction():
-            self._job = queue.enqueue("scripted", self._number)
+            if account:
+                self._job = queue.enqueue_in_turn("scripted", self._number, account)
+            else:
+                self._job = queue.enqueue("scripted", self._number, lane)
 
     @property
     def job(self):
@@ -39,4 +42,6 @@ class Query:
 def query(app, settings, monkeypatch):
     folders = [*jobs_package.__path__, str(Path(__file__).with_name("samples"))]
     monkeypatch.setattr(jobs_package, "__path__", folders)
-    return lambda script="": Query(settings.data_dir, script)
+    return lambda script="", lane=queue.Lane.QUICK, account=None: Query(
+        settings.data_dir, script, lane, account
+    )

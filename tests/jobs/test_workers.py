@@ -55,6 +55,17 @@ def test_two_workers_run_each_job_and_each_tick_once(start_worker, query, settin
     assert len(times) + 3 <= len(moments)
 
 
+def test_jobs_start_in_the_order_of_the_places_shown(start_worker, query):
+    from_before_turns = query(lane=queue.Lane.COMPUTATIONS)
+    jobs = [from_before_turns, *(query(account=each) for each in (1, 1, 1, 2, 2, 3))]
+    places = [queue.place_of("scripted", each.job.subject_id) for each in jobs]
+    assert places == [1, 2, 5, 7, 3, 6, 4]
+    start_worker()
+    eventually(lambda: all(each.job.state == "done" for each in jobs))
+    ends = [each.job.finished_at for each in jobs]
+    assert [sorted(ends).index(each) + 1 for each in ends] == places
+
+
 def test_spent_turns_are_cleared_and_a_broken_one_is_repeated(start_worker, query):
     broken, _ = query("despair fumble"), start_worker()
     (spent,) = eventually(lambda: queue.client().list_workflows(status="ERROR"))

@@ -99,12 +99,13 @@ def raise_concern(number: int) -> ResponseReturnValue:
 def show(number: int, artifact_id: int) -> str:
     access = authorize(actor(), number, Right.READ)
     shown = artifacts.show_evidence(access, artifact_id, revision_asked())
-    artifact = None if shown.revision else revisions.artifact_of(access, artifact_id)
+    computation = None if shown.revision else revisions.artifact_of(access, artifact_id).computation
     return render_proposal(
         access,
         "evidence/show.html",
         shown=shown,
-        computation=artifact.computation if artifact else None,
+        computation=computation,
+        place=computations.place_in_queue(computation),
         is_required=shown.entry.kind in drafts.required_kinds(access.proposal),
         can_share=shown.shows_texts and access.can(Right.EDIT),
         shares_these=texts.are_texts_shared(artifact_id, shown.evidence),

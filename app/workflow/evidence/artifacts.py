@@ -13,6 +13,7 @@ from app.models.content import EvidenceEntry
 from app.models.evidence import Artifact, ComputationState
 from app.models.proposals import Proposal, Revision
 from app.models.review.cycles import CycleState
+from app.services import queue
 from app.services.database import db, operation
 from app.tables.spelling import listed
 from app.workflow.core.access import Access, Right, authorize
@@ -204,3 +205,4 @@ def abandon_computation(artifact: Artifact) -> None:
     if (computation := artifact.computation) and computation.is_underway:
         computation.state, computation.finished_at = ComputationState.CANCELLED, now()
         computation.message = "Cancelled."
+        queue.withdraw("computations", computation.id)

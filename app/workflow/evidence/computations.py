@@ -17,8 +17,8 @@ from app.models.accounts import User
 from app.models.base import now
 from app.models.evidence import Artifact, Computation, ComputationState
 from app.models.proposals import Proposal, Purpose
-from app.services import queue
-from app.services.database import db, operation
+from app.services import locks, queue
+from app.services.database import db, lock_proposals, operation, release_connection, transaction
 from app.services.isolation import Finished
 from app.tables.source import Layout
 from app.workflow.core.access import Access, Right, authorize
@@ -38,6 +38,8 @@ from app.workflow.proposals.uploads import get_upload
 
 _FLAG = re.compile(r" \(--[a-z-]+\)")
 _LONGEST_HEADLINE = 500
+# A smaller step of the bar is not worth the write lock.
+_VISIBLE_PROGRESS = 0.02
 
 
 @dataclass(frozen=True)
@@ -93,9 +95,15 @@ def start_computation(
     forget_setup(artifact)
     db.session.flush()
     restate_result(artifact)
-    queue.enqueue("computations", computation.id, queue.Lane.COMPUTATIONS)
+    queue.enqueue_in_turn("computations", computation.id, access.proposal.pi_id)
     record(access, Tag.EVIDENCE_COMPUTING, f"Started to compute {artifact.title}")
     return computation
+
+
+def place_in_queue(computation: Computation | None) -> int | None:
+    if computation is None or not computation.is_underway:
+        return None
+    return queue.place_of("computations", computation.id)
 
 
 def forget_setup(artifact: Artifact) -> None:
@@ -163,20 +171,36 @@ def state_unmeasured(
     record(access, Tag.EVIDENCE_STATED, f"Stated {artifact.title} without measuring")
 
 
-@operation
 def report_progress(computation_id: int, share: float, activity: str) -> bool:
     """For the worker. Returns whether the computation is still wanted."""
     computation = _reloaded(computation_id)
-    if computation.is_underway:
+    if computation is None or not computation.is_underway:
+        return False
+    if activity == computation.message and abs(share - computation.progress) < _VISIBLE_PROGRESS:
+        release_connection()
+        return True
+    with transaction(locks.on_proposal(computation.proposal_id)):
+        computation = _reloaded(computation_id)
+        if computation is None or not computation.is_underway:
+            return False
         computation.state = ComputationState.RUNNING
         computation.progress, computation.message = share, activity
-    return computation.is_underway
+    return True
 
 
-@operation
 def finish_computation(computation_id: int, finished: Finished) -> None:
     """For the worker."""
-    computation = _reloaded(computation_id)
+    if (computation := _reloaded(computation_id)) is None:
+        return
+    number = computation.proposal_id
+    with transaction(locks.on_proposal(number)):
+        # A job that is given up calls this under a lock of its own.
+        lock_proposals([number])
+        if computation := _reloaded(computation_id):
+            _finish(computation, finished)
+
+
+def _finish(computation: Computation, finished: Finished) -> None:
     if finished.result and computation.headline is None:
         _keep_headline(computation, finished.result)
     if not computation.is_underway:
@@ -188,7 +212,7 @@ def finish_computation(computation_id: int, finished: Finished) -> None:
     computation.progress, computation.message = 1.0, for_a_page(finished.error)
     computation.result, computation.team_result = finished.result, finished.team_result
     computation.outputs, computation.finished_at = finished.outputs, now()
-    artifact = db.session.scalars(select(Artifact).filter_by(computation_id=computation_id)).one()
+    artifact = db.session.scalars(select(Artifact).filter_by(computation_id=computation.id)).one()
     if succeeded:
         artifact.measured = computation
         # It may have waited in the queue over an upgrade.
@@ -206,7 +230,7 @@ def _keep_headline(computation: Computation, result: dict[str, Any]) -> None:
     computation.size = kind.size_of(result)
 
 
-def _reloaded(computation_id: int) -> Computation:
-    computation = db.session.get_one(Computation, computation_id)
-    db.session.refresh(computation)
-    return computation
+def _reloaded(computation_id: int) -> Computation | None:
+    """None once its draft has been deleted."""
+    own = select(Computation).filter_by(id=computation_id)
+    return db.session.scalar(own.execution_options(populate_existing=True))

@@ -17,8 +17,8 @@ from app.models.content import EvidenceEntry
 from app.models.evidence import Computation, Snapshot
 from app.models.proposals import Proposal
 from app.models.reporting import Agreement, Recomputation
-from app.services import queue
-from app.services.database import db, operation
+from app.services import locks, queue
+from app.services.database import db, lock_proposals, locking, operation, release_connection
 from app.services.isolation import compute_in_process
 from app.workflow.core.access import Access, Right, authorize
 from app.workflow.core.history import record, record_event
@@ -46,6 +46,10 @@ class Measured:
     # Why it cannot be computed again, if its tables were purged.
     purge_notice: str | None
     latest: Recomputation | None
+
+    @property
+    def place_in_queue(self) -> int | None:
+        return queue.place_of("recomputations", self.latest.id) if self.latest else None
 
 
 def measured_evidence(access: Access) -> list[Measured]:
@@ -80,7 +84,7 @@ def ask_for_recomputation(actor: User, number: int, digest: str) -> None:
     )
     db.session.add(attempt)
     db.session.flush()
-    queue.enqueue("recomputations", attempt.id, queue.Lane.COMPUTATIONS)
+    queue.enqueue_in_turn("recomputations", attempt.id, actor.id)
     summary = f"Asked for {found.entry.title} to be computed again"
     record(access, Tag.RECORD_RECOMPUTING, summary, digest=digest)
 
@@ -92,11 +96,13 @@ def recompute(recomputation_id: int) -> None:
         return
     snapshot = db.session.get_one(Snapshot, (attempt.proposal_id, attempt.snapshot_digest))
     evidence = evidence_of(snapshot.text)
-    if notice := purge_notice(db.session.get_one(Proposal, attempt.proposal_id), evidence):
-        conclude(attempt.id, Agreement.FAILED, [notice])
-    else:
-        provenance = db.session.get_one(Computation, attempt.computation_id).provenance
-        conclude(attempt.id, *_compare(evidence, provenance))
+    with locking(locks.on_proposal(attempt.proposal_id)):
+        if notice := purge_notice(db.session.get_one(Proposal, attempt.proposal_id), evidence):
+            conclude(recomputation_id, Agreement.FAILED, [notice])
+        else:
+            provenance = db.session.get_one(Computation, attempt.computation_id).provenance
+            release_connection()
+            conclude(recomputation_id, *_compare(evidence, provenance))
 
 
 def _compare(evidence: Evidence, provenance: Provenance) -> tuple[Agreement, list[str]]:
@@ -168,6 +174,8 @@ def _shown(value: object) -> str:
 @operation
 def conclude(recomputation_id: int, agreement: Agreement, findings: list[str]) -> None:
     attempt = db.session.get_one(Recomputation, recomputation_id)
+    # A job that is given up calls this under a lock of its own.
+    lock_proposals([attempt.proposal_id])
     if attempt.agreement is None:
         attempt.agreement, attempt.findings = agreement, findings
         proposal = db.session.get_one(Proposal, attempt.proposal_id)
