@@ -23,7 +23,7 @@ test: lint
 
 # What is slow, or needs real data, a pretrained model or another server. Here a skip is a failure.
 test-full: .venv/models-installed .venv-oidc/installed
-	@sh .ci/system-packages pdf browser postgresql postfix
+	@sh .ci/system-packages pdf browser nginx postgresql postfix
 	@sh .ci/verapdf
 	$(WITH_PANGO) $(BIN)/pytest -n 2 -m full --no-skips $(ARGS)
 
