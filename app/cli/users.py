@@ -33,9 +33,11 @@ def invite(email: str, name: str, roles: tuple[str, ...]) -> None:
 @click.argument("email")
 @click.argument("role", type=_OFFICES)
 def grant(email: str, role: str) -> None:
-    """Give someone a role of the institution."""
+    """Give someone a role of the institution. If that ends their invitation, print a new link."""
     user = _find(email)
-    set_offices(None, user.id, user.offices | {Office(role)})
+    if invited := invitations.change_offices(None, user.id, user.offices | {Office(role)}):
+        click.echo(f"The earlier link has stopped working. Send {user.email} this one:", err=True)
+        click.echo(invited.link)
 
 
 @users.command()

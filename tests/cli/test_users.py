@@ -58,3 +58,12 @@ def test_what_cannot_be_done_exits_2_with_its_cause(users):
     }.items():
         result = users(*command.split())
         assert (result.exit_code, result.stdout, cause in result.stderr) == (2, "", True), command
+
+
+def test_a_role_for_an_invitee_comes_with_a_new_link(users, client_of):
+    earlier = users("invite", "nia@example.org", "Nia Bell").stdout.strip()
+    granted, client = users("grant", "nia@example.org", "auditor"), client_of(None)
+    assert "earlier link has stopped working" in granted.stderr
+    assert client.get(earlier).status_code == 404
+    use_link(client, granted.stdout.strip())
+    assert landing_of(client) == "/"

@@ -79,6 +79,7 @@ def _before_the_panel(desk, laboratory):
     draft = desk.proposal_at("draft")
     put_on_team(draft, desk.stranger)
     teams.add_collaborator(desk.pi, draft.id, name="Fen Liu", email=desk.finance.email)
+    teams.add_collaborator(desk.pi, draft.id, name="Cal Far", email="cal@example.net")
     laboratory.supply(draft)
     card = add_artifact(desk.pi, draft.id, "model_card")
     upload = upload_file(desk.pi, draft.id, Purpose.CARD, "card.md", BytesIO(b"## Licence\nMIT"))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from flask import Blueprint, render_template, request, url_for
+from flask import Blueprint, flash, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from app.errors import InputError, NotFound
@@ -13,8 +13,9 @@ from app.web.core.forms import BOTH, EditForm, PageForm, act, confirm, submit
 from app.web.core.guard import actor
 from app.web.core.invitations import announce
 from app.workflow.accounts import authenticators, invitations, people
-from app.workflow.accounts.offices import can_manage_accounts, set_offices
+from app.workflow.accounts.offices import can_manage_accounts
 from app.workflow.admin.health.mail import undelivered_invitation
+from app.workflow.staffing import account_requests
 from app.workflow.staffing.handover import handover_from
 
 blueprint = Blueprint("people", __name__, url_prefix="/people")
@@ -65,7 +66,23 @@ def index() -> ResponseReturnValue:
         page=page,
         has_more=has_more,
         can_manage=can_manage_accounts(actor()),
+        requests=account_requests.requests_for(actor()),
     )
+
+
+@blueprint.post("/requests/<int:collaborator_id>")
+def answer_request(collaborator_id: int) -> ResponseReturnValue:
+    grant = request.form["answer"] == "invite"
+
+    def action() -> str:
+        if invited := account_requests.answer_request(actor(), collaborator_id, grant=grant):
+            announce(invited)
+        else:
+            effect = "They are taken off the team's list, and its PI is told."
+            confirm("Refuse this collaborator an account?", effect, "Refuse")
+        return url_for(".index")
+
+    return act(action, done="" if grant else "The PI is told.")
 
 
 @blueprint.route("/sign-in", methods=BOTH)
@@ -88,10 +105,14 @@ def person(user_id: int) -> ResponseReturnValue:
     form = PersonForm.editing(lambda: {"offices": sorted(user.offices)})
 
     def action() -> str:
-        set_offices(actor(), user_id, form.chosen())
+        if invited := invitations.change_offices(actor(), user_id, form.chosen()):
+            flash("The roles are saved. For safety, their earlier link has stopped working.")
+            announce(invited)
+        else:
+            flash("The roles are saved.")
         return _after_change(user_id)
 
-    return submit(form, action, done="The roles are saved.") or render_template(
+    return submit(form, action) or render_template(
         "accounts/people/person.html",
         form=form,
         user=user,

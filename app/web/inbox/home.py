@@ -10,7 +10,7 @@ from app.workflow.accounts.institution import set_up_progress
 from app.workflow.admin.health.mail import mail_to_look_at
 from app.workflow.inbox.tasks import tasks_of
 from app.workflow.rounds.editing import open_rounds
-from app.workflow.staffing import stand_ins, teams
+from app.workflow.staffing import account_requests, stand_ins, teams
 
 blueprint = Blueprint("home", __name__)
 
@@ -37,6 +37,7 @@ def index() -> str:
         rounds=open_rounds(),
         needs=stand_ins.needs_of_admin(actor()),
         undelivered=mail_to_look_at(actor()),
+        account_requests=len(account_requests.requests_for(actor())),
         set_up=set_up_progress(actor()),
     )
 

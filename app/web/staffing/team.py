@@ -10,7 +10,9 @@ from app.web.core.guard import actor
 from app.web.core.invitations import announce
 from app.web.core.rendering import render_proposal
 from app.web.proposals.routes import blueprint, overview_url
+from app.workflow.accounts.registration import can_get_own_account, open_domains
 from app.workflow.core.access import Right, authorize
+from app.workflow.core.outbox import is_mail_on
 from app.workflow.staffing import teams
 
 
@@ -64,9 +66,15 @@ def team(number: int) -> ResponseReturnValue:
         teams.add_collaborator(actor(), number, name=form.name.data, email=form.email.data)
         return url_for(".team", number=number)
 
-    done = "They will find the invitation on their home page when they sign in."
+    done = "They are added, and join the team once they sign in and accept."
     return submit(form, action, done=done) or render_proposal(
-        access, "staffing/team.html", form=form, collaborators=collaborators
+        access,
+        "staffing/team.html",
+        form=form,
+        collaborators=collaborators,
+        outsiders=[each for each in collaborators if not can_get_own_account(each.email)],
+        own_domains=open_domains(),
+        is_mail_on=is_mail_on(),
     )
 
 

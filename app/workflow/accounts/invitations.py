@@ -78,6 +78,15 @@ def invite(
     return invite_again(actor, user.id)
 
 
+@operation
+def change_offices(actor: User | None, user_id: int, offices: frozenset[Office]) -> Invited | None:
+    """A new role ends an invitee's link. If it has, they are invited again."""
+    live = select(Invitation.id).filter_by(user_id=user_id).where(Invitation.expires_at > now())
+    had_link = db.session.scalar(live)
+    set_offices(actor, user_id, offices)
+    return invite_again(actor, user_id) if had_link and not db.session.scalar(live) else None
+
+
 def can_invite_again(actor: User, user: User) -> bool:
     return not user.offices or can_manage_accounts(actor)
 

@@ -19,10 +19,10 @@ def set_offices(actor: User | None, user_id: int, offices: frozenset[Office]) ->
         return
     if Office.ADMIN not in offices:
         keep_an_admin_besides(user)
-    if not user.password:
+    granted, roles = sorted(offices - user.offices), sorted(offices)
+    if granted and not user.password:
         # Whoever saw the earlier link must not gain the new roles through it.
         withdraw_links(user)
-    granted, roles = sorted(offices - user.offices), sorted(offices)
     user.offices = offices
     if granted and actor and actor.id == user.id:
         tag = Tag.ACCOUNT_ROLES_SELF_GRANTED

@@ -27,6 +27,16 @@ def is_registration_open() -> bool:
     return is_mail_on() and bool(current_settings().allowed_domains) and can_anyone_sign_in()
 
 
+def open_domains() -> tuple[str, ...]:
+    """Where people can get an account by registering or by single sign-on."""
+    settings = current_settings()
+    return settings.allowed_domains if is_mail_on() or settings.oidc_issuer else ()
+
+
+def can_get_own_account(address: str) -> bool:
+    return bool(open_domains()) and is_at_allowed_domain(address)
+
+
 @operation
 def ask_to_register(email: str) -> None:
     if not is_registration_open():
@@ -47,7 +57,7 @@ def ask_to_reset_password(email: str) -> None:
 
 def invite_to_register(address: str) -> None:
     """For someone whom a PI has named for the team, and who has no inbox to find that in."""
-    if is_registration_open() and is_at_allowed_domain(address) and find_user(address) is None:
+    if is_registration_open() and find_user(address) is None:
         with suppress(TooMuchMail):
             post_unasked(MailPurpose.TEAM_INVITATION, address)
 

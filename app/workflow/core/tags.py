@@ -38,6 +38,7 @@ class Tag(StrEnum):
     ACCOUNT_REACTIVATED = "account.reactivated", Audience.OFFICERS
     ACCOUNT_RECOVERY_CODE_USED = "account.recovery_code_used", Audience.OFFICERS
     ACCOUNT_RECOVERY_CODES_RENEWED = "account.recovery_codes_renewed", Audience.OFFICERS
+    ACCOUNT_REQUESTED = "account.requested", Audience.OFFICERS
     ACCOUNT_ROLES_SELF_GRANTED = "account.roles_self_granted", Audience.OFFICERS
     ACCOUNT_ROLES_SET = "account.roles_set", Audience.OFFICERS
     ACCOUNT_TOKEN_MADE = "account.token_made", Audience.OFFICERS
@@ -161,6 +162,7 @@ class Tag(StrEnum):
     ROUND_MEMBER_REMOVED = "round.member_removed", Audience.OFFICERS
     SURVEY_ANSWERED = "survey.answered", Audience.TEAM
     TEAM_ACCEPTED = "team.accepted", Audience.EVERYONE
+    TEAM_ACCOUNT_REFUSED = "team.account_refused", Audience.TEAM
     TEAM_ADDITION_ANSWERED = "team.addition_answered", Audience.EVERYONE
     TEAM_DECLINED = "team.declined", Audience.TEAM
     TEAM_INVITED = "team.invited", Audience.TEAM

@@ -53,6 +53,12 @@ def _teams() -> Iterator[NoticeRule]:
     yield NoticeRule(Tag.TEAM_ACCEPTED, PI, "Your invitation to the team was accepted", Page.TEAM)
     yield NoticeRule(Tag.TEAM_ACCEPTED, OFFICERS, "Someone asks to join the team", Page.TEAM)
     yield NoticeRule(Tag.TEAM_DECLINED, PI, "Your invitation to the team was declined", Page.TEAM)
+    yield NoticeRule(
+        Tag.ACCOUNT_REQUESTED, Group.OFFICERS, "A collaborator needs an account", "people.index"
+    )
+    yield NoticeRule(
+        Tag.TEAM_ACCOUNT_REFUSED, PI, "A collaborator was not given an account", Page.HISTORY
+    )
     yield NoticeRule(Tag.TEAM_REMOVED, TEAM, "Someone was removed from the team", Page.HISTORY)
     yield NoticeRule(
         Tag.TEAM_ADDITION_ANSWERED, TEAM, "An officer answered a request to join", Page.HISTORY

@@ -11,13 +11,13 @@ from app.models.proposals import Collaborator, Proposal
 from app.services.database import db, operation
 from app.workflow.accounts.invitations import Invited, find_or_invite
 from app.workflow.accounts.people import normal_email
-from app.workflow.accounts.registration import invite_to_register
 from app.workflow.core.access import Access, Right, authorize
 from app.workflow.core.anonymity import require_no_reader_named
 from app.workflow.core.history import record, record_event
 from app.workflow.core.tags import Tag
 from app.workflow.core.transitions import void_pending_decision
 from app.workflow.core.validation import require_reason
+from app.workflow.staffing.account_requests import arrange_account
 from app.workflow.staffing.conflicts import add_conflict
 
 # What naming a proposal's team reads, for `authorize` to load with it.
@@ -52,10 +52,10 @@ def add_collaborator(actor: User, number: int, *, name: str, email: str) -> Coll
     proposal, email = access.proposal, normal_email(email)
     if email in (proposal.pi.email, *(each.email for each in proposal.collaborators)):
         raise InputError(f"{email} is already on the team.", field="email")
+    arrange_account(actor, email)
     collaborator = Collaborator(name=name, email=email)
     proposal.collaborators.append(collaborator)
     record(access, Tag.TEAM_INVITED, f"Invited {name} to the team", email=email)
-    invite_to_register(email)
     return collaborator
 
 

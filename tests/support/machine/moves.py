@@ -40,7 +40,15 @@ from app.workflow.review.panel import (
     triage,
 )
 from app.workflow.rounds import deadlines, editing, members, newcomers
-from app.workflow.staffing import assignments, conflicts, declarations, guests, stand_ins, teams
+from app.workflow.staffing import (
+    account_requests,
+    assignments,
+    conflicts,
+    declarations,
+    guests,
+    stand_ins,
+    teams,
+)
 from app.workflow.staffing.matching.applying import apply_plan
 from app.workflow.staffing.matching.planning import plan_assignments
 from app.workflow.staffing.matching.pool import Wishes
@@ -180,6 +188,13 @@ def join_team(w):
     person = w.pick(each for each in w.people if each.active)
     named = w.do(teams.add_collaborator, w.someone(PI), w.number, name="A", email=person.email)
     w.do(teams.answer_invitation, person, named.id, accept=w.sometimes(0.8))
+
+
+@move(0.1)
+def name_outsider(w):
+    email = f"outsider{next(_NUMBERS)}@example.net"
+    named = w.do(teams.add_collaborator, w.someone(PI), w.number, name="O", email=email)
+    w.do(account_requests.answer_request, w.desk.officer, named.id, grant=False)
 
 
 @move(0.1)

@@ -193,7 +193,7 @@ def test_a_collaborator_with_no_account_is_asked_to_register(desk, client_of, se
     proposal = desk.proposal_at("draft")
     for email in ("cal@example.org", "cal@example.com"):
         teams.add_collaborator(desk.pi, proposal.id, name="Cal", email=email)
-    [message] = sent()
+    [message] = (each for each in sent() if each.recipients[0].startswith("cal@"))
     assert message.recipients == ["cal@example.org"]
     home = client_of(None).submit(
         paths_in(message)[0], {"name": "Cal", **NEW_PASSWORD}, follow_redirects=True
