@@ -29,7 +29,7 @@ _REQUIRED = {
     "license": "a licence",
     "creator": "each creator on a line, followed by “(person)” or “(organisation)”",
     "url": "one address or DOI under “Access”",
-    "datePublished": "the date on which it was released",
+    "datePublished": "the date on which it was released, such as 2022-10-25",
 }
 
 

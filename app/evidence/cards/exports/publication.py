@@ -28,7 +28,7 @@ _GROUP = re.compile(
 def url_in(text: str) -> str | None:
     """Its one address, or else its one DOI."""
     for pattern, start in ((_ADDRESS, ""), (_DOI, "https://doi.org/")):
-        found = {each.rstrip(".,;:*'") for each in pattern.findall(text)}
+        found: set[str] = {each.rstrip(".,;:*'") for each in pattern.findall(text)}
         if len(found) == 1:
             return start + found.pop()
     return None
