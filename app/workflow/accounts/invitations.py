@@ -160,12 +160,13 @@ def accept_invitation(token: str, *, name: str, password_hash: str, email: str =
         raise Refusal("This link has been used already, or has expired.")
     user = invitation.user or _newcomer(invitation, email)
     summary = "Registered, and chose a password" if invitation.email else "Chose a password"
+    is_reset = bool(user.password)
     user.name, user.password = name, password_hash
     db.session.add(user)
     db.session.delete(invitation)
     db.session.flush()
     shut_out_everyone(user)
-    record_event(user, None, Tag.ACCOUNT_PASSWORD_CHOSEN, summary)
+    record_event(user, None, Tag.ACCOUNT_PASSWORD_CHOSEN, summary, is_reset=is_reset)
     return user
 
 
