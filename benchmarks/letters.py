@@ -1,6 +1,7 @@
 """Writing letters, sealing a change, and verifying 2,000 proposals."""
 
 import os
+import time
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import zip_longest
@@ -8,6 +9,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+import psutil
 import sqlalchemy as sa
 from weasyprint import HTML
 
@@ -78,12 +80,19 @@ def _writing(funder: Funder, decision: Decision) -> Iterator[Figure]:
 
     def another() -> float:
         supersede_letter(funder.officer, decision.proposal_id, decision.letter.id, "A benchmark.")
-        return cpu_seconds(lambda: write_letter(decision.id))
+        before = _cpu_with_children()
+        write_letter(decision.id)
+        return _cpu_with_children() - before
 
     many = sum(another() for _ in range(200))
     yield Figure(
         "200 letters, from the database, stored and sealed", many, "s", 30 * peer / PEER_MS
     )
+
+
+def _cpu_with_children() -> float:
+    children = psutil.Process().children()
+    return time.process_time() + sum(sum(each.cpu_times()[:2]) for each in children)
 
 
 def _sealing(number: int) -> Figure:

@@ -1,7 +1,7 @@
 """An answer's Markdown as HTML that fetches nothing and runs nothing."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from html import unescape
 from typing import Any
@@ -12,6 +12,9 @@ from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 from app.evidence.cards.card import MAX_ANSWER_LENGTH
+
+# Characters of one card. Dense Markdown takes 2.5 s a megabyte, which others would wait for.
+MOST_RENDERED = 100_000
 
 _TAGS = {
     *("p", "br", "hr", "a", "strong", "em", "b", "i", "s", "sub", "sup", "code", "pre"),
@@ -44,12 +47,30 @@ _ALTERNATIVE = re.compile(r"""\balt=(["'])(.*?)\1""", re.I)
 _ONE_LINE_OF_WORDS = re.compile(r"[^\W\d_][^\n\\`*_\[\]<>&~|]*")
 
 
+def card_renderer() -> Callable[[str], Markup]:
+    """`as_html` for the texts of one card. Past its limit, they are shown as they were typed."""
+    left = MOST_RENDERED
+
+    def render(text: str) -> Markup:
+        nonlocal left
+        if len(text) > min(left, MAX_ANSWER_LENGTH):
+            return _as_typed(text)
+        left -= len(text)
+        return as_html(text)
+
+    return render
+
+
 def as_html(text: str) -> Markup:
     if len(text) > MAX_ANSWER_LENGTH:
-        return Markup('<div class="written">{}</div>').format(text)
+        return _as_typed(text)
     if _ONE_LINE_OF_WORDS.fullmatch(text):
         return Markup("<p>{}</p>").format(text)
     return _rendered(text)
+
+
+def _as_typed(text: str) -> Markup:
+    return Markup('<div class="written">{}</div>').format(text)
 
 
 @lru_cache(maxsize=512)

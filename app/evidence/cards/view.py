@@ -6,7 +6,7 @@ from app.evidence.cards.card import ProposalCard
 from app.evidence.cards.exports import EXPORTS
 from app.evidence.cards.progress import progress_of
 from app.evidence.cards.reading.documents import as_text
-from app.evidence.cards.rendering import as_html
+from app.evidence.cards.rendering import card_renderer
 from app.evidence.report import Evidence
 
 
@@ -15,7 +15,7 @@ def values(evidence: Evidence) -> dict[str, Any]:
     return {
         "card": card,
         "progress": progress_of(card),
-        "as_html": as_html,
+        "as_html": card_renderer(),
         "metadata": {
             key: as_text(value) for key, value in card.metadata.items() if key != "model-index"
         },

@@ -94,9 +94,8 @@ def _make(order: _Order, is_short: bool) -> None:
         except Exception as error:
             logger.exception("A PDF could not be made or kept.")
             outage = outage_behind(error)
-            order.claim.fail(
-                f"{outage.message if outage else 'The fault is ours.'} Tell the admin."
-            )
+            reason = outage.message if outage else "The fault is ours."
+            order.claim.fail(f"{reason} Tell the admin.")
 
 
 def _typeset(order: _Order, is_short: bool) -> bytes:

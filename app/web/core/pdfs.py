@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import nullcontext
-from typing import IO
+from typing import IO, Any
 
 from flask import Response, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -16,9 +16,6 @@ from app.services.printing.cache import Entry
 from app.workflow.core.access import Access
 
 BROWSER_SECONDS = 3.0
-_POLL_SECONDS = 0.03
-# With this in its query, the file's address gives only a page about it, and so records no download.
-_PROGRESS = "progress"
 _scripts = Limiter(at_once=20, waiting=0)
 
 
@@ -36,11 +33,12 @@ def answer_with_pdf(
     `query` is what the view read from the address. `instead` is the text and address of a link,
     which is offered if the PDF cannot be made.
     """
-    arguments = {**(request.view_args or {}), **query}
+    arguments: dict[str, Any] = {**(request.view_args or {}), **query}
     address = url_for(request.endpoint or "", **arguments)
-    watch = url_for(request.endpoint or "", **arguments | {_PROGRESS: 1})
+    watch = url_for(request.endpoint or "", **arguments, progress=1)
     entry = Entry(access.proposal.id, access.actor.id, address)
-    is_watching = _PROGRESS in request.args
+    # At `watch` there is only a page about the file, so asking again records no download.
+    is_watching = "progress" in request.args
     is_script = not is_watching and "text/html" not in request.accept_mimetypes.values()
     seconds = lanes.pdf_limits().seconds if is_script else 0 if is_watching else BROWSER_SECONDS
 
@@ -64,15 +62,15 @@ def answer_with_pdf(
 
 
 def _wait_for(entry: Entry, compose: Callable[[], Document], seconds: float) -> IO[bytes] | None:
-    deadline = time.monotonic() + seconds
+    started = time.monotonic()
     while True:
         if not entry.is_being_made and (pdf := _open_or_start(entry, compose())):
             return pdf
         release_connection()
-        if time.monotonic() >= deadline:
+        if time.monotonic() - started >= seconds:
             return None
-        while entry.is_being_made and time.monotonic() < deadline:
-            time.sleep(_POLL_SECONDS)
+        while entry.is_being_made and (waited := time.monotonic() - started) < seconds:
+            time.sleep(min(0.02 + waited / 20, 1))
 
 
 def _open_or_start(entry: Entry, document: Document) -> IO[bytes] | None:

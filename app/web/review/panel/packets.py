@@ -18,13 +18,12 @@ blueprint = Blueprint("packets", __name__)
 def pdf(number: int) -> ResponseReturnValue:
     access = authorize(actor(), number, Right.READ)
     with_evidence = request.args.get("evidence") == "full"
+    shorter = ("Get the packet without its appendices", url_for(".pdf", number=number))
     return answer_with_pdf(
         access,
         lambda: packet_of(authorize(actor(), number, Right.READ), with_evidence=with_evidence),
         partial(send_pdf, name=f"{access.proposal.reference} packet.pdf"),
         back=url_for("panel.index", number=number),
-        instead=("Get the packet without its appendices", url_for(".pdf", number=number))
-        if with_evidence
-        else None,
+        instead=shorter if with_evidence else None,
         evidence="full" if with_evidence else None,
     )
