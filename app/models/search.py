@@ -4,6 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
+from sqlalchemy.orm.attributes import get_history, instance_state
 
 from app.models.accounts import User
 from app.models.content import Details
@@ -57,8 +58,8 @@ def index_proposals(connection: sa.Connection, *which: sa.ColumnElement[bool]) -
 
 
 def _has_changed(row: object, *names: str) -> bool:
-    attributes = sa.orm.attributes.instance_state(row).attrs
-    return any(attributes[name].history.has_changes() for name in names)
+    assigned = instance_state(row).committed_state
+    return any(name in assigned and get_history(row, name).has_changes() for name in names)
 
 
 def _follow_changes(session: Session, _context: object) -> None:

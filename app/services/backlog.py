@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from app.models.core import Job, JobState
 from app.services import locks, queue
 from app.services.database import db, transaction
+from app.services.inserting import insert_rows
 
 AT_A_TIME = 20
 
@@ -20,8 +21,7 @@ def enqueue_many(name: str, subject_ids: Sequence[int]) -> None:
         for subject_id in subject_ids:
             queue.enqueue(name, subject_id)
         return
-    rows = [{"name": name, "subject_id": each} for each in subject_ids]
-    db.session.connection().execute(sa.insert(Job), rows)
+    insert_rows(Job.__table__, [{"name": name, "subject_id": each} for each in subject_ids])
     queue.enqueue("backlog", None)
 
 

@@ -3,6 +3,7 @@
 A process runs one thread's Python at a time, so seconds of an import would slow every PI's save.
 """
 
+import gc
 import sys
 from collections.abc import Callable, Iterable
 from functools import cache, wraps
@@ -93,7 +94,13 @@ class BulkDispatcher:
 
 def _answer(settings: Settings, texts: dict[str, str], body: bytes) -> Answer:
     environ = {**texts, "wsgi.input": BytesIO(body), "wsgi.errors": sys.stderr}
-    chunks, status, headers = run_wsgi_app(_app_with(settings), environ, buffered=True)
+    app = _app_with(settings)
+    # Searching thousands of loaded rows for garbage would hold the write lock a quarter longer.
+    gc.disable()
+    try:
+        chunks, status, headers = run_wsgi_app(app, environ, buffered=True)
+    finally:
+        gc.enable()
     return status, headers.to_wsgi_list(), b"".join(chunks)
 
 

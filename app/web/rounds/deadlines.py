@@ -8,6 +8,7 @@ from wtforms.fields import SelectChoice
 from app.services import locks
 from app.services.database import locking
 from app.services.templating import moment
+from app.web.core.bulk import bulk
 from app.web.core.fields import LineField, TextField, needed
 from app.web.core.forms import BOTH, Facts, PageForm, submit
 from app.web.core.guard import actor
@@ -38,6 +39,7 @@ class DraftExtensionForm(ExtensionForm):
 
 
 @blueprint.route("/<int:round_id>/extend", methods=BOTH)
+@bulk("POST")
 def extend(round_id: int) -> ResponseReturnValue:
     round_ = access.get_round(actor(), round_id, to_change=True)
     form = RoundExtensionForm()

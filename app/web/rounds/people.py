@@ -5,6 +5,8 @@ from flask.typing import ResponseReturnValue
 from wtforms import RadioField
 
 from app.models.rounds import Seat
+from app.services import locks
+from app.services.database import locking
 from app.services.templating import counted, words
 from app.tables.writing import write_csv
 from app.web.core.arguments import numbers_posted
@@ -87,7 +89,8 @@ def invite(round_id: int) -> ResponseReturnValue:
         rows = [(each.user.name, each.user.email, each.link) for each in links]
         return lambda: send_table(write_csv(("Name", "Email", "Link"), rows), "invitations", "csv")
 
-    if response := submit(form, action):
-        return response
+    with locking(locks.BULK):
+        if response := submit(form, action):
+            return response
     waiting = newcomers.not_yet_signed_in(actor(), round_)
     return render_template("rounds/invitations.html", round=round_, form=form, waiting=waiting)

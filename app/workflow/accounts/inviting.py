@@ -6,7 +6,9 @@ import sqlalchemy as sa
 
 from app.models.accounts import Invitation, User
 from app.models.core import Mail, MailPurpose
+from app.models.folding import folded
 from app.services.database import db
+from app.services.inserting import insert_with_ids
 from app.workflow.accounts.invitations import INVITATION_LIFE, new_link
 from app.workflow.core.history import record_event, writing_together
 from app.workflow.core.outbox import is_mail_on, post
@@ -18,10 +20,9 @@ def open_accounts(actor: User, profiles: Sequence[Mapping[str, str]]) -> dict[st
 
     With no mail, nobody has a link until one is asked for.
     """
-    if not profiles:
-        return {}
-    adding = sa.insert(User).returning(User.email, User.id)
-    ids = dict(db.session.connection().execute(adding, profiles).all())
+    rows = [{**each, "folded_name": folded(each["name"])} for each in profiles]
+    made = insert_with_ids(User.__table__, rows)
+    ids = {row["email"]: user_id for row, user_id in zip(rows, made, strict=True)}
     with writing_together():
         for email, user_id in ids.items():
             record_event(actor, None, Tag.ACCOUNT_INVITED, f"Invited {email}", user_id=user_id)

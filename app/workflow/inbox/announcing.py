@@ -46,7 +46,11 @@ def _notices_of(events: list[NewEvent]) -> list[dict[str, Any]]:
                 told.setdefault((position, user_id), rule)
     notices = (_notice(told[at, user_id], events[at], user_id) for at, user_id in sorted(told))
     # One step can be several events, such as a ruling on four exceptions.
-    return list({repr(notice): notice for notice in notices}.values())
+    return list({_gist(notice): notice for notice in notices}.values())
+
+
+def _gist(notice: dict[str, Any]) -> tuple[object, ...]:
+    return tuple((notice | {"arguments": tuple(notice["arguments"].items())}).values())
 
 
 def _reached(rule: NoticeRule, events: Events) -> list[tuple[int, int]]:

@@ -16,6 +16,7 @@ from app.models.inbox import Notice
 from app.models.proposals import Proposal, reference_of
 from app.models.rounds import Round
 from app.services.database import db, operation
+from app.services.inserting import insert_rows
 from app.workflow.core.access import Clause, identity_of
 from app.workflow.core.outbox import is_mail_on, post_notices
 from app.workflow.inbox.recipients import is_shown
@@ -41,7 +42,7 @@ def deliver(notices: Sequence[Mapping[str, Any]]) -> None:
     if not notices:
         return
     shared = {"is_for_mail": is_mail_on(), "created_at": now()}
-    db.session.connection().execute(sa.insert(Notice), [{**each, **shared} for each in notices])
+    insert_rows(Notice.__table__, [{**each, **shared} for each in notices])
     if is_mail_on():
         post_notices({each["user_id"] for each in notices})
 

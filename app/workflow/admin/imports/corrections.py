@@ -1,18 +1,16 @@
 """Correcting imported proposals from a later version of the funder's table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
-import sqlalchemy as sa
 from sqlalchemy.orm import joinedload, selectinload
 
 from app.models.accounts import User
-from app.models.content import Details
 from app.models.proposals import DraftState, Proposal
 from app.models.review.cycles import Cycle, CycleKind, CycleState
 from app.services.database import db
-from app.workflow.admin.imports.selections import Selection, content_of
+from app.services.inserting import insert_rows
+from app.workflow.admin.imports.selections import Prepared
 from app.workflow.core.access import Access, Right, authorize_all
 from app.workflow.core.history import record, writing_together
 from app.workflow.core.tags import Tag
@@ -26,7 +24,7 @@ CAN_CORRECT = (
     (Cycle.kind == CycleKind.FIRST) & (Cycle.state == CycleState.PREPARING) & ~Cycle.halted
 )
 # Each replacement rechecks its proposal's conflicts, while other writers wait.
-MOST_NEW_PIS = 100
+MOST_NEW_PIS = 50
 
 _LOAD = (
     *map(joinedload, (Proposal.pi, Proposal.draft, Proposal.revision)),
@@ -34,16 +32,9 @@ _LOAD = (
 )
 
 
-@dataclass(frozen=True)
-class Correction:
-    number: int
-    selection: Selection
-    new_name_of_pi: str | None
-
-
-def correct_selected(actor: User, corrections: Sequence[Correction]) -> None:
+def correct_selected(actor: User, corrections: Sequence[Prepared]) -> None:
     """Add a revision to each. Its draft follows, except where the team has changed it."""
-    by_number = {each.number: each for each in corrections}
+    by_number = {each.selection.number: each for each in corrections}
     found = authorize_all(actor, Right.DECIDE, Proposal.id.in_(by_number), load=_LOAD)
     for proposal in (access.proposal for access in found):
         correction = by_number[proposal.id]
@@ -58,23 +49,19 @@ def correct_selected(actor: User, corrections: Sequence[Correction]) -> None:
             assert revision is not None
             summary = f"Corrected it from the funder's table, as revision {revision.number}"
             record(access, Tag.PROPOSAL_IMPORT_CORRECTED, summary, revision_id=revision.id)
-    if any(states):
-        db.session.connection().execute(sa.insert(DraftState), list(filter(None, states)))
+    insert_rows(DraftState.__table__, [each for each in states if each])
 
 
-def _correct(access: Access, correction: Correction) -> dict[str, Any] | None:
+def _correct(access: Access, correction: Prepared) -> dict[str, Any] | None:
     """Returns the state of the draft that it wrote over, for the team to go back to."""
-    proposal, selection = access.proposal, correction.selection
-    pi, draft = proposal.pi, proposal.draft
-    if correction.new_name_of_pi:
-        pi.name = correction.new_name_of_pi
+    proposal, draft, details = access.proposal, access.proposal.draft, correction.content.details
     assert proposal.revision is not None
     before, drafted = proposal.revision.content.details, draft.writing.details
-    abstract = selection.abstract or before.abstract
-    details = Details(title=selection.title, abstract=abstract, amount=selection.amount)
+    if correction.selection.renames_pi:
+        proposal.pi.name = correction.selection.pi_name
     void_pending_decision(proposal, "the funder's table was corrected")
-    add_revision(access.actor, proposal, content_of(details, pi.name, pi.email), as_selected=True)
-    if selection.amount > (before.amount or 0):
+    add_revision(access.actor, proposal, correction.content, as_selected=True)
+    if correction.selection.amount > (before.amount or 0):
         check_budget(access)
     untouched = {
         part: new for part, new in details if getattr(drafted, part) == getattr(before, part)

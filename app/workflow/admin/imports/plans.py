@@ -116,12 +116,13 @@ def lines_for(
 
 
 def _label_of_total(record: Record, named_by: str) -> str | None:
-    """A spreadsheet's total names nobody. It has a label and no id, or nothing but an amount."""
+    """A spreadsheet's total has no id, and only a label and figures, or only an amount."""
     filled = {name: text for name, text in record.cells.items() if text and name != "Currency"}
     if filled.keys() == {"Amount"}:
         return filled["Amount"]
     labels = {name: text for name, text in filled.items() if _TOTAL.match(folded(text))}
-    if any("@" in text for text in filled.values()) or named_by in filled.keys() - labels:
+    rest = {name: text for name, text in filled.items() if name not in (*labels, "Amount")}
+    if named_by in rest or not all(text[0].isdigit() for text in rest.values()):
         return None
     return next(iter(labels.values()), None)
 

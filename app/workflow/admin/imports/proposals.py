@@ -1,6 +1,7 @@
 """Importing proposals that were selected on merit elsewhere. Each is known by the funder's id."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from decimal import Decimal
 from functools import partial
 from typing import Any
@@ -15,12 +16,7 @@ from app.models.rounds import Round
 from app.services.database import db
 from app.services.templating import money
 from app.workflow.accounts.inviting import open_accounts
-from app.workflow.admin.imports.corrections import (
-    CAN_CORRECT,
-    MOST_NEW_PIS,
-    Correction,
-    correct_selected,
-)
+from app.workflow.admin.imports.corrections import CAN_CORRECT, MOST_NEW_PIS, correct_selected
 from app.workflow.admin.imports.plans import (
     Effect,
     Importer,
@@ -123,7 +119,7 @@ class _Planner:
         if not proposal.can_correct:
             return line(Effect.LEFT_ALONE, f"{reference} is past preparing its evidence.")
         is_same_pi = proposal.pi_email == selection.pi_email
-        is_renamed = is_same_pi and name not in ("", selection.pi_name)
+        is_renamed = selection.pi_id is not None and name not in ("", selection.pi_name)
         amounts = (money(each, self.currency) for each in (proposal.amount, selection.amount))
         differences = {
             "a new title": proposal.title != selection.title,
@@ -140,24 +136,24 @@ class _Planner:
             raise InputError(
                 f"One import can replace {MOST_NEW_PIS} PIs. Import the rows above this one first."
             )
-        correction = Correction(proposal.id, selection, name if is_renamed else None)
-        detail, cost = (
-            f"{reference}: {'; '.join(changes)}.",
-            selection.amount - (proposal.amount or 0),
+        correction = replace(
+            selection,
+            abstract=selection.abstract or proposal.abstract,
+            pi_name=name or selection.pi_name,
+            number=proposal.id,
+            renames_pi=is_renamed,
         )
+        detail = f"{reference}: {'; '.join(changes)}."
+        cost = selection.amount - (proposal.amount or 0)
         return line(Effect.CHANGED, detail, correction, proposal.id, cost)
 
 
-def _prepare(change: Selection | Correction) -> Prepared | Correction:
-    return prepare(change) if isinstance(change, Selection) else change
-
-
-def _carry_out(actor: User, round_: Round, changes: list[Prepared | Correction]) -> None:
+def _carry_out(actor: User, round_: Round, changes: list[Prepared]) -> None:
     selections = (each.selection for each in changes)
     names = {each.pi_email: each.pi_name for each in selections if each.pi_id is None}
     new_ids = open_accounts(actor, [{"email": each, "name": names[each]} for each in names])
-    add_selected(actor, round_, [each for each in changes if isinstance(each, Prepared)], new_ids)
-    correct_selected(actor, [each for each in changes if isinstance(each, Correction)])
+    add_selected(actor, round_, [each for each in changes if not each.selection.number], new_ids)
+    correct_selected(actor, [each for each in changes if each.selection.number])
 
 
 def _amount_in(record: Record, currency: str) -> Decimal:
@@ -174,4 +170,4 @@ def _plan(actor: User, round_: Round, records: list[Record]) -> Iterable[Line]:
     return lines_for(records, "ID", _Planner(actor, round_, records).line)
 
 
-IMPORTER = Importer(COLUMNS, _plan, _carry_out, _prepare)
+IMPORTER = Importer(COLUMNS, _plan, _carry_out, prepare)

@@ -10,7 +10,7 @@ The team's own work has a second chain, so that the head which others see does n
 import hmac
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any
 
@@ -23,6 +23,7 @@ from app.models.base import Base
 from app.models.core import Head, Link
 from app.services.application import current_settings
 from app.services.database import db, is_writing, lock_name, lock_proposals, pending
+from app.services.inserting import Rows, insert_rows, insert_with_ids
 from app.services.keys import read_key
 from app.workflow.core.history.records import (
     PROPOSALS,
@@ -45,7 +46,6 @@ _RECORD_OF = {record.model: record for record in RECORDS}
 _HEADS = sa.select(Head.chain, Head.position, Head.proof).where(
     Head.chain.in_(sa.bindparam("chains"))
 )
-_ADD_LINK, _ADD_HEAD = sa.insert(Link), sa.insert(Head)
 _MOVE_HEAD = sa.update(Head).where(Head.chain == sa.bindparam("moved"))
 
 
@@ -85,18 +85,20 @@ def latest_link(number: int) -> Link | None:
     return db.session.scalar(latest.limit(1))
 
 
-def insert_records(
-    model: type[Base], rows: Sequence[Mapping[str, Any]], by: str | None = None
-) -> dict[Any, int]:
-    """Add many rows in one statement, which the models do not report, and have them sealed.
+def insert_records(model: type[Base], rows: Rows) -> Sequence[int]:
+    """Add many rows at once, which the models do not report, and have them sealed.
 
-    Returns their keys, `by` a column that tells them apart.
+    Returns the key of each.
     """
     table = _RECORD_OF[model].table
-    (key,) = table.primary_key
-    added = db.session.execute(sa.insert(table).returning(table.c[by or key.name], key), rows).all()
-    seal_as_new(model, ((each,) for _, each in added))
-    return dict(added)
+    (key,) = table.primary_key.columns.keys()
+    if key == "id":
+        keys = insert_with_ids(table, rows)
+    else:
+        insert_rows(table, rows)
+        keys = [row[key] for row in rows]
+    seal_as_new(model, ((each,) for each in keys))
+    return keys
 
 
 def seal_as_new(model: type[Base], keys: Iterable[Key]) -> None:
@@ -166,9 +168,10 @@ def append_links(connection: sa.Connection, chains: dict[int, Changes]) -> None:
             moved.append(head | {"moved": chain})
         else:
             added.append(head | {"chain": chain})
-    for statement, rows in ((_ADD_LINK, links), (_ADD_HEAD, added), (_MOVE_HEAD, moved)):
-        if rows:
-            connection.execute(statement, rows)
+    insert_rows(Link.__table__, links)
+    insert_rows(Head.__table__, added)
+    if moved:
+        connection.execute(_MOVE_HEAD, moved)
 
 
 def _touched_in(session: Session, record: Record) -> dict[Key, Stored | None]:
