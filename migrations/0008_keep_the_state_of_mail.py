@@ -31,13 +31,10 @@ def upgrade() -> None:
             failures = jobs.failures, error = jobs.error, due_at = jobs.due_at
         FROM jobs WHERE jobs.name = 'mail' AND jobs.subject_id = mail.id
     """)
-    # The job that is due first is queued already, and becomes the one that sends it all.
+    # A job that waits is queued already, and will now send whatever is due.
     op.execute("""
-        UPDATE jobs SET subject_id = id, error = '', failures = 0, state = CASE
-            WHEN id = (
-                SELECT id FROM jobs WHERE name = 'mail' AND state = 'waiting'
-                ORDER BY due_at, id LIMIT 1
-            ) THEN 'waiting' ELSE 'done' END
+        UPDATE jobs SET subject_id = id, error = '', failures = 0,
+            state = CASE state WHEN 'failed' THEN 'done' ELSE state END
         WHERE name = 'mail'
     """)
     with op.batch_alter_table("mail") as batch:

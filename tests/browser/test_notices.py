@@ -6,7 +6,7 @@ from app.models.core import Mail
 from app.services.database import db
 from app.workflow.accounts.people import find_user
 from tests.support.browser import PHONE, accessibility_faults, follow, press
-from tests.support.mail import BASE_URL, paths_in
+from tests.support.mail import paths_in
 from tests.support.server import eventually, running
 
 
@@ -14,15 +14,7 @@ from tests.support.server import eventually, running
 def test_an_applicant_registers_and_is_mailed_a_receipt_despite_an_outage(
     desk, settings, mail_server, visitors
 ):
-    environment = {
-        "ESR_SMTP_HOST": "127.0.0.1",
-        "ESR_SMTP_PORT": str(mail_server.port),
-        "ESR_SMTP_SECURITY": "none",
-        "ESR_MAIL_FROM": "desk@example.org",
-        "ESR_ALLOWED_DOMAINS": "example.org",
-        "ESR_BASE_URL": BASE_URL,
-        "ESR_DATABASE_URL": settings.database,
-    }
+    environment = mail_server.environment() | {"ESR_DATABASE_URL": settings.database}
     with running("serve", settings.data_dir, until="ESR Desk is at", **environment) as (site, _):
         page = visitors(site)
         page.set_viewport_size(PHONE)

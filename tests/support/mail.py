@@ -13,11 +13,13 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from pydantic import SecretStr
 
-from app.jobs.running import run_waiting_jobs
+from app.jobs.running import run_job, run_waiting_jobs
+from app.models.accounts import User
 from app.models.base import now
-from app.models.core import Job, JobState, Mail, MailState
+from app.models.core import Job, JobState, Mail, MailPurpose, MailState
 from app.models.inbox import Notice
 from app.services.database import db, transaction
+from app.workflow.core.outbox import post
 from tests.support.server import free_port
 
 BASE_URL = "http://esr.example.org"
@@ -32,6 +34,10 @@ class MailServer:
         self.received = []
         # What it answers for an address, in place of accepting it.
         self.refusals = {}
+        # Given each mail once it has arrived whole. It may return an answer that refuses it.
+        self.on_data = lambda message: None
+        # Every recipient that was named, with the client's port, which tells connections apart.
+        self.attempts = []
         self._controller = None
 
     def start(self, **options):
@@ -45,6 +51,7 @@ class MailServer:
         self._controller = None
 
     async def handle_RCPT(self, server, session, envelope, address, options):  # noqa: N802
+        self.attempts.append((address, session.peer[1]))
         if address in self.refusals:
             return self.refusals[address]
         envelope.rcpt_tos.append(address)
@@ -52,8 +59,10 @@ class MailServer:
 
     async def handle_DATA(self, server, session, envelope):  # noqa: N802
         message = message_from_bytes(envelope.content, policy=policy.default)
-        message.recipients = envelope.rcpt_tos
+        message.sender, message.recipients = envelope.mail_from, envelope.rcpt_tos
         message.text = message.get_content().replace("\r\n", "\n")
+        if refusal := self.on_data(message):
+            return refusal
         self.received.append(message)
         return "250 OK"
 
@@ -64,6 +73,23 @@ class MailServer:
     def work_and_take(self):
         run_waiting_jobs()
         return self.take()
+
+    def work_on_what_is_due_and_take(self):
+        due = sa.select(Job.id).filter_by(state=JobState.WAITING).order_by(Job.id)
+        while job_id := db.session.scalar(due.where(Job.due_at <= now())):
+            run_job(job_id)
+        return self.take()
+
+    def environment(self):
+        """The same settings, for another process."""
+        return {
+            "ESR_SMTP_HOST": "127.0.0.1",
+            "ESR_SMTP_PORT": str(self.port),
+            "ESR_SMTP_SECURITY": "none",
+            "ESR_MAIL_FROM": "desk@example.org",
+            "ESR_ALLOWED_DOMAINS": "example.org",
+            "ESR_BASE_URL": BASE_URL,
+        }
 
     def settings(self, settings, **changes):
         mail = {
@@ -91,6 +117,30 @@ def drop_waiting_mail():
         db.session.execute(sa.update(Notice).values(is_for_mail=False))
         db.session.execute(sa.update(Mail).values(state=MailState.DROPPED))
         db.session.execute(sa.update(Job).values(state=JobState.DONE))
+
+
+def let_pass(**period):
+    """Move the outbox and its jobs back in time."""
+    with transaction():
+        for row in (*db.session.scalars(sa.select(Mail)), *db.session.scalars(sa.select(Job))):
+            row.due_at -= timedelta(**period)
+            if getattr(row, "sent_at", None):
+                row.sent_at -= timedelta(**period)
+
+
+def invite_many(count):
+    """Fictional people, as an import invites them. Returns their addresses."""
+    addresses = [f"guest{number}@example.org" for number in range(count)]
+    with transaction():
+        db.session.execute(
+            sa.insert(User), [{"email": each, "name": "Guest"} for each in addresses]
+        )
+        post(*(Mail(purpose=MailPurpose.INVITATION, address=each) for each in addresses))
+    return addresses
+
+
+def recipients_of(messages):
+    return [address for message in messages for address in message.recipients]
 
 
 def paths_in(message):

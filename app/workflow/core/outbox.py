@@ -2,9 +2,11 @@
 
 from collections.abc import Collection
 from datetime import datetime, timedelta
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
-from sqlalchemy import func, insert, select
+from sqlalchemy import JSON, Select, func, insert, literal, null, select
 
 from app.errors import Refusal
 from app.models.accounts import User
@@ -12,7 +14,7 @@ from app.models.base import now
 from app.models.core import Lane, Mail, MailPriority, MailPurpose
 from app.services import queue
 from app.services.application import current_settings
-from app.services.database import db, pending
+from app.services.database import db, is_sqlite, pending
 
 JOB_NAME = "mail"
 # What the address's owner is taken to have asked for, and so gets each time.
@@ -36,31 +38,33 @@ def is_mail_on() -> bool:
 
 def post(*mails: Mail) -> None:
     """Queue mail in the current transaction, so that none leaves before the commit."""
-    rows = [{"purpose": each.purpose, "address": each.address} for each in mails]
-    _insert(rows, MailPriority.AWAITED)
+    listing = func.json_each if is_sqlite() else func.json_array_elements_text
+    for purpose, alike in groupby(mails, attrgetter("purpose")):
+        addresses = [mail.address for mail in alike]
+        listed = listing(literal(addresses, JSON)).table_valued("value")
+        _insert(purpose, select(listed.c.value, null()), len(addresses))
 
 
 def post_notices(user_ids: Collection[int]) -> None:
     """One mail for each person, which will carry whatever notices they have when it leaves."""
-    people = select(User.id, User.email).where(User.id.in_(user_ids)).order_by(User.id)
-    rows = [
-        {"purpose": MailPurpose.NOTICES, "address": address, "user_id": user_id}
-        for user_id, address in db.session.execute(people)
-    ]
-    _insert(rows, MailPriority.USUAL)
+    if user_ids:
+        people = select(User.email, User.id).where(User.id.in_(user_ids)).order_by(User.id)
+        _insert(MailPurpose.NOTICES, people, len(user_ids))
 
 
-def _insert(rows: list[dict[str, Any]], priority: MailPriority) -> None:
+def _insert(purpose: MailPurpose, recipients: Select[Any, Any], count: int) -> None:
     """It changes no row, so that on PostgreSQL neither the sender nor another poster waits."""
-    if not rows:
-        return
     earlier = pending(db.session).get("mails", 0)
-    pending(db.session)["mails"] = posted = earlier + len(rows)
-    moment, priority = now(), priority if posted <= _FEW else MailPriority.BULK
-    shared = insert(Mail).values(priority=priority, created_at=moment, due_at=moment)
-    db.session.connection().execute(shared, rows)
+    pending(db.session)["mails"] = posted = earlier + count
+    priority = MailPriority.USUAL if purpose == MailPurpose.NOTICES else MailPriority.AWAITED
+    if posted > _FEW:
+        priority = MailPriority.BULK
+    rows = recipients.add_columns(literal(purpose.value), literal(priority.value))
+    db.session.execute(
+        insert(Mail).from_select(["address", "user_id", "purpose", "priority"], rows)
+    )
     if not earlier:
-        wake_sender(moment)
+        wake_sender(now())
 
 
 def wake_sender(at: datetime) -> None:

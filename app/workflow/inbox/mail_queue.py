@@ -104,7 +104,7 @@ def _merge_into(mails: Sequence[Mail]) -> None:
     to_them = select(Mail).where(Mail.address.in_({mail.address for mail in heirs.values()}))
     # Said this way round, it has SQLite use the index of addresses.
     unsent = Mail.state.not_in((MailState.SENDING, MailState.SENT, MailState.DROPPED))
-    moves = [(mail, None) for mail in heirs.values()]
+    moves: list[tuple[Mail, int | None]] = [(mail, None) for mail in heirs.values()]
     for other in db.session.scalars(to_them.where(unsent)).all():
         if heir := heirs.get((other.purpose, other.address, other.user_id)):
             other.state, other.error = MailState.DROPPED, ""

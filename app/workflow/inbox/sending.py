@@ -16,7 +16,7 @@ from app.models.base import now
 from app.models.core import Job, Mail, MailPurpose, MailState
 from app.services import smtp
 from app.services.application import current_settings
-from app.services.database import OUTAGES, db, reason_for, release_connection, transaction
+from app.services.database import OUTAGES, db, reason_for, transaction
 from app.workflow.accounts.institution import get_institution
 from app.workflow.inbox import mail_queue
 from app.workflow.inbox.mail_queue import WAITING, change, postpone
@@ -34,15 +34,21 @@ MOST_REFUSALS = 10
 _OUTAGE_PAUSE_SECONDS = 2.0
 _STOPPING_SECONDS = 5.0
 
+_Outcome = MailState | smtp.MailError
+
 
 @dataclass
 class _Batch:
-    # The way in is written with the claim, as its link must be stored. Notices are written later.
-    mails: dict[int, Message | None] = field(default_factory=dict)
+    mails: list[Mail] = field(default_factory=list)
+    # These two are by the mail's id. A message is None if there is nothing left to say.
+    messages: dict[int, Message | None] = field(default_factory=dict)
+    outcomes: dict[int, _Outcome] = field(default_factory=dict)
     is_full: bool = False
-    # By the mail's id: its new state, or the refusal.
-    outcomes: dict[int, MailState | smtp.MailError] = field(default_factory=dict)
-    server_fault: smtp.MailError | None = None
+    server_fault: str = ""
+
+    def __post_init__(self) -> None:
+        # A transaction begins by expiring the rows, and to read an id from one is then a query.
+        self.ids = {mail.id for mail in self.mails}
 
 
 @dataclass
@@ -79,7 +85,8 @@ class _Sender:
         batch = self._turn(_Batch(), was_cut_off=True)
         while batch:
             began = time.monotonic()
-            self._send(batch, until=began + _LONGEST_BATCH_SECONDS)
+            _write_notices(batch)
+            self._send(batch)
             if batch.is_full:
                 time.sleep(max(0, began + _SHORTEST_BATCH_SECONDS - time.monotonic()))
             batch = self._turn(batch, was_cut_off=False)
@@ -112,53 +119,50 @@ class _Sender:
         self._name, self._contact = institution.name, institution.contact_email
         mails = mail_queue.claim(due, self._job_id, moment)
         ways_in = write_ways_in([each for each in mails if each.purpose != MailPurpose.NOTICES])
-        return _Batch({each.id: ways_in.get(each.id) for each in mails}, len(due) == LARGEST_BATCH)
+        return _Batch(mails, ways_in, is_full=len(due) == LARGEST_BATCH)
 
-    def _send(self, batch: _Batch, until: float) -> None:
-        for mail_id, message in batch.mails.items():
-            try:
-                batch.outcomes[mail_id] = self._send_one(mail_id, message)
-            except (smtp.Deferred, smtp.Undeliverable) as refusal:
-                batch.outcomes[mail_id] = refusal
-                self._refusals += isinstance(refusal, smtp.Deferred)
-                batch.server_fault = refusal if self._refusals >= MOST_REFUSALS else None
-            except smtp.MailError as fault:
-                batch.outcomes[mail_id] = batch.server_fault = fault
-            except OUTAGES:
-                break
-            except Exception as failure:
-                logger.exception("Mail %s could not be written.", mail_id)
-                words = f"It failed with {type(failure).__name__}. The log has the details."
-                batch.outcomes[mail_id] = smtp.Deferred(words)
-            if batch.server_fault or _switch().is_stopping or time.monotonic() > until:
-                break
-        release_connection()
+    def _send(self, batch: _Batch) -> None:
+        until = time.monotonic() + _LONGEST_BATCH_SECONDS
+        for mail in batch.mails:
+            if mail.id in batch.messages:
+                batch.outcomes[mail.id] = outcome = self._attempt(mail, batch.messages[mail.id])
+                if self._is_servers_fault(outcome):
+                    batch.server_fault = str(outcome)
+                if batch.server_fault or _switch().is_stopping or time.monotonic() > until:
+                    break
         was_cut_short = len(batch.outcomes) < len(batch.mails)
         size = len(batch.outcomes) if was_cut_short else 2 * self._size
         self._size = max(1, min(size, LARGEST_BATCH))
 
-    def _send_one(self, mail_id: int, message: Message | None) -> MailState:
-        mail = db.session.get_one(Mail, mail_id)
-        if mail.purpose == MailPurpose.NOTICES:
-            message = write_notices(mail)
+    def _attempt(self, mail: Mail, message: Message | None) -> _Outcome:
         if message is None:
             return MailState.DROPPED
-        address = mail.address
-        release_connection()
-        self._connection.send(address, message.subject, message.body(self._name), self._contact)
-        self._refusals = 0
+        try:
+            body = message.body(self._name)
+            self._connection.send(mail.address, message.subject, body, reply_to=self._contact)
+        except smtp.MailError as refusal:
+            return refusal
+        except Exception as failure:
+            return _unexpected(mail, failure)
         return MailState.SENT
+
+    def _is_servers_fault(self, outcome: _Outcome) -> bool:
+        if outcome == MailState.SENT:
+            self._refusals = 0
+        elif isinstance(outcome, smtp.Deferred):
+            self._refusals += 1
+        return self._refusals >= MOST_REFUSALS or type(outcome) is smtp.MailError
 
     def _record(self, batch: _Batch) -> None:
         moment, outcomes = self._now(), batch.outcomes
         for state, sent_at in ((MailState.SENT, moment), (MailState.DROPPED, None)):
             if ids := [mail_id for mail_id, each in outcomes.items() if each == state]:
                 change(Mail.id.in_(ids), state=state, sent_at=sent_at, error="")
-        if untried := batch.mails.keys() - outcomes.keys():
+        if untried := batch.ids - outcomes.keys():
             change(Mail.id.in_(untried), state=MailState.WAITING)
         if batch.server_fault:
             logger.warning("The mail server takes no mail. The System page has its answer.")
-            postpone(WAITING & (Mail.due_at <= moment), str(batch.server_fault), moment)
+            postpone(WAITING & (Mail.due_at <= moment), batch.server_fault, moment)
         for mail_id, each in outcomes.items():
             if isinstance(each, smtp.Undeliverable):
                 given_up = {"state": MailState.FAILED, "failures": Mail.failures + 1}
@@ -166,3 +170,23 @@ class _Sender:
             elif isinstance(each, smtp.MailError):
                 # It goes behind those that were not tried, in case the fault is its own.
                 postpone(Mail.id == mail_id, str(each), moment + timedelta(milliseconds=1))
+
+
+def _write_notices(batch: _Batch) -> None:
+    """Outside the lock, since who may see what is slow to work out."""
+    for mail in batch.mails:
+        if mail.id not in batch.messages:
+            try:
+                batch.messages[mail.id] = write_notices(mail)
+            except OUTAGES:
+                raise
+            except Exception as failure:
+                batch.outcomes[mail.id] = _unexpected(mail, failure)
+    # Nothing was changed. A rollback would have psycopg forget its prepared statements.
+    db.session.commit()
+
+
+def _unexpected(mail: Mail, failure: Exception) -> smtp.Deferred:
+    """One mail that cannot be written must not stop the rest."""
+    logger.error("Mail %s could not be written.", mail.id, exc_info=failure)
+    return smtp.Deferred(f"It failed with {type(failure).__name__}. The log has the details.")
