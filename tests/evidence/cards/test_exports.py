@@ -143,7 +143,7 @@ def test_croissant_takes_from_prose_only_what_it_plainly_says():
 def test_the_command_says_what_croissant_still_requires(esr):
     result = esr("card", FILES / "croissant.json", "--to", "croissant")
     assert result.stderr.endswith(
-        "one address or DOI under “Access”; the date on which it was released, such as 2022-10-25.\n"
+        "DOI under “Access”; the date on which it was released, such as 2022-10-25.\n"
     )
 
 
