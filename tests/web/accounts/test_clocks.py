@@ -80,6 +80,7 @@ def test_single_sign_on_ends_on_another_host(app, desk, settings, client_of, on_
     assert landing_of(client) == "/"
 
 
+@pytest.mark.full
 def test_a_slower_host_does_not_revive_a_session_that_was_signed_out(desk, client_of, on_host):
     client, copy = client_of(desk.pi), client_of(None)
     copy.set_cookie("esr", client.get_cookie("esr").value)

@@ -71,6 +71,7 @@ def test_userinfo_speaks_only_for_its_own_subject_and_address(connect, arrive, d
     assert landing_of(arrive(okta, userinfo={"email": NOOR.upper()})) == "/"
 
 
+@pytest.mark.full
 def test_entra_confirms_the_address_in_its_own_ways(connect, arrive):
     entra = connect(ENTRA)
     for no in (False, "0", "false", "", None):
@@ -79,6 +80,7 @@ def test_entra_confirms_the_address_in_its_own_ways(connect, arrive):
         assert landing_of(arrive(entra, xms_edov=yes)) == "/"
 
 
+@pytest.mark.full
 def test_cilogon_is_believed_only_for_the_named_domains_and_campus(connect, arrive, desk, caplog):
     assert "did not confirm" in refusal_of(arrive(connect(CILOGON), idp=CAMPUS_IDP))
     assert "`email_verified` (or `xms_edov`) is missing" in caplog.text

@@ -40,6 +40,7 @@ def test_an_officer_lets_in_a_collaborator_from_another_domain(desk, client_of):
     assert NEEDED not in text_of(officer.get("/"))
 
 
+@pytest.mark.full
 def test_a_pi_learns_of_a_refusal_but_not_who_has_an_account(desk, client_of):
     proposal, pi = desk.proposal_at("draft"), client_of(desk.pi)
     named = teams.add_collaborator(desk.pi, proposal.id, **CAL)
