@@ -48,6 +48,7 @@ def test_a_backlog_takes_one_job_and_one_connection_and_a_reset_goes_first(desk,
     ("caps", "period"),
     [({"mail_per_minute": 10}, {"minutes": 1}), ({"mail_per_day": 10}, {"days": 1})],
 )
+@pytest.mark.full
 def test_a_cap_holds_back_all_but_what_someone_waits_for(desk, sent, period):
     guests = invite_many(12)
     assert recipients_of(sent()) == guests[:8]
@@ -87,6 +88,7 @@ def test_mail_outlasts_a_dead_server_and_the_five_minutes_run_from_its_sending(
     assert sent() == []
 
 
+@pytest.mark.full
 def test_two_invitations_that_wait_together_are_one_mail(desk, sent):
     guest = invitations.invite(desk.officer, "guy@example.org", "Guy").user
     invitations.invite_again(desk.officer, guest.id)
@@ -104,6 +106,7 @@ def test_a_spent_quota_costs_a_few_attempts_and_loses_nothing(sent, mail_server)
     assert sorted(recipients_of(sent())) == sorted(guests)
 
 
+@pytest.mark.full
 def test_refused_mail_does_not_keep_the_rest_waiting_behind_it(sent, mail_server):
     guests = invite_many(12)
     mail_server.refusals = dict.fromkeys(guests[:10], "554 5.7.1 Relay access denied")
@@ -126,6 +129,7 @@ def test_mail_is_given_up_after_three_days_and_the_admin_can_start_again(desk, s
     assert recipients_of(sent()) == guests
 
 
+@pytest.mark.full
 def test_a_job_leaves_mail_alone_while_another_holds_some(desk, sent):
     guests = invite_many(2)
     with transaction():
