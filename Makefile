@@ -22,7 +22,7 @@ test: lint
 	$(WITH_PANGO) $(BIN)/pytest -n 2 -m "not full" $(ARGS)
 
 # What is slow, or needs real data, a pretrained model or another server. Here a skip is a failure.
-test-full: .venv/models-installed .venv-oidc/installed
+test-full: .venv/models-installed .oidc-provider/installed
 	@sh .ci/system-packages pdf browser nginx postgresql postfix
 	@sh .ci/verapdf
 	$(WITH_PANGO) $(BIN)/pytest -n 2 -m full --no-skips $(ARGS)
@@ -69,5 +69,5 @@ lock: .venv/installed
 	$(INSTALL) --constraint requirements.txt --editable ".[models]"
 	@touch $@
 
-.venv-oidc/installed: .ci/oidc-provider
+.oidc-provider/installed: .ci/oidc-provider
 	sh .ci/oidc-provider

@@ -130,7 +130,7 @@ def dossier_made(site: Site) -> Load:
 
     def load() -> float:
         started, page = time.perf_counter(), f"/proposals/{number}/record/dossier.pdf"
-        while not (reply := auditor.send(page)).text.startswith("%PDF"):
+        while not (reply := auditor.send(page, Accept="text/html")).text.startswith("%PDF"):
             assert reply.status == 202, f"{page} answered {reply.status}."
             time.sleep(1)
         return time.perf_counter() - started

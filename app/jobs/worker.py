@@ -14,6 +14,7 @@ from app.jobs.watch import BEAT_SECONDS, Watch
 from app.models.core import Lane
 from app.services import logs, queue
 from app.services.database import OUTAGES, reason_for
+from app.workflow.inbox.sending import stop_sending
 
 logger = logging.getLogger(__name__)
 
@@ -43,6 +44,7 @@ def work(app: Flask, stop: threading.Event) -> None:
             except OUTAGES as error:
                 logger.warning("The worker is waiting for the database: %s", reason_for(error))
     with app.app_context():
+        stop_sending()
         watch.leave()
 
 

@@ -147,7 +147,8 @@ def lock_name(name: str) -> None:
 
 
 def _is_beside_others() -> bool:
-    return db.session.info.get("lock", locks.EVERYTHING) != locks.EVERYTHING
+    held: Lock = db.session.info.get("lock", locks.EVERYTHING)
+    return held != locks.EVERYTHING
 
 
 def release_connection() -> None:

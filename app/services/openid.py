@@ -51,7 +51,7 @@ class Client(FlaskOAuth2App):
                 "leeway": 0,
             },
         )
-        self.client_cls = partial(_session, settings)  # type: ignore[assignment]
+        self.client_cls = partial(new_session, settings)  # type: ignore[assignment]
         self._forced_method = settings.oidc_auth_method
 
     def load_server_metadata(self) -> dict[str, Any]:
@@ -123,7 +123,7 @@ class _Adapter(HTTPAdapter):
         return host, pool | {"ssl_context": client_context(self._settings)}
 
 
-def _session(settings: Settings, **options: Any) -> OAuth2Session:
+def new_session(settings: Settings, **options: Any) -> OAuth2Session:
     session = OAuth2Session(**options)
     session.mount("https://", _Adapter(settings))
     return session

@@ -10,7 +10,8 @@ from app.errors import Refusal
 from app.models.base import now
 from app.models.core import Job, JobState
 from app.models.core import Lane as Lane
-from app.services.database import db, lock_name, operation
+from app.services import locks
+from app.services.database import db, lock_name, transaction
 
 APPLICATION_NAME = "esr-desk"
 # DBOS resumes only jobs of its own version. A job is one step, so any release can run any job.
@@ -75,14 +76,16 @@ def withdraw(name: str, subject_id: int) -> None:
     db.session.execute(own.values(state=JobState.DONE, turn=None, finished_at=now()))
 
 
-@operation
 def enqueue_periodic(name: str) -> None:
     """A periodic job has one row, which shows its last run. It never overlaps itself."""
-    job = db.session.scalar(select(Job).filter_by(name=name))
-    if job is None:
-        enqueue(name, None)
-    elif job.state != JobState.WAITING:
-        _start_afresh(job)
+    with transaction(locks.on_name(name)):
+        # A caller's own transaction holds another lock.
+        lock_name(name)
+        job = db.session.scalar(select(Job).filter_by(name=name))
+        if job is None:
+            enqueue(name, None)
+        elif job.state != JobState.WAITING:
+            _start_afresh(job)
 
 
 def retry(job: Job) -> None:

@@ -3,7 +3,7 @@
 from authlib.integrations.requests_client import OAuthError
 from requests import RequestException
 
-from app.services.openid import _session
+from app.services.openid import new_session
 from config import Settings
 
 _TIMEOUT_SECONDS = 10
@@ -16,7 +16,7 @@ class TokenError(Exception):
 def fetch_token(settings: Settings) -> str:
     assert settings.smtp_oauth_client_secret
     try:
-        with _session(
+        with new_session(
             settings,
             client_id=settings.smtp_oauth_client_id,
             client_secret=settings.smtp_oauth_client_secret.get_secret_value(),

@@ -29,7 +29,7 @@ BASIC, POST = "client_secret_basic", "client_secret_post"
 CLIENT_ID, SECRET = "cilogon:/client_id/1a2b", "a secret+with/signs=&%"
 CAMPUS_IDP = "urn:mace:incommon:example.org"
 _NAMES = ("name", "given_name", "family_name")
-_REAL_PROVIDER = Path(__file__).parents[2] / ".venv-oidc/node_modules/oidc-provider"
+_REAL_PROVIDER = Path(__file__).parents[2] / ".oidc-provider/node_modules/oidc-provider"
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ _SHORTEST_BATCH_SECONDS = 0.1
 # So many refusals in a row are taken for the server's fault, such as a spent quota.
 MOST_REFUSALS = 10
 _OUTAGE_PAUSE_SECONDS = 2.0
-_STOPPING_SECONDS = 5.0
+_STOPPING_SECONDS = 3.0
 
 _Outcome = MailState | smtp.MailError
 
