@@ -1,13 +1,12 @@
 """Turns the declaration of a computed kind into its command."""
 
-import ctypes
-import platform
 import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
+from app.cli.memory import watched
 from app.errors import InputError
 from app.evidence.kinds import Computed
 from app.evidence.options import Choice, Input, Option
@@ -17,13 +16,12 @@ from app.tables.source import Layout, TableSource
 lazy from app.evidence.run import Run
 lazy from app.services.pdf import render_pdf
 
-_M_ARENA_MAX = -8
-
 READABLE_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 PDF_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 def command_for(kind: Computed, name: str) -> click.Command:
+    @watched
     def callback(**given: Any) -> None:
         run = run_from(kind, given)
         present(kind, run, kind.compute(run), given)
@@ -100,8 +98,6 @@ def _flag(name: str) -> str:
 
 
 def run_from(kind: Computed, given: dict[str, Any]) -> Run:
-    _share_one_heap()
-
     sources = {
         wanted.name: _source(path, _prefix(kind, wanted), given)
         for wanted in kind.inputs
@@ -109,12 +105,6 @@ def run_from(kind: Computed, given: dict[str, Any]) -> Run:
     }
     options = kind.settle({name: value for name, value in given.items() if value != ()})
     return Run(sources, options, given["seed"], progress=_show_progress, roles=kind.roles(options))
-
-
-def _share_one_heap() -> None:
-    """glibc would reserve 64 MB for each of polars' threads, which aborts it under `ulimit -v`."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _source(path: Path, prefix: str, given: dict[str, Any]) -> TableSource:

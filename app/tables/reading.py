@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import polars as pl
 
@@ -107,10 +108,14 @@ def _filled_rows(cells: pl.DataFrame, *, trim: bool) -> pl.DataFrame:
     """The rows that hold anything, each with its number in a last column."""
     if cells.is_empty():
         return cells
-    trimmed = pl.all().str.strip_chars()
-    filled = trimmed.replace("", None) if trim else pl.when(trimmed != "").then(pl.all())
+    # Trimming copies a column, and most need none. Streaming finds that out a part at a time.
+    changes = (pl.all().str.strip_chars() != pl.all()) | (pl.all() == "")
+    is_untidy = cells.lazy().select(changes.any()).collect(engine="streaming").row(0)
+    untidy = pl.col(list(compress(cells.columns, is_untidy)))
+    trimmed = untidy.str.strip_chars()
+    filled = trimmed.replace("", None) if trim else pl.when(trimmed != "").then(untidy)
     return (
-        cells.select(filled)
+        cells.with_columns(filled)
         .with_columns(pl.int_range(1, pl.len() + 1).alias(_ROW))
         .filter(pl.any_horizontal(pl.exclude(_ROW).is_not_null()))
     )
