@@ -1,14 +1,18 @@
 """One account cannot fill the server, and whoever is refused can make room."""
 
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from io import BytesIO
+from threading import Barrier
 
 import pytest
 from sqlalchemy import func, select
 
 from app.errors import Refusal
+from app.models.accounts import User
 from app.models.proposals import DraftState, Proposal, Purpose
-from app.services import files
-from app.services.database import db, transaction
+from app.services import files, locks
+from app.services.database import db, locking, transaction
 from app.workflow.evidence.artifacts import add_artifact
 from app.workflow.evidence.going_back import go_back
 from app.workflow.evidence.pipelines import import_card
@@ -76,7 +80,7 @@ def test_a_table_past_the_quota_is_not_stored_until_room_is_made(desk, client_of
     assert send().status_code == 201
 
 
-def test_the_page_keeps_its_choices_when_a_file_is_refused(desk, client_of):
+def test_the_setup_page_says_when_room_is_scarce_and_when_there_is_none(desk, client_of):
     proposal = desk.proposal_at("draft")
     upload(desk.pi, proposal, "old.csv", 999_990)
     artifact = add_artifact(desk.pi, proposal.id, "metric_report")
@@ -158,3 +162,26 @@ def test_a_computation_past_the_quota_starts_once_another_is_cancelled(desk, api
         start(desk.pi, third, LABELS)
     api.delete(f"/proposals/{one.id}/artifacts/{first.id}/computation")
     assert start(desk.pi, third, LABELS).is_underway
+
+
+@pytest.mark.full
+def test_uploads_to_several_proposals_at_once_keep_to_the_quota(app, desk):
+    numbers, pi_id = [desk.proposal_at("draft").id for _ in range(2)], desk.pi.id
+    together = Barrier(len(numbers))
+
+    class Slow(BytesIO):
+        """Both have passed the first check before either is stored."""
+
+        def read(self, size=-1):
+            if self.tell() == 0:
+                together.wait(60)
+            return super().read(size)
+
+    def is_accepted(number):
+        with app.app_context(), locking(locks.on_proposal(number)), suppress(Refusal):
+            pi, table = db.session.get(User, pi_id), Slow(b"%d" % number * 600_000)
+            return bool(upload_file(pi, number, Purpose.TABLE, "labels.csv", table))
+        return False
+
+    with ThreadPoolExecutor() as pool:
+        assert sorted(pool.map(is_accepted, numbers)) == [False, True]

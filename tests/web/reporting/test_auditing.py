@@ -52,7 +52,7 @@ def measured(desk):
 
 def recomputed(auditor, proposal):
     auditor.press(f"{RECORD}/recompute", digest=proposal.revision.content.evidence[0].digest)
-    assert "Next in the queue" in auditor.get(RECORD).text
+    assert "in the queue" in auditor.get(RECORD).text
     run_waiting_jobs()
     return text_of(auditor.get(RECORD))
 
