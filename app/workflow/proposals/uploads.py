@@ -64,7 +64,7 @@ def _check(proposal: Proposal, purpose: Purpose, name: str, stream: IO[bytes]) -
         raise InputError(f"{name} is over the limit of {SIZE_LIMITS[purpose] // MEGABYTE} MB.")
     if not has_room(proposal, purpose, size):
         stream.seek(0)
-        digest = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+        digest = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
         require_room(proposal, purpose, name, size, digest)
     if purpose == Purpose.DOCUMENT:
         check_pdf(name, stream)
