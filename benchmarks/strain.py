@@ -19,7 +19,7 @@ from flask import current_app
 from app.demo.funder import round_settings
 from app.models.core import Mail, MailPurpose
 from app.services.database import transaction
-from app.workflow.accounts.inviting import open_accounts
+from app.workflow.accounts.bulk_invitations import open_accounts
 from app.workflow.accounts.passwords import hash_password
 from app.workflow.core import outbox
 from app.workflow.rounds.editing import create_round

@@ -1,6 +1,7 @@
 """Accounts: the first one, invitations, and the one-time links that set a password."""
 
 import secrets
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -115,14 +116,21 @@ def issue_password_link(actor: User | None, user_id: int) -> str | None:
     if actor and not can_invite_again(actor, user):
         raise Forbidden("Only an admin can invite a member of staff again.")
     withdraw_links(user)
-    if actor and is_mail_on():
-        summary = f"Had an invitation mailed to {user.email}"
-        record_event(actor, None, Tag.ACCOUNT_LINK_MAILED, summary, user_id=user.id)
-        post(Mail(purpose=MailPurpose.INVITATION, address=user.email))
-        return None
-    summary = f"Was shown a link to the account of {user.email}"
-    record_event(actor, None, Tag.ACCOUNT_LINK_SHOWN, summary, user_id=user.id)
-    return new_link(INVITATION_LIFE, user_id=user.id)
+    return hand_out_links(actor, {user.email: user.id}).get(user.email)
+
+
+def hand_out_links(actor: User | None, ids: Mapping[str, int]) -> dict[str, str]:
+    """Given ids by address, have each mailed a link, or return links by address to be passed on."""
+    is_mailed = actor is not None and is_mail_on()
+    tag, verb = Tag.ACCOUNT_LINK_SHOWN, "Was shown a link to the account of"
+    if is_mailed:
+        tag, verb = Tag.ACCOUNT_LINK_MAILED, "Had an invitation mailed to"
+    for email, user_id in ids.items():
+        record_event(actor, None, tag, f"{verb} {email}", user_id=user_id)
+    if is_mailed:
+        post(*(Mail(purpose=MailPurpose.INVITATION, address=email) for email in ids))
+        return {}
+    return {email: new_link(INVITATION_LIFE, user_id=user_id) for email, user_id in ids.items()}
 
 
 def new_link(life: timedelta, *, user_id: int | None = None, email: str | None = None) -> str:

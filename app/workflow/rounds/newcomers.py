@@ -11,8 +11,8 @@ from app.models.proposals import Proposal
 from app.models.rounds import Member, Round
 from app.services import locks
 from app.services.database import db, lock_name, transaction, whether
+from app.workflow.accounts.bulk_invitations import renew_invitations
 from app.workflow.accounts.invitations import Invited
-from app.workflow.accounts.inviting import renew_invitations
 from app.workflow.accounts.people import GROUPS
 from app.workflow.core.access import Right, require_office, visible
 from app.workflow.core.outbox import is_mail_on

@@ -12,7 +12,7 @@ from app.models.folding import folded
 from app.models.rounds import Member, Round, Seat
 from app.services.database import db
 from app.services.templating import words
-from app.workflow.accounts.inviting import open_accounts
+from app.workflow.accounts.bulk_invitations import open_accounts
 from app.workflow.admin.imports.plans import (
     ACCOUNT_COLUMNS,
     Account,

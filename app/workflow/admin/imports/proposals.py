@@ -15,7 +15,7 @@ from app.models.proposals import Proposal, reference_of
 from app.models.rounds import Round
 from app.services.database import db
 from app.services.templating import money
-from app.workflow.accounts.inviting import open_accounts
+from app.workflow.accounts.bulk_invitations import open_accounts
 from app.workflow.admin.imports.corrections import CAN_CORRECT, MOST_NEW_PIS, correct_selected
 from app.workflow.admin.imports.plans import (
     Effect,

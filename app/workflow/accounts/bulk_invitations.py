@@ -5,13 +5,12 @@ from collections.abc import Mapping, Sequence
 import sqlalchemy as sa
 
 from app.models.accounts import Invitation, User
-from app.models.core import Mail, MailPurpose
 from app.models.folding import folded
 from app.services.database import db
 from app.services.inserting import insert_with_ids
-from app.workflow.accounts.invitations import INVITATION_LIFE, new_link
+from app.workflow.accounts.invitations import hand_out_links
 from app.workflow.core.history import record_event, writing_together
-from app.workflow.core.outbox import is_mail_on, post
+from app.workflow.core.outbox import is_mail_on
 from app.workflow.core.tags import Tag
 
 
@@ -27,7 +26,7 @@ def open_accounts(actor: User, profiles: Sequence[Mapping[str, str]]) -> dict[st
         for email, user_id in ids.items():
             record_event(actor, None, Tag.ACCOUNT_INVITED, f"Invited {email}", user_id=user_id)
         if is_mail_on():
-            _invite(actor, ids)
+            hand_out_links(actor, ids)
     return ids
 
 
@@ -35,16 +34,4 @@ def renew_invitations(actor: User, ids: Mapping[str, int]) -> dict[str, str]:
     """For people whom the actor may invite again. Returns links by address, unless mail is on."""
     db.session.execute(sa.delete(Invitation).where(Invitation.user_id.in_(ids.values())))
     with writing_together():
-        return _invite(actor, ids)
-
-
-def _invite(actor: User, ids: Mapping[str, int]) -> dict[str, str]:
-    tag, verb = Tag.ACCOUNT_LINK_SHOWN, "Was shown a link to the account of"
-    if is_mail_on():
-        tag, verb = Tag.ACCOUNT_LINK_MAILED, "Had an invitation mailed to"
-    for email, user_id in ids.items():
-        record_event(actor, None, tag, f"{verb} {email}", user_id=user_id)
-    if is_mail_on():
-        post(*(Mail(purpose=MailPurpose.INVITATION, address=email) for email in ids))
-        return {}
-    return {email: new_link(INVITATION_LIFE, user_id=user_id) for email, user_id in ids.items()}
+        return hand_out_links(actor, ids)
