@@ -96,7 +96,8 @@ def unassigned_round(funder: Funder, name: str = "Unassigned") -> int:
         settings = round_settings(name)
         round_id = editing.copy_round(funder.officer, 1, settings, with_people=True).id
         kept = ("pi_id", "title", "abstract", "amount", "submitted_at")
-        rows = db.session.execute(sa.select(*Proposal.__table__.c[kept]).filter_by(round_id=1))
+        first = sa.select(*Proposal.__table__.c[kept]).where(Proposal.id <= PER_ROUND)
+        rows = db.session.execute(first)
         fresh = {"round_id": round_id, "state": ProposalState.SUBMITTED}
         db.session.execute(sa.insert(Proposal), [{**row, **fresh} for row in rows.mappings()])
     return round_id

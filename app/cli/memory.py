@@ -55,9 +55,9 @@ def _lowest_cap() -> tuple[int, str] | None:
 
 def _spend_less() -> None:
     """A cap counts what is merely reserved, which each thread and allocator does generously."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     if cap := _lowest_cap():
+        if platform.libc_ver()[0] == "glibc":
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
         threads = max(1, min(cap[0] // _BYTES_FOR_A_THREAD, os.process_cpu_count() or 1))
         for name in ("POLARS_MAX_THREADS", "OMP_NUM_THREADS"):
             os.environ.setdefault(name, str(threads))

@@ -159,7 +159,7 @@ def _worker_beside(settings: Settings) -> Iterator[None]:
         "ESR_BASE_URL": settings.base_url,
     }
     start = partial(
-        subprocess.Popen, command, stdin=subprocess.PIPE, env=environment, start_new_session=True
+        subprocess.Popen, command, stdin=subprocess.PIPE, env=environment, process_group=0
     )
     process, is_ending = start(), threading.Event()
 

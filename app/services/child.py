@@ -10,8 +10,6 @@ from app.errors import InputError
 
 RESULT, INPUT_ERROR, PROGRESS = "result", "input error", "progress"
 
-_BACKGROUND_NICENESS = 10
-
 
 def _main(parent: Connection) -> None:
     def progress(share: float, activity: str) -> None:
@@ -19,10 +17,8 @@ def _main(parent: Connection) -> None:
 
     Thread(target=_end_with_parent, daemon=True).start()
     while True:
-        name, arguments, is_background = parent.recv()
-        if is_background:
-            os.nice(max(0, _BACKGROUND_NICENESS - os.nice(0)))
-        keywords = {"progress": progress} if is_background else {}
+        name, arguments, is_watched = parent.recv()
+        keywords = {"progress": progress} if is_watched else {}
         try:
             parent.send((RESULT, resolve_name(name)(*arguments, **keywords)))
         except InputError as error:

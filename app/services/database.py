@@ -15,6 +15,7 @@ from sqlalchemy.orm import Session
 
 from app.errors import InputError
 from app.services import locks, sqlite
+from app.services.admission import make_way
 from app.services.limiters import Busy, Limiter
 from app.services.locks import Lock
 
@@ -153,6 +154,7 @@ def _is_beside_others() -> bool:
 
 def release_connection() -> None:
     """Before a long wait outside any transaction. What was loaded is read again when it is used."""
+    make_way()
     if has_app_context() and not is_writing():
         db.session.rollback()
 
@@ -194,6 +196,7 @@ def transaction(lock: Lock | None = None) -> Iterator[None]:
         yield
         return
     lock = locks.EVERYTHING if is_sqlite() else lock or _lock.get()
+    make_way()
     with current_app.extensions["writers"].turn(lock):
         session.info["lock"] = lock
         try:

@@ -18,6 +18,7 @@ from typing import IO
 
 from flask import g
 
+from app.services.admission import make_way
 from app.services.application import FILES_LOCK, current_settings
 
 _CHUNK_BYTES = 1 << 20
@@ -46,6 +47,7 @@ def unfinished_paths() -> list[Path]:
 
 def store(stream: IO[bytes]) -> StoredFile:
     """Write a file durably. Do this before the transaction that names it."""
+    make_way()
     hold()
     folder = _folder()
     folder.mkdir(exist_ok=True)

@@ -26,6 +26,9 @@ logger = logging.getLogger(__name__)
 # Called about once a second with the share that is done and the activity. False cancels the work.
 OnProgress = Callable[[float, str], bool]
 
+# The niceness of work that gives way to everything that a person is waiting for.
+BACKGROUND = 15
+
 _WATCH_SECONDS = 0.1
 _PROGRESS_SECONDS = 1.0
 _IDLE_SECONDS = 600
@@ -67,7 +70,7 @@ def run(
     With `on_progress` it is background work: it runs at a low priority, and is given a `progress`
     function to report to.
     """
-    with closing(_Child()) as process:
+    with closing(_Child(BACKGROUND if on_progress else 0)) as process:
         return process.call(function, arguments, limits, on_progress)
 
 
@@ -77,7 +80,8 @@ class KeptChild:
     What it prints goes to the log.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, niceness: int = 0) -> None:
+        self._niceness = niceness
         self._child: _Child | None = None
         self._lock = Lock()
         self._timer: Timer | None = None
@@ -91,7 +95,7 @@ class KeptChild:
     ) -> Any:
         with self._lock:
             if self._child is None or not self._child.is_alive:
-                self._child = _Child(stdout=_STANDARD_ERROR)
+                self._child = _Child(self._niceness, stdout=_STANDARD_ERROR)
             try:
                 return self._child.call(function, arguments, limits, on_progress)
             finally:
@@ -111,7 +115,7 @@ class KeptChild:
 
 
 class _Child:
-    def __init__(self, stdout: int = subprocess.DEVNULL) -> None:
+    def __init__(self, niceness: int, stdout: int = subprocess.DEVNULL) -> None:
         self._connection, theirs = Pipe()
         self._stderr = TemporaryFile()  # noqa: SIM115
         with theirs:
@@ -121,8 +125,10 @@ class _Child:
                 stdin=subprocess.PIPE,
                 stdout=stdout,
                 stderr=self._stderr,
-                start_new_session=True,
+                # Ctrl-C does not reach it. In a session of its own, Linux could ignore its niceness.
+                process_group=0,
             )
+        self._process.nice(max(self._process.nice(), niceness))
 
     @property
     def is_alive(self) -> bool:
@@ -144,7 +150,7 @@ class _Child:
             # The log keeps only a traceback's frames from bytes, so it quotes no cell of a table.
             logger.error("%s ended without an answer.%s", function, printed)
             # Its own exit code must not be taken for that of the kill in `close`.
-            code = 0
+            code: int | None = 0
             with suppress(psutil.TimeoutExpired):
                 code = self._process.wait(_ENDING_SECONDS) or 0
             self.close()

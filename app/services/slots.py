@@ -7,6 +7,7 @@ import fcntl
 import hmac
 import time
 from base64 import urlsafe_b64encode
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
@@ -29,11 +30,15 @@ class Slot:
         self._cipher = Fernet(urlsafe_b64encode(key))
         self._path = _folder() / digest_of(name)[:32]
 
-    def lock(self) -> IO[bytes]:
+    def lock(self, before_waiting: Callable[[], object]) -> IO[bytes]:
         """Wait for the slot's lock, which is held until the returned file is closed."""
         _folder().mkdir(exist_ok=True)
         file = self._path.open("ab")
-        fcntl.flock(file, fcntl.LOCK_EX)
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            before_waiting()
+            fcntl.flock(file, fcntl.LOCK_EX)
         return file
 
     def read(self) -> bytes | None:

@@ -14,6 +14,7 @@ from flask.json.tag import TaggedJSONSerializer
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
+from app.services.admission import make_way
 from app.services.digests import digest_of
 from app.services.slots import Slot
 from app.web.core.address import local_path
@@ -62,7 +63,7 @@ def _repeat_answer() -> ResponseReturnValue | None:
     files = [file.filename for file in request.files.values()]
     post = repr((session["csrf_token"], request.full_path, [*request.form.lists()], files))
     slot = Slot(digest_of(post)[:_POST_DIGITS], secret=post)
-    g.post_lock = slot.lock()
+    g.post_lock = slot.lock(before_waiting=make_way)
     if kept := _read(slot):
         session.update(kept["set"])
         for name in kept["unset"]:

@@ -1,4 +1,4 @@
-"""What a request's transactions go by: when it arrived, and which proposal its address names."""
+"""What lasts as long as a request: its time of arrival, its turn to run and its kind of lock."""
 
 from contextlib import ExitStack
 
@@ -6,6 +6,7 @@ from flask import Flask, g, request, request_started
 
 from app.models.base import now
 from app.services import locks
+from app.services.admission import admitted
 from app.services.arrival import arrival
 from app.services.database import locking
 
@@ -19,6 +20,8 @@ def init_app(app: Flask) -> None:
 def _begin(_app: Flask) -> None:
     g.request_scope = scope = ExitStack()
     scope.callback(arrival.reset, arrival.set(now()))
+    if request.endpoint != "health.healthz":
+        scope.enter_context(admitted())
     named = request.view_args or {}
     # Under a round's address, a step on one proposal can move others, as on an agenda.
     if "number" in named and "round_id" not in named:

@@ -4,9 +4,8 @@ import hmac
 import unicodedata
 from base64 import b64encode
 from collections.abc import Mapping
+from typing import Any
 
-from argon2 import PasswordHasher
-from argon2.exceptions import InvalidHashError, VerifyMismatchError
 from flask import current_app
 from sqlalchemy import select
 
@@ -16,6 +15,7 @@ from app.services.application import current_settings
 from app.services.database import db, operation, release_connection
 from app.services.keys import read_key
 from app.services.limiters import Limiter
+from app.services.processes import KeptChild, Limits
 from app.workflow.accounts.attempts import attempt, refuse_if_spent
 from app.workflow.accounts.people import normal_email
 from app.workflow.accounts.sessions import end_sessions, withdraw_links
@@ -23,8 +23,10 @@ from app.workflow.core.history import record_event
 from app.workflow.core.tags import Tag
 
 MIN_LENGTH, MAX_LENGTH = 10, 128
-# A hash takes 64 MB and four threads, so one at a time leaves room for everyone else.
+# A hash takes 64 MB and four threads, so they run one at a time, and yield to people's saves.
 _hashing = Limiter(at_once=1, waiting=120, seconds=60)
+_child = KeptChild(niceness=5)
+_LIMITS = Limits(seconds=60, megabytes=1024, advice="Try again in a minute.")
 
 
 def normal_password(password: str) -> str:
@@ -33,8 +35,8 @@ def normal_password(password: str) -> str:
 
 
 def hash_password(password: str) -> str:
-    with _hashing.turn(release_connection):
-        return _hasher().hash(_keyed(password))
+    # Only tests lower the cost.
+    return str(_argon2("hash_of", password, current_app.config.get("ARGON2_COST", {})))
 
 
 def authenticate(address: str, password: str, known_browser: Mapping[str, str]) -> User:
@@ -81,25 +83,18 @@ def _is_password(user: User | None, password: str, target: str) -> bool:
     if user is None or stored is None or stored == NO_PASSWORD:
         hash_password(password)
         return attempt(target, lambda: False)
-    matches = _matches(password, stored)
+    matches = _argon2("matches", password, stored)
     # The password may have been replaced while it was being hashed.
     return attempt(target, lambda: matches and user.password == stored)
 
 
-def _matches(password: str, password_hash: str) -> bool:
-    try:
-        with _hashing.turn(release_connection):
-            return _hasher().verify(password_hash, _keyed(password))
-    except VerifyMismatchError, InvalidHashError:
-        return False
+def _argon2(function: str, password: str, argument: object) -> Any:
+    with _hashing.turn(release_connection):
+        name = f"app.services.hashing:{function}"
+        return _child.run(name, _keyed(password), argument, limits=_LIMITS)
 
 
 def _keyed(password: str) -> bytes:
     """Without the key, a stolen database is no use for guessing. Stored hashes fix this form."""
     key = read_key(current_settings(), "password")
     return b64encode(hmac.digest(key.encode(), normal_password(password).encode(), "sha512"))
-
-
-def _hasher() -> PasswordHasher:
-    """Only tests lower the cost."""
-    return PasswordHasher(**current_app.config.get("ARGON2_COST", {}))

@@ -9,6 +9,7 @@ from flask.typing import ResponseReturnValue
 
 from app.errors import Refusal
 from app.services.application import current_settings
+from app.services.database import release_connection
 from app.workflow.accounts.claims import Claims, Source, name_in, read_claims, settles_address
 lazy from app.services.openid import Client, ProviderError, ProviderUnreachable, naming_failures
 
@@ -51,6 +52,7 @@ def _client() -> Client:
 @contextmanager
 def _explaining_failures() -> Iterator[None]:
     name = current_settings().oidc_name
+    release_connection()
     try:
         with naming_failures():
             yield
