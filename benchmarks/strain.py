@@ -17,7 +17,8 @@ from aiosmtpd.controller import Controller
 from flask import current_app
 
 from app.demo.funder import round_settings
-from app.models.core import Mail, MailPurpose
+from app.models.base import now
+from app.models.core import Job, JobState, Mail, MailPurpose, MailState
 from app.services.database import transaction
 from app.workflow.accounts.bulk_invitations import open_accounts
 from app.workflow.accounts.passwords import hash_password
@@ -27,7 +28,7 @@ from benchmarks import loads
 from benchmarks.loads import Load, Site
 from benchmarks.measuring import Figure
 from benchmarks.population import PER_ROUND, grow_to, installation
-from benchmarks.serving import Server, lost
+from benchmarks.serving import Server, count, lost
 from benchmarks.visiting import Receipt, Visitor, apply
 from tests.support.desk import PASSWORD
 from tests.support.server import eventually, free_port
@@ -58,11 +59,6 @@ class MailSink:
     async def handle_DATA(self, server, session, envelope) -> str:  # noqa: N802
         self.arrivals[envelope.rcpt_tos[0]] = time.perf_counter()
         return "250 OK"
-
-    def wait_for_quiet(self) -> None:
-        seen = -1
-        while seen != (seen := len(self.arrivals)):
-            time.sleep(3)
 
 
 class Applicants:
@@ -146,15 +142,15 @@ def _trials(site: Site, applicants: Applicants, sink: MailSink, word: str) -> It
     }
     forgetful = site.newcomer()
     with applicants.at_work():
-        sink.wait_for_quiet()
+        _wait_until_idle()
         if word in MAIL:
             start = time.perf_counter()
             yield from _mail(site, sink, forgetful)
             yield from applicants.figures(start, time.perf_counter())
         for name, together in prepared.items():
-            sink.wait_for_quiet()
             start = time.perf_counter()
             seconds = _carry_out(together)
+            _wait_until_idle()
             end = time.perf_counter()
             if name == ALL_AT_ONCE:
                 yield Figure(name, end - start, "s")
@@ -166,6 +162,14 @@ def _trials(site: Site, applicants: Applicants, sink: MailSink, word: str) -> It
         f"Of {len(applicants.receipts)} submissions, lost", lost(applicants.receipts), "", 0
     )
     yield Figure("The web process's peak memory", applicants.peak_bytes / 1e6, "MB", 400)
+
+
+def _wait_until_idle() -> None:
+    """A load lasts until the letters and the mail that it has caused are done."""
+    jobs = (Job.state == JobState.WAITING, Job.due_at < now())
+    mails = (Mail.state == MailState.WAITING, Mail.due_at < now())
+    while count(Job, *jobs) or count(Mail, *mails):
+        time.sleep(0.2)
 
 
 def _carry_out(together: list[Load]) -> list[float]:

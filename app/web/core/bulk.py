@@ -17,7 +17,8 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.test import run_wsgi_app
 
 from app.services import logs
-from app.services.limiters import Busy, Limiter
+from app.services.database import OUTAGES, is_sqlite, transaction
+from app.services.limiters import Limiter
 from app.services.processes import KeptChild, Limits, Stopped
 from app.web.core.failures import fail
 from config import Settings
@@ -37,7 +38,7 @@ def bulk(*methods: str) -> Callable[[View], View]:
     def mark(view: View) -> View:
         @wraps(view)
         def unless_failed(**arguments: object) -> Any:
-            if isinstance(failure := request.environ.get(_FAILURE), Busy):
+            if isinstance(failure := request.environ.get(_FAILURE), OUTAGES):
                 raise failure
             if failure:
                 message = f"{failure} If you send it again, nothing is done twice."
@@ -62,8 +63,9 @@ class BulkDispatcher:
             return self._app(environ, start_response)
         try:
             with self._limiter.turn():
+                self._let_writers_pass()
                 status, headers, body = self._ask_child(environ)
-        except (Busy, Stopped) as failure:
+        except (*OUTAGES, Stopped) as failure:
             return self._app(environ | {_FAILURE: failure}, start_response)
         start_response(status, headers)
         return [body]
@@ -80,6 +82,13 @@ class BulkDispatcher:
             # A stranger is turned away without taking anyone's place in the queue.
             and "session_key" in (app.session_interface.open_session(app, asked) or {})
         )
+
+    def _let_writers_pass(self) -> None:
+        """On SQLite, those who waited for the last bulk write must not wait for the next too."""
+        with self._app.app_context():
+            if is_sqlite():
+                with transaction():
+                    pass
 
     def _ask_child(self, environ: WSGIEnvironment) -> Answer:
         body = environ["wsgi.input"].read()

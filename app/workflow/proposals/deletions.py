@@ -10,8 +10,8 @@ from app.models.evidence import Computation
 from app.models.proposals import Proposal, Upload
 from app.models.search import SEARCH_TEXTS
 from app.services.database import db, is_sqlite, operation
-from app.services.queue import enqueue_periodic
 from app.services.printing.cache import discard_pdfs
+from app.services.queue import enqueue_periodic
 from app.workflow.core.access import Access, Right, authorize
 
 

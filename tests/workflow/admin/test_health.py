@@ -36,7 +36,7 @@ def test_the_doctor_finds_a_sound_installation_sound(desk, doctor, esr_on, setti
     assert not found.pop("disk").startswith("fault")
     assert {name for name, said in found.items() if said.startswith("ok")} == {
         *("settings", "provider", "fonts", "certificate", "database", "keys", "workers"),
-            *("jobs", "outbox"),
+        *("jobs", "outbox"),
     }
     assert "1 worker, on alder" in esr_on(settings, "doctor").stdout
 
