@@ -125,7 +125,7 @@ class _Child:
                 stdin=subprocess.PIPE,
                 stdout=stdout,
                 stderr=self._stderr,
-                # Ctrl-C does not reach it. In a session of its own, Linux could ignore its niceness.
+                # Out of reach of Ctrl-C. In a new session, Linux could ignore its niceness.
                 process_group=0,
             )
         self._process.nice(max(self._process.nice(), niceness))
