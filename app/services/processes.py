@@ -150,9 +150,9 @@ class _Child:
             # The log keeps only a traceback's frames from bytes, so it quotes no cell of a table.
             logger.error("%s ended without an answer.%s", function, printed)
             # Its own exit code must not be taken for that of the kill in `close`.
-            code: int | None = 0
+            code = 0
             with suppress(psutil.TimeoutExpired):
-                code = self._process.wait(_ENDING_SECONDS) or 0
+                code = self._process.wait(_ENDING_SECONDS) or 0 or 0
             self.close()
             if memory.ran_out(code, printed):
                 logger.error("%s ran out of memory before it reached its own limit.", function)
