@@ -4,14 +4,17 @@ from contextlib import nullcontext
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
+from typing import ClassVar
 
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings as hypothesis_settings
 from jinja2 import FileSystemBytecodeCache
+from werkzeug.routing import Rule
 
 from app.cli import main
 from app.models.accounts import Scope
+from app.services.application import Application
 from app.services.database import db, transaction
 from app.services.schema import migrate
 from app.web import create_app
@@ -26,6 +29,21 @@ from tests.support.postgresql import cluster, programs
 
 # Each test has an app of its own, and need not compile the templates again.
 TEMPLATE_CACHE = FileSystemBytecodeCache()
+
+
+class ReusedRule(Rule):
+    """Nor the builders of its addresses, which take a fifth of a second."""
+
+    _builders: ClassVar = {}
+
+    def _compile_builder(self, append_unknown=True):
+        key = (self.rule, repr(self.defaults), append_unknown)
+        if key not in self._builders:
+            self._builders[key] = super()._compile_builder(append_unknown)
+        return self._builders[key]
+
+
+Application.url_rule_class = ReusedRule
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=50, database=None

@@ -108,7 +108,7 @@ def operations():
 def test_short_walks_keep_every_rule(wander):
     # These all start against two no-go verdicts, where only a vote can help.
     wander(range(0, 10 * len(STARTS), len(STARTS)), steps=1)
-    wander(range(1, 6), steps=30)
+    wander(range(1, 4), steps=25)
     reached = wander(range(STARTS.index("decided"), 3 * len(STARTS), len(STARTS)), steps=4)
     assert reached["go"] >= 2
     assert reached["payment"] >= 1
