@@ -56,6 +56,11 @@ def pytest_addoption(parser):
     parser.addoption("--postgresql", action="store_true", help="Run the app on PostgreSQL.")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest go first, so that no core idles at the end."""
+    items.sort(key=lambda item: item.path.name != "test_state_machine.py")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield
