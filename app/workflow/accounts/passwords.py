@@ -24,7 +24,7 @@ from app.workflow.core.tags import Tag
 
 MIN_LENGTH, MAX_LENGTH = 10, 128
 # A hash takes 64 MB and four threads, so they run one at a time, and yield to people's saves.
-_hashing = Limiter(at_once=1, waiting=120, seconds=60)
+_hashing = Limiter(at_once=1, waiting=120, seconds=150)
 _child = KeptChild(niceness=5)
 _LIMITS = Limits(seconds=60, megabytes=1024, advice="Try again in a minute.")
 
