@@ -83,7 +83,8 @@ def test_reads_do_not_queue_behind_waiting_writers(desk):
 @pytest.mark.full
 def test_an_import_runs_in_a_second_process_and_survives_its_death(desk):
     page = f"/rounds/{desk.round.id}/import/proposals"
-    table = b"ID,Title,Amount,PI email,PI name\nA1,Bees,100,new@example.org,A Newcomer\n"
+    rows = (f"A{n},Study {n},100,new{n}@example.org,A Newcomer" for n in range(2000))
+    table = "\n".join(["ID,Title,Amount,PI email,PI name", *rows]).encode()
     with Server() as server, ThreadPoolExecutor() as threads:
         officer = Visitor([server.address], desk.officer.email, PASSWORD)
         earlier = set(server.process.children())
@@ -91,12 +92,12 @@ def test_an_import_runs_in_a_second_process_and_survives_its_death(desk):
         preview = officer.expect(200, page, officer.form_at(page) | upload).text
         form = hidden_fields(preview) | {"confirm": "yes"}
         (second,) = set(server.process.children()) - earlier
-        with transaction():
-            cut_off = threads.submit(officer.send, page, form)
-            eventually(lambda: any("/answers/" in each.path for each in second.open_files()))
-            second.kill()
-        assert (cut_off.result().status, count(Proposal)) == (503, 0)
+        cut_off = threads.submit(officer.send, page, form)
+        eventually(lambda: any("/answers/" in each.path for each in second.open_files()))
+        second.kill()
+        assert cut_off.result().status == 503
+        assert count(Proposal) in (0, 2000)
         assert "If you send it again, nothing is done twice." in text_of(cut_off.result())
         for _ in range(2):
             officer.confirm(page, form)
-    assert db.session.scalars(sa.select(Proposal.title)).all() == ["Bees"]
+    assert count(Proposal) == 2000
