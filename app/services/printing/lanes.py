@@ -11,13 +11,13 @@ from app.services.application import current_settings
 from app.services.outages import outage_behind
 from app.services.pdf import MOST_CHARACTERS, Document, NotMade
 from app.services.printing.cache import Claim, Entry
-from app.services.processes import BACKGROUND, KeptChild, Limits, Stopped
+from app.services.processes import AWAITED, KeptChild, Limits, Stopped
 from app.tables.spelling import counted
 
 logger = logging.getLogger(__name__)
 
 # It makes short PDFs in the web process, and letters in the worker.
-kept_child = KeptChild(BACKGROUND)
+kept_child = KeptChild(AWAITED)
 
 TYPESET = "app.services.pdf:typeset"
 SHORT_CHARACTERS, SHORT_SECONDS = 200_000, 15

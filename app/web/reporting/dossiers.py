@@ -15,11 +15,11 @@ from app.services.database import OUTAGES, db, locking, release_connection
 from app.services.limiters import Limiter
 from app.services.pdf import NotMade
 from app.services.printing.lanes import pdf_limits
-from app.services.processes import BACKGROUND, KeptChild, Stopped
+from app.services.processes import AWAITED, KeptChild, Stopped
 from app.workflow.core.access import Access, Right, authorize
 from config import Settings
 
-_child = KeptChild(BACKGROUND)
+_child = KeptChild(AWAITED)
 _limiter = Limiter(at_once=1, waiting=8)
 
 
