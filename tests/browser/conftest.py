@@ -14,6 +14,18 @@ _BROWSERS = (
     "google-chrome",
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 )
+_WITHOUT = "--disable-features=" + ",".join(
+    (
+        # Parts of Chromium's own frame, which cost each new window a process.
+        "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup",
+        "InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI",
+        # This switch replaces Playwright's, which turns these off.
+        "AimEnabled,AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync",
+        "DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay",
+        "MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch",
+        "SuppressFullscreenFromUnfocusedView,ThirdPartyStoragePartitioning",
+    )
+)
 
 
 # Playwright keeps an event loop running, under which no other test could start one to sign a PDF.
@@ -21,7 +33,7 @@ _BROWSERS = (
 def browser():
     executable = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, _BROWSERS)))
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=executable, args=_QUIET)
+        yield playwright.chromium.launch(executable_path=executable, args=[*_QUIET, _WITHOUT])
 
 
 @pytest.fixture
