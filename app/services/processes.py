@@ -152,7 +152,7 @@ class _Child:
             # Its own exit code must not be taken for that of the kill in `close`.
             code = 0
             with suppress(psutil.TimeoutExpired):
-                code = self._process.wait(_ENDING_SECONDS) or 0 or 0
+                code = self._process.wait(_ENDING_SECONDS) or 0
             self.close()
             if memory.ran_out(code, printed):
                 logger.error("%s ran out of memory before it reached its own limit.", function)
