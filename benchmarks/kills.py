@@ -101,7 +101,8 @@ def _keep_killing(server: Server, crowd: Crowd) -> None:
         while time.monotonic() < end and not (kill % 2 and count(Job, Job.worker_id == newest)):
             time.sleep(0.01)
         # The server with its worker, as in a power cut. Or one of them alone.
-        web, (worker,) = server.process, server.process.children()
+        web = server.process
+        (worker,) = (each for each in web.children() if "worker" in each.cmdline())
         victims = chance.choice([[web, worker], [web, worker], [web], [worker]])
         for victim in victims:
             victim.kill()

@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 from contextlib import nullcontext
 from datetime import timedelta
 from functools import partial
@@ -67,6 +68,19 @@ def pytest_runtest_makereport(item):
     if report.skipped and item.config.getoption("--no-skips"):
         report.outcome, report.longrepr = "failed", f"Skipped: {report.longrepr[-1]}"
     return report
+
+
+@pytest.fixture(autouse=True)
+def _no_models_in_the_quick_tier(request, monkeypatch):
+    """As on a clean checkout, even where the full tier has installed them."""
+    if not request.node.get_closest_marker("full"):
+        monkeypatch.setitem(sys.modules, "transformers", None)
+
+
+@pytest.fixture
+def models_seem_installed(monkeypatch):
+    """For a test that offers a pretrained model, and runs none."""
+    monkeypatch.setattr("app.workflow.evidence.audits.find_spec", lambda name: name)
 
 
 @pytest.fixture(scope="session")

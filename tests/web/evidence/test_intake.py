@@ -77,7 +77,9 @@ def list_models(app, *names):
 
 
 @pytest.mark.parametrize("key", COMPUTED)
-def test_every_kind_proposes_the_columns_of_its_own_templates(app, open_page, key):
+def test_every_kind_proposes_the_columns_of_its_own_templates(
+    app, open_page, key, models_seem_installed
+):
     list_models(app, "org/model")
     page, kind = open_page(key), COMPUTED[key]
     files = {
@@ -211,8 +213,8 @@ def test_cells_and_headings_stay_text(open_page):
     assert not re.search("<script>x|<i>", page.response.text)
 
 
-@pytest.mark.parametrize("listed", [(), pytest.param(("org/model",), marks=pytest.mark.full)])
-def test_only_listed_models_are_offered_or_accepted(app, open_page, listed):
+@pytest.mark.parametrize("listed", [(), ("org/model",)])
+def test_only_listed_models_are_offered_or_accepted(app, open_page, listed, models_seem_installed):
     list_models(app, *listed)
     page = open_page("texts").post(texts="group,text\na,A few words.\n")
     assert re.findall(r'value="(org/[^"]*)"', page.response.text) == list(listed)

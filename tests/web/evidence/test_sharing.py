@@ -114,7 +114,9 @@ def test_a_jurys_texts_reach_others_only_while_shared_and_go_with_the_tables(app
     assert "Verdicts that change" in text_of(auditor.get(page))
 
 
-def test_the_names_of_watermarked_texts_are_shared_table_by_table(desk, client_of, app):
+def test_the_names_of_watermarked_texts_are_shared_table_by_table(
+    desk, client_of, app, models_seem_installed
+):
     proposal = desk.proposal_at("preparing")
     app.config["SETTINGS"] = app.config["SETTINGS"].model_copy(update={"models": ["tiny"]})
     audit = add_artifact(desk.pi, proposal.id, "watermark")

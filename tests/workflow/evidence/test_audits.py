@@ -1,5 +1,4 @@
 import json
-import sys
 from io import BytesIO
 
 import pytest
@@ -43,7 +42,7 @@ def writing(*themes, **answers):
         (writing("label_bias", "generated_content", has_labels=False, generates_content=False), []),
     ],
 )
-def test_answers_and_themes_suggest_audits(written, expected, app):
+def test_answers_and_themes_suggest_audits(written, expected, app, models_seem_installed):
     assert list(suggested_audits(written)) == expected
 
 
@@ -57,7 +56,7 @@ def test_each_suggestion_gives_its_reason(app):
 
 @pytest.mark.parametrize("remedy", ["lists them in ESR_MODELS", "pip install"])
 def test_an_audit_that_this_server_cannot_compute_is_not_offered(
-    remedy, app, desk, client_of, monkeypatch
+    remedy, app, desk, client_of, models_seem_installed, monkeypatch
 ):
     draft, reviewed = desk.proposal_at("draft"), desk.proposal_at("in_review")
     save_draft(desk.pi, draft.id, "screening", Screening(has_model=True, generates_content=True))
@@ -67,7 +66,7 @@ def test_an_audit_that_this_server_cannot_compute_is_not_offered(
     ]
     assert all("Watermark audit" in client.get(page).text for client, page in pages)
     if remedy == "pip install":
-        monkeypatch.setitem(sys.modules, "transformers", None)
+        monkeypatch.setattr("app.workflow.evidence.audits.find_spec", lambda name: None)
     else:
         app.config["SETTINGS"] = app.config["SETTINGS"].model_copy(update={"models": ()})
     for client, page in pages:
