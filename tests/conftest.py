@@ -14,6 +14,7 @@ from jinja2 import FileSystemBytecodeCache
 from werkzeug.routing import Rule
 
 from app.cli import main
+from app.factory import create_core
 from app.models.accounts import Scope
 from app.services.application import Application
 from app.services.database import db, transaction
@@ -138,6 +139,21 @@ def settings(blank_installation, tmp_path, request):
     copy = request.getfixturevalue("postgresql").database(blank_url) if blank_url else nullcontext()
     with copy as url:
         yield Settings(data_dir=tmp_path / "data", database_url=url)
+
+
+@pytest.fixture
+def migrated_at(blank_installation, tmp_path):
+    """Settings for a test that chooses its database: an empty one's address, or None for SQLite."""
+
+    def migrated(url):
+        shutil.copytree(blank_installation[0] / "keys", tmp_path / "data" / "keys")
+        blank = create_core(settings := Settings(data_dir=tmp_path / "data", database_url=url))
+        migrate(blank)
+        with blank.app_context():
+            db.engine.dispose()
+        return settings
+
+    return migrated
 
 
 @pytest.fixture

@@ -65,7 +65,8 @@ class _Writers:
     @contextmanager
     def turn(self, lock: Lock) -> Iterator[None]:
         with self._guard:
-            queue = self._queues.setdefault(lock, Limiter(at_once=1, waiting=_MOST_WRITERS))
+            if (queue := self._queues.get(lock)) is None:
+                queue = self._queues[lock] = Limiter(at_once=1, waiting=_MOST_WRITERS)
         with (
             self._places.turn(),
             queue.turn(release_connection),

@@ -1,6 +1,5 @@
 """On PostgreSQL, work on one proposal waits for no other team."""
 
-import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -8,15 +7,13 @@ from contextlib import contextmanager
 import pytest
 import sqlalchemy as sa
 
-from app.factory import create_core
 from app.models.accounts import User
 from app.services import locks
 from app.services.database import db, locking, transaction
-from app.services.schema import migrate
 from app.workflow.core.warnings import Unheeded
 from app.workflow.decisions import deciding
+from app.workflow.inbox.notices import inbox_of
 from app.workflow.reporting.verification import verify_everything
-from config import Settings
 from tests.support.client import hidden_fields, text_of
 from tests.support.server import eventually
 
@@ -24,14 +21,8 @@ pytestmark = pytest.mark.full
 
 
 @pytest.fixture
-def settings(blank_installation, tmp_path, postgresql_url):
-    shutil.copytree(blank_installation[0] / "keys", tmp_path / "data" / "keys")
-    settings = Settings(data_dir=tmp_path / "data", database_url=postgresql_url)
-    blank = create_core(settings)
-    migrate(blank)
-    with blank.app_context():
-        db.engine.dispose()
-    return settings
+def settings(migrated_at, postgresql_url):
+    return migrated_at(postgresql_url)
 
 
 @contextmanager
@@ -67,6 +58,15 @@ def test_a_team_saves_and_submits_beside_other_work(app, desk, client_of, is_bul
             assert not staff.done()
         staff.result()
     assert (ours.state, ours.title) == ("submitted", "Typed meanwhile")
+
+
+def test_notices_are_opened_and_marked_read_beside_bulk_work(desk, client_of, monkeypatch):
+    desk.proposal_at("preparing")
+    pi, (newest, *_) = client_of(desk.pi), inbox_of(desk.pi, 1)[0]
+    monkeypatch.setattr(locks, "WAIT_SECONDS", 1)
+    with held_elsewhere(locks.BULK):
+        assert pi.press(f"/notices/{newest.notice.key}/read").status_code == 303
+        assert pi.get(f"/notices/{newest.notice.key}").status_code == 302
 
 
 def test_a_lock_that_is_not_had_in_time_is_a_503_and_loses_nothing(

@@ -1,6 +1,5 @@
 """Moving to PostgreSQL, and living through its restart."""
 
-import shutil
 import subprocess
 
 import pytest
@@ -14,11 +13,9 @@ from app.models.proposals import Proposal
 from app.services import queue
 from app.services.copying import copy_database
 from app.services.database import db, transaction
-from app.services.schema import migrate
 from app.workflow.proposals import drafts
 from app.workflow.reporting.verification import verify_everything
 from benchmarks.visiting import Visitor
-from config import Settings
 from tests.support.client import text_of
 from tests.support.desk import PASSWORD
 from tests.support.server import ESR, environment_for, eventually, free_port, running
@@ -27,15 +24,9 @@ pytestmark = pytest.mark.full
 
 
 @pytest.fixture
-def settings(blank_installation, tmp_path):
+def settings(migrated_at):
     """On SQLite, whichever database the other tests are on."""
-    shutil.copytree(blank_installation[0] / "keys", tmp_path / "data" / "keys")
-    on_sqlite = Settings(data_dir=tmp_path / "data", database_url=None)
-    blank = create_core(on_sqlite)
-    migrate(blank)
-    with blank.app_context():
-        db.engine.dispose()
-    return on_sqlite
+    return migrated_at(None)
 
 
 @pytest.fixture

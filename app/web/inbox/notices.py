@@ -3,10 +3,11 @@
 from flask import Blueprint, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
+from app.services.database import locking
 from app.web.core.arguments import number_asked
 from app.web.core.forms import act
 from app.web.core.guard import actor
-from app.workflow.inbox import notices
+from app.workflow.inbox import mail_queue, notices
 
 blueprint = Blueprint("notices", __name__, url_prefix="/notices")
 
@@ -26,6 +27,7 @@ def index() -> str:
 
 
 @blueprint.get("/<key>")
+@locking(mail_queue.LOCK)
 def follow(key: str) -> ResponseReturnValue:
     notice = notices.open_notice(actor(), key)
     endpoint, _, anchor = notice.endpoint.partition("#")
@@ -34,6 +36,7 @@ def follow(key: str) -> ResponseReturnValue:
 
 
 @blueprint.post("/<key>/read")
+@locking(mail_queue.LOCK)
 def mark_read(key: str) -> ResponseReturnValue:
     def action() -> str:
         notices.mark_read(actor(), key)
