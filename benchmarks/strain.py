@@ -3,16 +3,10 @@
 `strain:batch` runs only the loads whose names hold that word.
 """
 
-import random
-import statistics
-import sys
-import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
-import psutil
 from aiosmtpd.controller import Controller
 from flask import current_app
 
@@ -24,17 +18,16 @@ from app.workflow.accounts.bulk_invitations import open_accounts
 from app.workflow.accounts.passwords import hash_password
 from app.workflow.core import outbox
 from app.workflow.rounds.editing import create_round
-from benchmarks import loads
+from benchmarks import applicants, loads
 from benchmarks.loads import Load, Site
 from benchmarks.measuring import Figure
 from benchmarks.population import PER_ROUND, grow_to, installation
 from benchmarks.serving import Server, count, lost
-from benchmarks.visiting import Receipt, Visitor, apply
+from benchmarks.visiting import Visitor
 from tests.support.desk import PASSWORD
 from tests.support.server import eventually, free_port
 
 PIS = 20
-PAUSE_SECONDS = (1, 3)
 # By name: what prepares it, and the seconds within which it should be done when it runs alone.
 LOADS = {
     "Import of 2,000 proposals": (loads.proposals_imported, 3),
@@ -61,64 +54,6 @@ class MailSink:
         return "250 OK"
 
 
-class Applicants:
-    """PIs who write one proposal after another, and a load balancer that watches the server."""
-
-    def __init__(self, site: Site, server: Server) -> None:
-        self._round_id = create_round(site.funder.officer, round_settings("Open")).id
-        self._pis, self._server = [site.visitor() for _ in range(PIS)], server
-        self._is_over = threading.Event()
-        self._checks: list[tuple[float, float]] = []
-        self.receipts: list[Receipt] = []
-        self.errors, self.peak_bytes = 0, 0
-
-    @contextmanager
-    def at_work(self) -> Iterator[None]:
-        with ThreadPoolExecutor(PIS + 1) as threads:
-            watching = threads.submit(self._keep_watching)
-            threads.map(self._keep_applying, self._pis, range(PIS))
-            try:
-                yield
-            finally:
-                self._is_over.set()
-            watching.result()
-
-    def figures(self, start: float, end: float) -> Iterator[Figure]:
-        """Of the requests that were under way at any time between the two moments."""
-
-        def waits(requests: list[tuple[float, float]]) -> list[float]:
-            return [1000 * took for began, took in requests if start - took < began < end]
-
-        time.sleep(2)
-        saves = waits([post for pi in self._pis for post in pi.posts])
-        most = statistics.quantiles(saves, n=20, method="inclusive")[-1]
-        yield Figure(f"  95% of {len(saves)} saves and submissions", most, "ms", 250)
-        yield Figure("  the slowest", max(saves), "ms", 2000)
-        yield Figure("  the slowest /healthz", max(waits(self._checks)), "ms", 250)
-
-    def _keep_applying(self, pi: Visitor, seed: int) -> None:
-        chance = random.Random(seed)
-
-        def pause() -> None:
-            self._is_over.wait(chance.uniform(*PAUSE_SECONDS))
-
-        while not self._is_over.is_set():
-            pause()
-            try:
-                self.receipts.append(apply(pi, self._round_id, chance.randint(2, 8), pause))
-            except Exception as error:
-                print(error, file=sys.stderr)
-                self.errors += 1
-
-    def _keep_watching(self) -> None:
-        balancer, web = Visitor([self._server.address]), psutil.Process(self._server.process.pid)
-        while not self._is_over.wait(0.2):
-            began = time.perf_counter()
-            self.errors += balancer.send("/healthz").status != 200
-            self._checks.append((began, time.perf_counter() - began))
-            self.peak_bytes = max(self.peak_bytes, web.memory_info().rss)
-
-
 def run(word: str = "") -> Iterator[Figure]:
     sink = MailSink()
     sink.controller.start()
@@ -129,11 +64,11 @@ def run(word: str = "") -> Iterator[Figure]:
         with Server(**mail) as server:
             site = Site(funder, server.address, hash_password(PASSWORD))
             eventually(lambda: Visitor([server.address]).send("/healthz").status == 200)
-            yield from _trials(site, Applicants(site, server), sink, word)
+            yield from _trials(site, server, sink, word)
     sink.controller.stop()
 
 
-def _trials(site: Site, applicants: Applicants, sink: MailSink, word: str) -> Iterator[Figure]:
+def _trials(site: Site, server: Server, sink: MailSink, word: str) -> Iterator[Figure]:
     # All is prepared first, so that only the server's work can slow the PIs.
     trials = {name: [prepare] for name, (prepare, _) in LOADS.items()}
     trials[ALL_AT_ONCE] = [prepare for prepare, _ in LOADS.values()]
@@ -141,27 +76,31 @@ def _trials(site: Site, applicants: Applicants, sink: MailSink, word: str) -> It
         name: [prepare(site) for prepare in each] for name, each in trials.items() if word in name
     }
     forgetful = site.newcomer()
-    with applicants.at_work():
+    pis = [site.newcomer() for _ in range(PIS)]
+    round_id = create_round(site.funder.officer, round_settings("Open")).id
+    spans: list[tuple[list[Figure], float, float]] = []
+    with applicants.at_work(pis, round_id, site.address, server.process.pid) as record:
         _wait_until_idle()
+        first = time.perf_counter()
         if word in MAIL:
-            start = time.perf_counter()
-            yield from _mail(site, sink, forgetful)
-            yield from applicants.figures(start, time.perf_counter())
+            spans.append((list(_mail(site, sink, forgetful)), first, time.perf_counter()))
         for name, together in prepared.items():
             start = time.perf_counter()
             seconds = _carry_out(together)
             _wait_until_idle()
             end = time.perf_counter()
-            if name == ALL_AT_ONCE:
-                yield Figure(name, end - start, "s")
-            else:
-                yield Figure(name, seconds[0], "s", LOADS[name][1])
-            yield from applicants.figures(start, end)
-    yield Figure("Errors", applicants.errors, "", 0)
-    yield Figure(
-        f"Of {len(applicants.receipts)} submissions, lost", lost(applicants.receipts), "", 0
-    )
-    yield Figure("The web process's peak memory", applicants.peak_bytes / 1e6, "MB", 400)
+            took, target = (seconds[0], LOADS[name][1]) if name in LOADS else (end - start, None)
+            spans.append(([Figure(name, took, "s", target)], start, end))
+        last = time.perf_counter()
+        # Stopping makes the PIs hurry, which must not slow a request that is counted.
+        time.sleep(2)
+    spans.append(([Figure("The whole run", last - first, "s")], first, last))
+    for figures, start, end in spans:
+        yield from figures
+        yield from record.figures(start, end)
+    yield Figure("Errors", record.errors, "", 0)
+    yield Figure(f"Of {len(record.receipts)} submissions, lost", lost(record.receipts), "", 0)
+    yield Figure("The web process's peak memory", record.peak_bytes / 1e6, "MB", 400)
 
 
 def _wait_until_idle() -> None:
