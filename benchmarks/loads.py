@@ -19,7 +19,8 @@ from app.evidence.cards.reading import MAX_CARD_BYTES
 from app.models.accounts import Office
 from app.models.evidence import Computation, ComputationState
 from app.models.proposals import Proposal, ProposalState, Purpose
-from app.services.database import db
+from app.services.database import db, locking
+from app.services.locks import on_proposal
 from app.workflow.evidence.artifacts import add_artifact
 from app.workflow.evidence.computations import Chosen, start_computation
 from app.workflow.evidence.pipelines import import_card
@@ -174,9 +175,14 @@ def million_labels(proposal: Proposal) -> Callable[[], Computation]:
                 "labels": Chosen(upload_file(pi, number, Purpose.TABLE, path.name, labels).id)
             }
     artifact_id = add_artifact(pi, number, "metric_report").id
-    return lambda: start_computation(
-        db.session.get_one(Proposal, number).pi, number, artifact_id, inputs, {}
-    )
+
+    # The lock that the team's own request would take.
+    @locking(on_proposal(number))
+    def start() -> Computation:
+        pi = db.session.get_one(Proposal, number).pi
+        return start_computation(pi, number, artifact_id, inputs, {})
+
+    return start
 
 
 def state_of(computation: Computation) -> ComputationState:
