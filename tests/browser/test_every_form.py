@@ -38,6 +38,7 @@ from tests.support.site import serving
 pytestmark = pytest.mark.full
 
 SECOND_PRESS_MS = 120
+PATIENCE_MS = 15_000
 _DATES = ("opens_at", "proposals_due_at", "merit_due_at", "evidence_due_at", "reviews_due_at")
 VALUES = {
     "awards.condition": {"answer": "no"},
@@ -81,10 +82,14 @@ class World:
         self.saved = sqlite3.connect(":memory:")
         with closing(sqlite3.connect(self.database)) as live:
             live.backup(self.saved)
+        self.files = {path: path.read_bytes() for path in self.database.parent.glob("files/??/*")}
 
     def reset(self):
         with closing(sqlite3.connect(self.database, timeout=30)) as live:
             self.saved.backup(live)
+        for path, content in self.files.items():
+            if not path.exists():
+                path.write_bytes(content)
 
     def events(self):
         with closing(sqlite3.connect(self.database)) as live:
@@ -169,7 +174,7 @@ class Walk:
     def window(self):
         """A browser of its own, which has no copy of anything."""
         visitor = Visitor(self.browser.new_context(base_url=self.world.address, viewport=DESKTOP))
-        visitor.context.set_default_timeout(15_000)
+        visitor.context.set_default_timeout(PATIENCE_MS)
         cookie = {"name": "esr", "value": self.world.cookies[self.found.person]}
         visitor.context.add_cookies([cookie | {"url": self.world.address}])
         with closing(visitor.context):
@@ -197,7 +202,7 @@ class Walk:
             arrive(form.page)
         # So that no upload or save holds up the press.
         for state in form.locator(".save-state").all():
-            expect(state).not_to_have_text(re.compile("Saving|Uploading"))
+            expect(state).not_to_have_text(re.compile("Saving|Uploading"), timeout=PATIENCE_MS)
         return written
 
     def press(self, form, *, twice=False):
