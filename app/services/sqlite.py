@@ -46,6 +46,8 @@ def _prepare(connection: object, _record: object = None) -> None:
     if isinstance(connection, sqlite3.Connection):
         for pragma in _PRAGMAS:
             connection.execute(f"PRAGMA {pragma}")
+        # Otherwise a statement that binds its LIMIT is compiled afresh each time that it runs.
+        connection.setconfig(sqlite3.SQLITE_DBCONFIG_ENABLE_QPSG, True)
         if has_wal_reset_bug():
             connection.execute("PRAGMA wal_autocheckpoint=0")
 
