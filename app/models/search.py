@@ -1,5 +1,6 @@
 """The folded copies by which proposals are found and sorted. They follow every change."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import sqlalchemy as sa
@@ -28,6 +29,8 @@ _SEARCHED = {
 _SOURCES = sa.select(
     Proposal.id, User.name, Proposal.external_id, *(getattr(Proposal, name) for name in _SEARCHED)
 ).join(User, User.id == Proposal.pi_id)
+_BY_NUMBER = _SOURCES.where(Proposal.id.in_(sa.bindparam("ids")))
+_BY_PI = _SOURCES.where(Proposal.pi_id.in_(sa.bindparam("ids")))
 _FORGET = sa.delete(SEARCH_TEXTS).where(SEARCH_TEXTS.c.rowid == sa.bindparam("number"))
 _SET_SORT_KEYS = sa.update(Proposal).where(Proposal.id == sa.bindparam("number"))
 
@@ -44,10 +47,14 @@ def search_entry(
     return texts, {"title_key": words["title"][:_LONGEST_SORT_KEY], "pi_key": pi}
 
 
-def index_proposals(connection: sa.Connection, *which: sa.ColumnElement[bool]) -> None:
+def index_proposals(connection: sa.Connection) -> None:
     """Only code that writes proposals without their model needs to call this."""
+    _index(connection, connection.execute(_SOURCES))
+
+
+def _index(connection: sa.Connection, sources: Iterable[Any]) -> None:
     texts, keys = [], []
-    for row in connection.execute(_SOURCES.where(*which)):
+    for row in sources:
         text, key = search_entry(row.name, row.external_id, row)
         texts.append({"rowid": row.id, **text})
         keys.append({"number": row.id, **key})
@@ -69,9 +76,10 @@ def _follow_changes(session: Session, _context: object) -> None:
             numbers.append(row.id)
         elif isinstance(row, User) and _has_changed(row, "name"):
             user_ids.append(row.id)
-    for column, ids in ((Proposal.id, numbers), (Proposal.pi_id, user_ids)):
+    for query, ids in ((_BY_NUMBER, numbers), (_BY_PI, user_ids)):
         if ids:
-            index_proposals(session.connection(), column.in_(ids))
+            connection = session.connection()
+            _index(connection, connection.execute(query, {"ids": ids}))
 
 
 def _forget_proposal(_mapper: Any, connection: sa.Connection, proposal: Proposal) -> None:

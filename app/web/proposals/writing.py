@@ -138,7 +138,7 @@ def edit_statement(number: int) -> ResponseReturnValue:
     access = authorize(actor(), number, Right.EDIT)
     draft = access.proposal.draft
     form = _STATEMENT_FORM.editing(lambda: draft.writing.statement.model_dump())
-    if draft.writing.statement == Statement() and not form.is_submitted():
+    if not form.is_submitted() and draft.writing.statement == Statement():
         form.risks.add()
 
     def save() -> None:

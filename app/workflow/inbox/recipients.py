@@ -20,6 +20,7 @@ from app.workflow.core.notices import Group
 # A proposal's number, and a person's id.
 Pair = tuple[int, int]
 
+_CHOSEN = Proposal.id.in_(sa.bindparam("numbers"))
 _PANEL_SEATS = (Member.seat == Seat.PANELIST) | (Member.seat == Seat.CHAIR)
 
 
@@ -58,12 +59,13 @@ _CANDIDATES: dict[Right, tuple[sa.Select[int, Any], ...]] = {
 
 
 def candidates(right: Right, numbers: Collection[int]) -> set[Pair]:
-    return {
-        (number, user_id)
-        for query in _CANDIDATES[right]
-        for number, user_id in db.session.execute(query.where(Proposal.id.in_(numbers)))
-        if user_id
-    }
+    rows = db.session.execute(_candidates(right), {"numbers": list(numbers)})
+    return {(number, user_id) for number, user_id in rows if user_id}
+
+
+@lru_cache
+def _candidates(right: Right) -> sa.CompoundSelect[int, Any]:
+    return sa.union_all(*(each.where(_CHOSEN) for each in _CANDIDATES[right]))
 
 
 def holders(right: Right, pairs: Collection[Pair], where: Clause | None = None) -> set[Pair]:
@@ -95,16 +97,13 @@ def holders(right: Right, pairs: Collection[Pair], where: Clause | None = None) 
 def _held_in_teams(right: Right) -> sa.CompoundSelect[int, int]:
     """Each proposal has people of its own, so a query for each person would take thousands."""
     holds = User.active & visible_to(Identity(cast(int, User.id), frozenset()), right)
-    chosen = Proposal.id.in_(sa.bindparam("numbers"))
     people = (each.join(User, User.id == each.selected_columns[1]) for each in _CANDIDATES[right])
-    return sa.union_all(*(each.where(chosen, holds) for each in people))
+    return sa.union_all(*(each.where(_CHOSEN, holds) for each in people))
 
 
 @lru_cache(maxsize=256)
 def _held(offices: frozenset[Office], right: Right, where: Clause | None) -> sa.Select[int]:
-    held = sa.select(Proposal.id).where(
-        Proposal.id.in_(sa.bindparam("numbers")), visible_to(Identity(PERSON, offices), right)
-    )
+    held = sa.select(Proposal.id).where(_CHOSEN, visible_to(Identity(PERSON, offices), right))
     if where is None:
         return held
     return held.join(Proposal.round).outerjoin(Proposal.cycle).where(where)

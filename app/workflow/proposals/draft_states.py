@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from pydantic_core import to_json
-from sqlalchemy import delete, select
+from sqlalchemy import bindparam, delete, select
 lazy from rapidfuzz.distance import Postfix, Prefix
 
 from app.models.base import now
@@ -17,6 +17,13 @@ LATEST, HOURLY = 20, 30
 _PAUSE = timedelta(minutes=5)
 # Mending a slip of the fingers takes out fewer characters than this.
 _A_LOSS = 5
+_KEPT = (
+    select(DraftState.id, DraftState.replaced_by_id, DraftState.replaced_at)
+    .add_columns((DraftState.text == bindparam("new")).label("is_return"))
+    .where(DraftState.proposal_id == bindparam("proposal_id"), DraftState.part == bindparam("part"))
+    .where(DraftState.artifact_id.is_not_distinct_from(bindparam("artifact_id")))
+    .order_by(DraftState.id.desc())
+)
 
 
 def keep_state(
@@ -28,9 +35,7 @@ def keep_state(
         return
     where = {"proposal_id": access.proposal.id, "part": part}
     where["artifact_id"] = artifact.id if artifact else None
-    is_return = (DraftState.text == new).label("is_return")
-    kept = select(DraftState.id, DraftState.replaced_by_id, DraftState.replaced_at, is_return)
-    states = db.session.execute(kept.filter_by(**where).order_by(DraftState.id.desc())).all()
+    states = db.session.execute(_KEPT, where | {"new": new}).all()
     is_typing_on = (
         states
         and states[0].replaced_by_id == access.actor.id

@@ -6,6 +6,7 @@ none. A row that is already in the round is recognised, so a file can be importe
 
 import os
 from decimal import Decimal
+from functools import lru_cache
 from typing import IO
 
 from app.errors import InputError, Refusal
@@ -34,6 +35,8 @@ def keep_file(actor: User, round_id: int, name: str, stream: IO[bytes]) -> Impor
     return ImportFile(files.store(stream).digest, name)
 
 
+# The confirmation reads the file that its preview has just read.
+@lru_cache(maxsize=1)
 def read_import(subject: str, file: ImportFile) -> Rows:
     """Call this outside any transaction."""
     return read_rows(file, SUBJECTS[subject].columns)

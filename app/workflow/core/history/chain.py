@@ -21,6 +21,7 @@ from sqlalchemy.orm.attributes import instance_state
 from app.errors import InputError
 from app.models.base import Base
 from app.models.core import Head, Link
+from app.models.proposals import Proposal
 from app.services.application import current_settings
 from app.services.database import db, is_writing, lock_name, lock_proposals, pending
 from app.services.inserting import Rows, insert_rows, insert_with_ids
@@ -195,6 +196,9 @@ def _note_insert(mapper: Mapper[Any], _connection: sa.Connection, row: object) -
 
 def _has_changed(row: Base) -> bool:
     changed = instance_state(row).committed_state
+    # A draft changes every few seconds, and is not yet on record.
+    if isinstance(row, Proposal) and row.submitted_at is None and "submitted_at" not in changed:
+        return False
     return any(column.name in changed for column in _RECORD_OF[type(row)].columns)
 
 
