@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from app.demo.cast import ACCOUNTS
 from app.errors import NotFound
-from app.web.core.guard import public
+from app.web.core.endpoints import public
 from app.web.core.sign_in import begin_session
 from app.workflow.accounts.people import find_user
 

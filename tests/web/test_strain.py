@@ -41,7 +41,9 @@ def test_a_request_is_judged_by_when_it_arrived(desk, client_of, step):
     assert ("The deadline passed" if step == "submit" else "not open") in text_of(late)
 
 
-def test_sign_ins_wait_for_the_hash_while_saves_go_on(app, desk, client_of):
+def test_sign_ins_wait_for_the_hash_while_saves_go_on(app, desk, client_of, monkeypatch):
+    # As if by chance, all posts that can share the lock on a kept answer do.
+    monkeypatch.setattr("app.web.core.answers._PUBLIC_POST_DIGITS", 0)
     page, pi = f"/proposals/{desk.proposal_at('draft').id}/details", client_of(desk.pi)
     typed, has_arrived = {"email": desk.officer.email, "password": PASSWORD}, Semaphore(0)
     # More than there are connections to the database.
@@ -49,14 +51,15 @@ def test_sign_ins_wait_for_the_hash_while_saves_go_on(app, desk, client_of):
     forms = [hidden_fields(each.get("/login").text) | typed for each in crowd]
     db.session.rollback()
     arrivals = request_started.connected_to(lambda _: has_arrived.release(), app)
-    with ThreadPoolExecutor(len(crowd)) as threads, arrivals:
+    with ThreadPoolExecutor(len(crowd) + 1) as threads, arrivals:
         with passwords._hashing.turn():
             answers = [
                 threads.submit(each.post, "/login", data=form)
                 for each, form in zip(crowd, forms, strict=True)
             ]
             assert all(has_arrived.acquire(timeout=30) for _ in crowd)
-            assert pi.submit(page, {"title": "Meanwhile", "amount": "10"}).status_code == 303
+            save = threads.submit(pi.submit, page, {"title": "Meanwhile", "amount": "10"})
+            assert save.result(timeout=20).status_code == 303
             assert not any(each.done() for each in answers)
         assert {each.result().status_code for each in answers} == {302}
 

@@ -5,10 +5,11 @@ from flask.typing import ResponseReturnValue
 
 from app.errors import Refusal
 from app.web.accounts.sign_in.forms import new_password_field, repeated_password_field
+from app.web.core.endpoints import public
 from app.web.core.failures import fail
 from app.web.core.fields import LineField, TextField, needed
 from app.web.core.forms import BOTH, EditForm, PageForm, submit
-from app.web.core.guard import actor, public
+from app.web.core.guard import actor
 from app.web.core.sign_in import begin_session
 from app.workflow.accounts import invitations, people
 from app.workflow.accounts.passwords import hash_password

@@ -7,9 +7,9 @@ from flask.typing import ResponseReturnValue
 
 from app.errors import Refusal
 from app.services.application import current_settings
+from app.web.core.endpoints import public
 from app.web.core.fields import LineField, needed
 from app.web.core.forms import BOTH, PageForm
-from app.web.core.guard import public
 from app.workflow.accounts import registration
 from app.workflow.core import outbox
 

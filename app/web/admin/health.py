@@ -5,8 +5,9 @@ from zoneinfo import ZoneInfo
 from flask import Blueprint, jsonify, render_template, url_for
 from flask.typing import ResponseReturnValue
 
+from app.web.core.endpoints import public
 from app.web.core.forms import act
-from app.web.core.guard import actor, public
+from app.web.core.guard import actor
 from app.workflow.admin.health import jobs, mail, reports
 from app.workflow.core import outbox
 

@@ -18,10 +18,11 @@ from app.services.admission import make_way
 from app.services.digests import digest_of
 from app.services.slots import Slot
 from app.web.core.address import local_path
+from app.web.core.endpoints import is_public
 
 _PAGE = "answer"
 # Anyone can post without an account, so the room that their answers take is bounded.
-_POST_DIGITS, _ANONYMOUS_DIGITS, _ANONYMOUS_BYTES = 4, 3, 100_000
+_PUBLIC_POST_DIGITS, _ANONYMOUS_DIGITS, _ANONYMOUS_BYTES = 4, 3, 100_000
 _GONE = "That step is over, so its page is gone. This is how things stand now."
 _serializer = TaggedJSONSerializer()
 
@@ -62,7 +63,7 @@ def _repeat_answer() -> ResponseReturnValue | None:
         return None
     files = [file.filename for file in request.files.values()]
     post = repr((session["csrf_token"], request.full_path, [*request.form.lists()], files))
-    slot = Slot(digest_of(post)[:_POST_DIGITS], secret=post)
+    slot = _post_slot(post)
     g.post_lock = slot.lock(before_waiting=make_way)
     if kept := _read(slot):
         session.update(kept["set"])
@@ -130,6 +131,13 @@ def _forget_earlier_page() -> None:
         slot = _page_slot(name)
         if (kept := _read(slot)) and not kept["is_done"]:
             slot.empty()
+
+
+def _post_slot(post: str) -> Slot:
+    """Posts that share a slot share its lock, and a sign-in may hold that for many seconds."""
+    # A public page may sign someone in, and must still find its slot at the second press.
+    is_bounded = is_public() or "session_key" not in session
+    return Slot(digest_of(post)[: _PUBLIC_POST_DIGITS if is_bounded else None], secret=post)
 
 
 def _page_slot(name: str) -> Slot:

@@ -1,19 +1,16 @@
 """What every request must pass. A route needs an account unless it is marked `public`."""
 
-from collections.abc import Callable
-from typing import Any
-
-from flask import Flask, Response, current_app, redirect, request, url_for
+from flask import Flask, Response, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import current_user
 from flask_wtf import CSRFProtect
 from werkzeug.routing import IntegerConverter
 
-from app import api
 from app.models.accounts import User
 from app.services.application import current_settings
 from app.services.database import db
 from app.tables.source import MAX_TABLE_BYTES
+from app.web.core.endpoints import is_api, is_public, is_static
 from app.web.core.failures import keep_writing
 
 csrf = CSRFProtect()
@@ -48,28 +45,14 @@ def init_app(app: Flask) -> None:
     csrf.init_app(app)
 
 
-def public[View: Callable[..., Any]](view: View) -> View:
-    view.is_public = True  # type: ignore[attr-defined]
-    return view
-
-
-def is_static() -> bool:
-    return (request.endpoint or "").rpartition(".")[2] == "static"
-
-
-def is_api() -> bool:
-    return request.path.startswith(api.PREFIX)
-
-
 def actor() -> User:
     """The row itself, where `current_user` is a proxy for it."""
     return db.session.get_one(User, current_user.id)
 
 
 def _require_account() -> ResponseReturnValue | None:
-    view = current_app.view_functions.get(request.endpoint or "")
     # The API asks for a token instead.
-    if is_static() or is_api() or getattr(view, "is_public", False):
+    if is_static() or is_api() or is_public():
         return None
     if current_user.is_authenticated:
         return None

@@ -6,8 +6,8 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf.file import FileField, FileRequired
 
+from app.web.core.endpoints import public
 from app.web.core.forms import BOTH, PageForm
-from app.web.core.guard import public
 from app.workflow.awards.letter_checks import letter_with_code
 from app.workflow.decisions.letters.codes import tidy_code
 

@@ -7,7 +7,8 @@ from flask_login import current_user
 from werkzeug.http import parse_options_header
 
 from app.web.core.arguments import number_asked
-from app.web.core.guard import actor, is_static
+from app.web.core.endpoints import is_static
+from app.web.core.guard import actor
 from app.workflow.core.history.institution import institution_history, record_download, subjects_for
 
 blueprint = Blueprint("history", __name__)

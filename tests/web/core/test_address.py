@@ -9,7 +9,7 @@ from flask import request, url_for
 from waitress.server import create_server
 
 from app.web.core.address import forwarding
-from app.web.core.guard import public
+from app.web.core.endpoints import public
 from tests.support.client import hidden_fields
 from tests.support.desk import PASSWORD
 

@@ -7,8 +7,9 @@ from app.services.pdf import qr_code
 from app.web.accounts.sign_in.browsers import remember_browser
 from app.web.accounts.sign_in.forms import CodeForm, PasswordForm, SetUpForm
 from app.web.accounts.sign_in.routes import blueprint, check, destination, onward
+from app.web.core.endpoints import public
 from app.web.core.forms import BOTH
-from app.web.core.guard import actor, public
+from app.web.core.guard import actor
 from app.web.core.sign_in import begin_session, current_session
 from app.workflow.accounts import authenticators, totp
 from app.workflow.accounts.sessions import Proof, Step

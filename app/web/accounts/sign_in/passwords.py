@@ -6,8 +6,9 @@ from flask.typing import ResponseReturnValue
 from app.web.accounts.sign_in.browsers import known_browser, remember_browser
 from app.web.accounts.sign_in.forms import NewPasswordForm, SignInForm
 from app.web.accounts.sign_in.routes import blueprint, check, onward
+from app.web.core.endpoints import public
 from app.web.core.forms import BOTH
-from app.web.core.guard import actor, public
+from app.web.core.guard import actor
 from app.web.core.sign_in import begin_session, current_session
 from app.workflow.accounts import passwords, sessions
 

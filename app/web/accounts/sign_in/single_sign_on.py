@@ -7,7 +7,7 @@ from app.errors import Forbidden, NotFound, Refusal
 from app.services.application import current_settings
 from app.web.accounts.sign_in.provider import receive_claims, send_to_provider
 from app.web.accounts.sign_in.routes import blueprint, destination
-from app.web.core.guard import public
+from app.web.core.endpoints import public
 from app.web.core.sign_in import begin_session
 from app.workflow.accounts.sessions import Proof
 from app.workflow.accounts.single_sign_on import admit
