@@ -137,8 +137,7 @@ def run_server(app: Flask, listener: socket.socket, on_ready: Callable[[], None]
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(0))
     with _worker_beside(settings):
         with app.app_context():
-            # Connecting takes a moment, which should not be spent under the write lock.
-            queue.client()
+            queue.connect()
             click.echo(f"ESR Desk is at {settings.base_url}, with its data in {settings.data_dir}")
             on_ready()
         server.run()

@@ -125,6 +125,11 @@ def requeue_waiting() -> None:
         queue_attempt(job, (job.due_at - now()).total_seconds())
 
 
+def connect() -> None:
+    """Call this at the start. It takes a moment, which should not be spent under the write lock."""
+    client()
+
+
 def client() -> DBOSClient:
     if "dbos" not in current_app.extensions:
         current_app.extensions["dbos"] = DBOSClient(

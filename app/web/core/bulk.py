@@ -16,7 +16,7 @@ from flask import Flask, Request, request
 from werkzeug.exceptions import HTTPException
 from werkzeug.test import run_wsgi_app
 
-from app.services import logs
+from app.services import logs, queue
 from app.services.database import OUTAGES, is_sqlite, transaction
 from app.services.limiters import Limiter
 from app.services.processes import KeptChild, Limits, Stopped
@@ -117,4 +117,6 @@ def _answer(settings: Settings, texts: dict[str, str], body: bytes) -> Answer:
 def _app_with(settings: Settings) -> Flask:
     logs.start(settings.log_level, sys.stdout)
     app: Flask = resolve_name("app.web:create_app")(settings)
+    with app.app_context():
+        queue.connect()
     return app

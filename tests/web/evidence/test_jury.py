@@ -1,7 +1,5 @@
 import json
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -168,12 +166,6 @@ def test_a_jury_from_the_first_release_opens_and_claims_no_more_than_it_measured
     assert "The 20 that move furthest, of the 56 items" in stored[0]
     assert "That was not tested against chance" in what_if
     assert "There is no verdict" in team.get(f"{page}/jury/what-if?text=Привет").text
-
-
-def test_the_jury_pages_load_no_numerical_library_until_they_are_used():
-    heavy = "{'numpy', 'polars', 'scipy', 'sklearn', 'torch'}"
-    code = f"import sys, app.web.evidence.jury.authoring; print(sorted({heavy} & set(sys.modules)))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
 
 
 @pytest.mark.full

@@ -24,6 +24,8 @@ lazy from app.evidence.jury.simulation import Simulation
 lazy from app.evidence.jury.stored import MODEL_FILE, JurorModel
 
 _ITEMS_FOUND = 10
+# A dataclass evaluates its annotations, which would import NumPy. An alias stays unevaluated.
+type _Model = JurorModel
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class FittedJury:
     shown: Shown
     report: JuryReport
     provenance: Provenance
-    model: JurorModel
+    model: _Model
 
     @property
     def sheets(self) -> list[SeatedSheet]:
