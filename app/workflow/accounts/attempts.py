@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import timedelta
 from math import ceil
 
-from sqlalchemy import delete, select
+from sqlalchemy import bindparam, delete, select
 
 from app.errors import Refusal
 from app.models.accounts import FailedSignIn
@@ -18,6 +18,13 @@ from app.services.keys import read_key
 MAX_FAILURES = 10
 WINDOW = timedelta(minutes=15)
 _MINUTE = timedelta(minutes=1)
+_TENTH_LAST = (
+    select(FailedSignIn.failed_at)
+    .filter_by(target_digest=bindparam("digest"))
+    .order_by(FailedSignIn.failed_at.desc())
+    .offset(MAX_FAILURES - 1)
+    .limit(1)
+)
 
 
 class TooManyAttempts(Refusal):
@@ -31,13 +38,7 @@ class TooManyAttempts(Refusal):
 
 
 def refuse_if_spent(target: str) -> None:
-    tenth_last = db.session.scalar(
-        select(FailedSignIn.failed_at)
-        .filter_by(target_digest=_digest(target))
-        .order_by(FailedSignIn.failed_at.desc())
-        .offset(MAX_FAILURES - 1)
-        .limit(1)
-    )
+    tenth_last = db.session.scalar(_TENTH_LAST, {"digest": _digest(target)})
     if tenth_last and (wait := tenth_last + WINDOW - now()) > timedelta(0):
         raise TooManyAttempts(wait)
 
