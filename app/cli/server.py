@@ -1,5 +1,6 @@
 """`esr serve` and `esr worker`."""
 
+import gc
 import logging
 import os
 import signal
@@ -140,6 +141,8 @@ def run_server(app: Flask, listener: socket.socket, on_ready: Callable[[], None]
             queue.connect()
             click.echo(f"ESR Desk is at {settings.base_url}, with its data in {settings.data_dir}")
             on_ready()
+        # A full collection stops every thread. It need not search what the start has loaded.
+        gc.freeze()
         server.run()
 
 

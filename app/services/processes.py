@@ -27,7 +27,7 @@ logger = logging.getLogger(__name__)
 OnProgress = Callable[[float, str], bool]
 
 # Niceness. Both give way to people's saves, and long work also to what someone is waiting for.
-AWAITED, _BACKGROUND = 5, 10
+AWAITED, BACKGROUND = 5, 10
 
 _WATCH_SECONDS = 0.1
 _PROGRESS_SECONDS = 1.0
@@ -70,7 +70,7 @@ def run(
     With `on_progress` it is background work: it runs at a low priority, and is given a `progress`
     function to report to.
     """
-    with closing(_Child(_BACKGROUND if on_progress else 0)) as process:
+    with closing(_Child(BACKGROUND if on_progress else 0)) as process:
         return process.call(function, arguments, limits, on_progress)
 
 

@@ -15,7 +15,7 @@ from app.services.application import current_settings
 from app.services.database import db, operation, release_connection
 from app.services.keys import read_key
 from app.services.limiters import Limiter
-from app.services.processes import AWAITED, KeptChild, Limits
+from app.services.processes import BACKGROUND, KeptChild, Limits
 from app.workflow.accounts.attempts import attempt, refuse_if_spent
 from app.workflow.accounts.people import normal_email
 from app.workflow.accounts.sessions import end_sessions, withdraw_links
@@ -25,7 +25,8 @@ from app.workflow.core.tags import Tag
 MIN_LENGTH, MAX_LENGTH = 10, 128
 # A hash takes 64 MB and four threads, so they run one at a time, and yield to people's saves.
 _hashing = Limiter(at_once=1, waiting=120, seconds=150)
-_child = KeptChild(AWAITED)
+# Niceness counts for each thread. At this one, the four together get about an awaited job's share.
+_child = KeptChild(BACKGROUND)
 _LIMITS = Limits(seconds=60, megabytes=1024, advice="Try again in a minute.")
 
 
