@@ -105,7 +105,7 @@ def start(round_id: int) -> ResponseReturnValue:
 
 @blueprint.route("/proposals/<int:number>/details", methods=BOTH)
 def edit_details(number: int) -> ResponseReturnValue:
-    access = authorize(actor(), number, Right.EDIT)
+    access = authorize(actor(), number, Right.EDIT, drafts.WITH_DRAFT)
     proposal = access.proposal
 
     def load() -> dict[str, Any]:
@@ -135,7 +135,7 @@ def edit_details(number: int) -> ResponseReturnValue:
 
 @blueprint.route("/proposals/<int:number>/statement", methods=BOTH)
 def edit_statement(number: int) -> ResponseReturnValue:
-    access = authorize(actor(), number, Right.EDIT)
+    access = authorize(actor(), number, Right.EDIT, drafts.WITH_DRAFT)
     draft = access.proposal.draft
     form = _STATEMENT_FORM.editing(lambda: draft.writing.statement.model_dump())
     if not form.is_submitted() and draft.writing.statement == Statement():

@@ -12,6 +12,7 @@ from app.models.accounts import User
 from app.models.decisions import Decision
 from app.models.proposals import Proposal, ProposalState
 from app.services import locks
+from app.services.among import among
 from app.services.database import lock_proposals, transaction
 from app.workflow.core.access import Access, Right, authorize_all
 from app.workflow.core.history import writing_together
@@ -178,7 +179,7 @@ def take_on_all(
 def _load(actor: User, numbers: Collection[int], *load: ExecutableOption) -> list[Access]:
     _check_size(numbers)
     load = (selectinload(Proposal.decisions), *load)
-    return authorize_all(actor, Right.DECIDE, Proposal.id.in_(numbers), load=load)
+    return authorize_all(actor, Right.DECIDE, among(Proposal.id, numbers), load=load)
 
 
 def _check_size(numbers: Collection[int]) -> None:

@@ -13,6 +13,7 @@ from app.models.accounts import User
 from app.models.base import now
 from app.models.core import Lane, Mail, MailPriority, MailPurpose
 from app.services import queue
+from app.services.among import among
 from app.services.application import current_settings
 from app.services.database import db, is_sqlite, pending
 
@@ -48,7 +49,7 @@ def post(*mails: Mail) -> None:
 def post_notices(user_ids: Collection[int]) -> None:
     """One mail for each person, which will carry whatever notices they have when it leaves."""
     if user_ids:
-        people = select(User.email, User.id).where(User.id.in_(user_ids)).order_by(User.id)
+        people = select(User.email, User.id).where(among(User.id, user_ids)).order_by(User.id)
         _insert(MailPurpose.NOTICES, people, len(user_ids))
 
 

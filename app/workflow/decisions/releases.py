@@ -13,6 +13,7 @@ from app.models.proposals import Proposal, ProposalState, reference_of
 from app.models.review.panel import Outcome
 from app.models.rounds import Round
 from app.services import locks
+from app.services.among import among
 from app.services.database import db, lock_proposals, transaction, whether
 from app.workflow.core.access import Right, authorize_all, visible
 from app.workflow.core.history import writing_together
@@ -80,10 +81,10 @@ def _to_release(actor: User, round_: Round, decision_ids: Collection[int]) -> li
 def release_together(actor: User, round_: Round, decision_ids: Collection[int]) -> list[Unreleased]:
     """Release the very decisions that the officer saw, at one instant, or none of them."""
     with transaction(locks.BULK), checking_budget_once():
-        decided = sa.select(Decision.proposal_id).where(Decision.id.in_(decision_ids))
+        decided = sa.select(Decision.proposal_id).where(among(Decision.id, decision_ids))
         lock_proposals(db.session.scalars(decided).all())
         chosen = _to_release(actor, round_, decision_ids)
-        numbers = Proposal.id.in_([each.number for each in chosen])
+        numbers = among(Proposal.id, [each.number for each in chosen])
         found = authorize_all(actor, Right.DECIDE, numbers, load=_LOAD_DECISIONS)
         accesses = {access.proposal.id: access for access in found}
         load_gates([access.proposal for access in found])

@@ -13,6 +13,7 @@ from app.models.inbox import Notice
 from app.models.proposals import Collaborator, Proposal
 from app.models.rounds import Member, Seat
 from app.models.staffing import Assignment, Duty
+from app.services.among import among
 from app.services.database import db
 from app.workflow.core.access import GRANTS, PERSON, TEAM, Clause, Identity, Right, visible_to
 from app.workflow.core.notices import Group
@@ -20,7 +21,7 @@ from app.workflow.core.notices import Group
 # A proposal's number, and a person's id.
 Pair = tuple[int, int]
 
-_CHOSEN = Proposal.id.in_(sa.bindparam("numbers"))
+_CHOSEN = among(Proposal.id, sa.bindparam("numbers"))
 _PANEL_SEATS = (Member.seat == Seat.PANELIST) | (Member.seat == Seat.CHAIR)
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from sqlalchemy.orm import joinedload
+
 from app.errors import InputError, NotFound, Refusal
 from app.models.accounts import User
 from app.models.content import Answer, Details, Screening, Writing
@@ -20,6 +22,7 @@ from app.workflow.proposals.uploads import get_upload, was_removed
 from app.workflow.rounds.editing import open_rounds
 
 UNTITLED = "Untitled proposal"
+WITH_DRAFT = (joinedload(Proposal.draft),)
 
 PART_NAMES = {
     "details": "the proposal",

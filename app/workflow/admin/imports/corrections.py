@@ -8,6 +8,7 @@ from sqlalchemy.orm import joinedload, selectinload
 from app.models.accounts import User
 from app.models.proposals import DraftState, Proposal
 from app.models.review.cycles import Cycle, CycleKind, CycleState
+from app.services.among import among
 from app.services.database import db
 from app.services.inserting import insert_rows
 from app.workflow.admin.imports.selections import Prepared
@@ -35,7 +36,7 @@ _LOAD = (
 def correct_selected(actor: User, corrections: Sequence[Prepared]) -> None:
     """Add a revision to each. Its draft follows, except where the team has changed it."""
     by_number = {each.selection.number: each for each in corrections}
-    found = authorize_all(actor, Right.DECIDE, Proposal.id.in_(by_number), load=_LOAD)
+    found = authorize_all(actor, Right.DECIDE, among(Proposal.id, by_number), load=_LOAD)
     for proposal in (access.proposal for access in found):
         correction = by_number[proposal.id]
         if proposal.pi.email != (email := correction.selection.pi_email):

@@ -15,6 +15,7 @@ from app.errors import InputError
 from app.models.accounts import Office, User
 from app.models.folding import folded
 from app.models.rounds import Round
+from app.services.among import among
 from app.services.database import db
 from app.workflow.admin.imports.reading import Column, Record, Rows
 
@@ -129,7 +130,7 @@ def _label_of_total(record: Record, named_by: str) -> str | None:
 
 def accounts_named(records: list[Record], column: str) -> dict[str, Account]:
     """The accounts that exist for the addresses in a column."""
-    named = User.email.in_({record.cells[column] for record in records})
+    named = among(User.email, {record.cells[column] for record in records})
     rows = db.session.execute(select(*ACCOUNT_COLUMNS).where(named))
     return {row.email: Account(*row) for row in rows}
 

@@ -22,6 +22,7 @@ from app.errors import InputError
 from app.models.base import Base
 from app.models.core import Head, Link
 from app.models.proposals import Proposal
+from app.services.among import among
 from app.services.application import current_settings
 from app.services.database import db, is_writing, lock_name, lock_proposals, pending
 from app.services.inserting import Rows, insert_rows, insert_with_ids
@@ -33,7 +34,6 @@ from app.workflow.core.history.records import (
     Key,
     Record,
     Stored,
-    batches,
 )
 
 # The chain that lists all the others, so that a whole proposal cannot vanish unseen.
@@ -45,7 +45,7 @@ Changes = dict[str, tuple[str | None, str | None]]
 
 _RECORD_OF = {record.model: record for record in RECORDS}
 _HEADS = sa.select(Head.chain, Head.position, Head.proof).where(
-    Head.chain.in_(sa.bindparam("chains"))
+    among(Head.chain, sa.bindparam("chains"))
 )
 _MOVE_HEAD = sa.update(Head).where(Head.chain == sa.bindparam("moved"))
 
@@ -152,11 +152,8 @@ def append_links(connection: sa.Connection, chains: dict[int, Changes]) -> None:
     lock_proposals({abs(chain) for chain in chains} - {REGISTER})
     if REGISTER in chains:
         lock_name("register")
-    heads = {
-        chain: (position, proof)
-        for batch in batches(chains)
-        for chain, position, proof in connection.execute(_HEADS, {"chains": batch})
-    }
+    stored = connection.execute(_HEADS, {"chains": list(chains)})
+    heads = {chain: (position, proof) for chain, position, proof in stored}
     sealer = Sealer()
     links, added, moved = [], [], []
     for chain, changes in chains.items():

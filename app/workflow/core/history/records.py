@@ -21,6 +21,7 @@ from app.models.review.discussions import Post, Thread
 from app.models.review.meetings import AgendaItem
 from app.models.review.merit import MeritReview
 from app.models.staffing import Assignment, Conflict
+from app.services.among import among
 from app.services.digests import digest_of
 
 Key = tuple[Any, ...]
@@ -30,7 +31,7 @@ _PROPOSALS = Base.metadata.tables["proposals"]
 _WORKING_COLUMNS = {"draft"}
 # A migration filled these in on rows that were already sealed.
 _UNSEALED_COLUMNS = {*_WORKING_COLUMNS, "disciplines_at_upgrade"}
-# Well below the number of values that one statement may bind.
+# This bounds the rows that one statement brings into memory.
 _AT_ONCE = 2000
 _ENCODER = json.JSONEncoder(sort_keys=True, default=str)
 
@@ -100,11 +101,11 @@ class Record:
     @cached_property
     def _by_key(self) -> sa.Select[*Key]:
         parts = enumerate(self.table.primary_key)
-        return self._query.where(*(part.in_(sa.bindparam(f"key{at}")) for at, part in parts))
+        return self._query.where(*(among(part, sa.bindparam(f"key{at}")) for at, part in parts))
 
     @cached_property
     def _by_proposal(self) -> sa.Select[*Key]:
-        chosen = _PROPOSALS.c.id.in_(sa.bindparam("numbers"))
+        chosen = among(_PROPOSALS.c.id, sa.bindparam("numbers"))
         return self._query.where(chosen).order_by(*self.table.primary_key)
 
     @cached_property
