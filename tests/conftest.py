@@ -11,6 +11,7 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import settings as hypothesis_settings
 from jinja2 import FileSystemBytecodeCache
+from sqlalchemy.util import LRUCache
 from werkzeug.routing import Rule
 
 from app.cli import main
@@ -46,6 +47,19 @@ class ReusedRule(Rule):
 
 
 Application.url_rule_class = ReusedRule
+
+
+class ReusedStatements(LRUCache):
+    """Nor its SQL. A key begins with the dialect, of which each engine has its own instance."""
+
+    def get(self, key, default=None):
+        return super().get((key[0].name, *key[1:]), default)
+
+    def __setitem__(self, key, compiled):
+        super().__setitem__((key[0].name, *key[1:]), compiled)
+
+
+STATEMENT_CACHE = ReusedStatements(1000)
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=50, database=None
@@ -163,6 +177,7 @@ def app(settings):
     app.testing, app.test_client_class = True, Client
     app.jinja_env.bytecode_cache = TEMPLATE_CACHE
     with app.app_context():
+        db.engine.update_execution_options(compiled_cache=STATEMENT_CACHE)
         yield app
         db.session.close()
         db.engine.dispose()
