@@ -16,9 +16,8 @@ def among(
 ) -> sa.ColumnElement[bool]:
     """A parameter's value must be a list."""
     given = values if isinstance(values, sa.BindParameter) else sa.bindparam(None, list(values))
-    return _Among(
-        column == sa.any_(sa.type_coerce(given, sa.ARRAY(column.type))), column.in_(given)
-    )
+    array = sa.type_coerce(given, sa.ARRAY(column.type))
+    return _Among(column == sa.any_(array), column.in_(given))
 
 
 class _Among(FunctionElement[bool]):
@@ -29,6 +28,5 @@ class _Among(FunctionElement[bool]):
 def _compile(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
     # Given one JSON array, SQLite's planner would not know how long the list is.
     in_array, in_list = element.clauses
-    return compiler.process(
-        in_array if compiler.dialect.name == "postgresql" else in_list, **options
-    )
+    chosen = in_array if compiler.dialect.name == "postgresql" else in_list
+    return compiler.process(chosen, **options)

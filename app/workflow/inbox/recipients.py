@@ -60,13 +60,17 @@ _CANDIDATES: dict[Right, tuple[sa.Select[int, Any], ...]] = {
 
 
 def candidates(right: Right, numbers: Collection[int]) -> set[Pair]:
-    rows = db.session.execute(_candidates(right), {"numbers": list(numbers)})
-    return {(number, user_id) for number, user_id in rows if user_id}
+    return {
+        (number, user_id)
+        for query in _candidates(right)
+        for number, user_id in db.session.execute(query, {"numbers": list(numbers)})
+        if user_id
+    }
 
 
 @lru_cache
-def _candidates(right: Right) -> sa.CompoundSelect[int, Any]:
-    return sa.union_all(*(each.where(_CHOSEN) for each in _CANDIDATES[right]))
+def _candidates(right: Right) -> list[sa.Select[int, Any]]:
+    return [each.where(_CHOSEN) for each in _CANDIDATES[right]]
 
 
 def holders(right: Right, pairs: Collection[Pair], where: Clause | None = None) -> set[Pair]:

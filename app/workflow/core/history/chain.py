@@ -34,6 +34,7 @@ from app.workflow.core.history.records import (
     Key,
     Record,
     Stored,
+    batches,
 )
 
 # The chain that lists all the others, so that a whole proposal cannot vanish unseen.
@@ -152,8 +153,11 @@ def append_links(connection: sa.Connection, chains: dict[int, Changes]) -> None:
     lock_proposals({abs(chain) for chain in chains} - {REGISTER})
     if REGISTER in chains:
         lock_name("register")
-    stored = connection.execute(_HEADS, {"chains": list(chains)})
-    heads = {chain: (position, proof) for chain, position, proof in stored}
+    heads = {
+        chain: (position, proof)
+        for batch in batches(chains)
+        for chain, position, proof in connection.execute(_HEADS, {"chains": batch})
+    }
     sealer = Sealer()
     links, added, moved = [], [], []
     for chain, changes in chains.items():

@@ -31,7 +31,7 @@ _PROPOSALS = Base.metadata.tables["proposals"]
 _WORKING_COLUMNS = {"draft"}
 # A migration filled these in on rows that were already sealed.
 _UNSEALED_COLUMNS = {*_WORKING_COLUMNS, "disciplines_at_upgrade"}
-# This bounds the rows that one statement brings into memory.
+# Well below the number of values that one statement may bind on SQLite.
 _AT_ONCE = 2000
 _ENCODER = json.JSONEncoder(sort_keys=True, default=str)
 
