@@ -102,8 +102,8 @@ def holders(right: Right, pairs: Collection[Pair], where: Clause | None = None) 
 def _held_in_teams(right: Right) -> sa.CompoundSelect[int, int]:
     """Each proposal has people of its own, so a query for each person would take thousands."""
     holds = User.active & visible_to(Identity(cast(int, User.id), frozenset()), right)
-    people = (each.join(User, User.id == each.selected_columns[1]) for each in _CANDIDATES[right])
-    return sa.union_all(*(each.where(_CHOSEN, holds) for each in people))
+    people = (each.join(User, User.id == each.selected_columns[1]) for each in _candidates(right))
+    return sa.union_all(*(each.where(holds) for each in people))
 
 
 @lru_cache(maxsize=256)
