@@ -42,6 +42,7 @@ class RoundPage(Enum):
     RANKING = ("rounds.ranking",)
     TRIAGE = ("triage.index",)
     READER_MATCHING = ("matching.plan", "reader")
+    BOARD = ("board.index",)
     MEETINGS = ("meetings.index",)
     RELEASE = ("rounds.release",)
 
