@@ -3,9 +3,12 @@ import io
 import subprocess
 import sys
 import zipfile
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
+from xml.etree import ElementTree
+from zoneinfo import ZoneInfo
 
+import fastexcel
 import pytest
 
 from app.tables.writing import write_csv, write_xlsx
@@ -57,6 +60,22 @@ def test_xlsx_holds_text_as_text(read):
     assert read(written).text("title").to_list() == FORMULAS
     with zipfile.ZipFile(io.BytesIO(written)) as archive:
         assert b"<f" not in archive.read("xl/worksheets/sheet1.xml")
+
+
+def test_xlsx_has_real_dates_and_numbers_in_columns_that_fit():
+    instant = datetime(2027, 1, 2, 23, 30, tzinfo=ZoneInfo("America/Los_Angeles"))
+    row = ["Long " * 99, date(2027, 1, 2), instant, Decimal("1234567.50"), 3]
+    written = write_xlsx("abcde", [row])
+    cells = fastexcel.read_excel(written).load_sheet(0).to_polars().row(0)
+    assert cells[1:] == (datetime(2027, 1, 2), instant.replace(tzinfo=None), 1234567.5, 3)
+    with zipfile.ZipFile(io.BytesIO(written)) as archive:
+        sheet = ElementTree.fromstring(archive.read("xl/worksheets/sheet1.xml"))
+        styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
+    widths = [int(float(each.get("width"))) for each in sheet.findall(".//{*}col")]
+    assert widths == [60, 12, 30, 14, 10]
+    assert sheet.find(".//{*}pane").get("state") == "frozen"
+    patterns = [each.get("formatCode") for each in styles.findall(".//{*}numFmt")]
+    assert 'yyyy-mm-dd hh:mm "UTC-08:00"' in patterns
 
 
 def test_writing_needs_no_polars():

@@ -11,6 +11,6 @@ class Sheet(NamedTuple):
     rows: Sequence[Sequence[object]]
 
 
-def stamp(instant: datetime | None, time_zone: str) -> str | None:
-    """On the round's clock, with the offset that makes it one instant."""
-    return instant.astimezone(ZoneInfo(time_zone)).isoformat(" ", "seconds") if instant else None
+def stamp(instant: datetime | None, time_zone: str) -> datetime | None:
+    """On the round's clock, to the second."""
+    return instant.replace(microsecond=0).astimezone(ZoneInfo(time_zone)) if instant else None
