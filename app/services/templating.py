@@ -1,5 +1,6 @@
 """How values are written, on pages and in PDFs alike."""
 
+from collections.abc import Iterable
 from datetime import date, datetime
 from decimal import Decimal
 from zoneinfo import ZoneInfo
@@ -31,10 +32,15 @@ def percent(value: float | None, places: int = 0) -> str:
     return UNDEFINED if value is None else f"{value:z.{places}%}"
 
 
-def money(amount: Decimal | None, currency: str) -> str:
+def money(amount: Decimal | None, currency: str, cents: bool = False) -> str:
+    """With `cents`, a whole amount has its two places too, and so lines up in a column."""
     if amount is None:
         return "Not stated"
-    return f"{currency}\N{NO-BREAK SPACE}{amount:,.2f}".removesuffix(".00")
+    return f"{currency}\N{NO-BREAK SPACE}{amount:,.2f}".removesuffix("" if cents else ".00")
+
+
+def has_cents(amounts: Iterable[Decimal | None]) -> bool:
+    return any(each % 1 for each in amounts if each)
 
 
 def day(value: date, zone: ZoneInfo | None = None) -> str:
@@ -56,5 +62,6 @@ def configure(environment: Environment) -> None:
     environment.filters.update(
         {each.__name__: each for each in (figure, percent, counted, money, day, moment, words)}
     )
+    environment.filters["has_cents"] = has_cents
     environment.filters["significant"] = amount
     environment.globals["kinds"] = KINDS
