@@ -4,7 +4,8 @@ from flask import flash, render_template
 from flask.typing import ResponseReturnValue
 from wtforms import RadioField
 
-from app.models.rounds import Seat
+from app.models.accounts import User
+from app.models.rounds import Round, Seat
 from app.services import locks
 from app.services.database import locking
 from app.services.templating import counted, words
@@ -34,7 +35,7 @@ def show(round_id: int) -> ResponseReturnValue:
     form = MemberForm()
 
     def action() -> str:
-        chairs = [each for each in round_.members if each.seat == Seat.CHAIR]
+        chairs = _chairs_of(round_)
         invited = members.add_member(
             actor(),
             round_id,
@@ -43,13 +44,16 @@ def show(round_id: int) -> ResponseReturnValue:
             seat=Seat(form.seat.data),
             discipline=form.discipline.data,
         )
-        for former in (each.user for each in chairs if each.seat != Seat.CHAIR):
+        name, was_chair = invited.user.name, invited.user in chairs
+        if was_chair and invited.user not in _chairs_of(round_):
             confirm(
-                f"Take the chair of {round_.name} from {former.name}?",
-                f"{former.name} stays on the panel, and no longer sees its work as chair. "
-                f"{invited.user.name} becomes a {words(form.seat.data).lower()}.",
+                f"Take the chair of {round_.name} from {name}?",
+                f"{name} stays on the panel, and no longer sees its work as chair. "
+                + _who_chairs(round_),
                 "Make the change",
             )
+        elif chairs and not was_chair and form.seat.data == Seat.CHAIR:
+            flash(f"{_who_chairs(round_)} To make a chair a panelist, add them again as one.")
         announce(invited)
         return round_url(round_id)
 
@@ -68,12 +72,22 @@ def remove_member(round_id: int, member_id: int) -> ResponseReturnValue:
         member = members.remove_member(actor(), round_id, member_id)
         effect = "They get no new work in it. What they are already assigned stays theirs."
         if member.seat == Seat.CHAIR:
-            effect = "The round has no chair until you add another, and its panel cannot go on."
+            effect = _who_chairs(access.get_round(actor(), round_id))
         seat = words(member.seat).lower()
         confirm(f"Remove {member.user.name} as a {seat} of this round?", effect, "Remove them")
         return round_url(round_id)
 
     return act(action, done="Removed. What they are already assigned stays theirs.")
+
+
+def _chairs_of(round_: Round) -> list[User]:
+    return [each.user for each in round_.members if each.seat == Seat.CHAIR]
+
+
+def _who_chairs(round_: Round) -> str:
+    if names := [each.name for each in _chairs_of(round_)]:
+        return f"The round is chaired by {' and '.join(names)}."
+    return "The round has no chair until you add another, and its panel cannot go on."
 
 
 @blueprint.route("/<int:round_id>/invitations", methods=BOTH)

@@ -19,7 +19,7 @@ from app.models.proposals import Proposal
 from app.models.rounds import Round
 from app.services.database import db
 from app.workflow.core.conflicts import Clause, conflicted_ids, has_conflict
-from app.workflow.gate.independence import CHAIR_ID, chair_id_of
+from app.workflow.gate.independence import chair_ids_of, chairs
 
 _later, _release = aliased(Decision), aliased(Disposition)
 # The one rule of which conditions bind. A later go keeps them all, except for deferred evidence
@@ -87,9 +87,9 @@ class Obligation:
 
     @property
     def readings(self) -> list[Reading]:
-        """Those of the latest fulfilment that count. The chair's own is no second opinion."""
+        """Those of the latest fulfilment that count. A chair's own is no second opinion."""
         proposal = self.condition.decision.proposal
-        left_out = {*conflicted_ids(proposal), chair_id_of(proposal)}
+        left_out = conflicted_ids(proposal) | chair_ids_of(proposal)
         every = self.fulfilment.readings if self.fulfilment else []
         return [each for each in every if each.created_by_id not in left_out]
 
@@ -138,5 +138,5 @@ AWAITS_PANEL = _FULFILMENT.is_not(None) & ~_on_fulfilment(SignOff)
 AWAITS_READER = (
     Condition.deferred_kind.is_not(None)
     & AWAITS_PANEL
-    & ~_on_fulfilment(Reading).where(Reading.created_by_id != CHAIR_ID)
+    & ~_on_fulfilment(Reading).where(~chairs(Reading.created_by_id))
 )

@@ -24,16 +24,16 @@ from app.workflow.core.access import PERSON, Clause, Right
 from app.workflow.core.conflicts import eligible
 from app.workflow.core.pages import Page
 from app.workflow.core.tasks import Due, TaskRule, cycle_is
-from app.workflow.gate.independence import CHAIR_ID, HAS_NO_CHAIR
+from app.workflow.gate.independence import chairs, has_no_chair
 from app.workflow.rounds.deadlines import TEAM_IS_OVERDUE
 
 _reader = sa.select(Assignment.id).filter_by(
     proposal_id=Proposal.id, cycle_number=Proposal.cycle_number, duty=Duty.READER, ended_at=None
 )
-_reader = _reader.where(Assignment.user_id != CHAIR_ID, eligible(Assignment.user_id))
+_reader = _reader.where(~chairs(Assignment.user_id), eligible(Assignment.user_id))
 _UNREAD = record.GO_STANDS & has_obligation(AWAITS_READER)
 
-NEEDS_READING = _UNREAD & (CHAIR_ID != PERSON)
+NEEDS_READING = _UNREAD & ~chairs(PERSON)
 # Nobody can be assigned between a recommendation and its release.
 LACKS_READER = (
     _UNREAD
@@ -41,7 +41,7 @@ LACKS_READER = (
     & ~cycle_is(CycleState.RECOMMENDED, CycleState.DECIDED)
 )
 # An open cycle asks for its own stand-in.
-LACKS_CHAIR = has_obligation(AWAITS_PANEL) & ~CYCLE_IS_OPEN & HAS_NO_CHAIR
+LACKS_CHAIR = has_obligation(AWAITS_PANEL) & ~CYCLE_IS_OPEN & has_no_chair()
 
 
 def award_rules() -> list[TaskRule]:

@@ -45,7 +45,7 @@ def seats_of(actor: User) -> dict[Round, list[Seat]]:
 def add_member(
     actor: User, round_id: int, *, email: str, name: str, seat: Seat, discipline: str = ""
 ) -> Invited:
-    """Seat someone, and invite them if they have no account. A new chair replaces the old."""
+    """Seat someone, and invite them if they have no account. A round may have several chairs."""
     round_ = get_round(actor, round_id, to_change=True)
     discipline = " ".join(discipline.split())
     if seat != Seat.MERIT_REVIEWER and not discipline:
@@ -68,9 +68,6 @@ def seat_members(actor: User, round_: Round, seatings: Sequence[tuple[User, Seat
     """Each person's seat and discipline. No two may take the same place."""
     members = {place_of(each.user.id, each.seat): each for each in round_.members}
     for user, seat, discipline in seatings:
-        if seat == Seat.CHAIR:
-            for former in (each for each in round_.members if each.seat == Seat.CHAIR):
-                former.seat = Seat.PANELIST
         if member := members.get(place_of(user.id, seat)):
             member.seat, member.discipline = seat, discipline
         else:

@@ -21,8 +21,8 @@ from app.workflow.core.conflicts import (
 )
 from app.workflow.core.tasks import cycle_is
 from app.workflow.gate.independence import (
-    HAS_NO_CHAIR,
-    chair_id_of,
+    chair_ids_of,
+    has_no_chair,
     independence_gaps,
     nobody_can_decide,
 )
@@ -51,7 +51,7 @@ class Need:
 
 def lacks_chair() -> Clause:
     """For proposals joined to their cycles: the panel has work, and nobody to chair it."""
-    return CYCLE_IS_OPEN & HAS_NO_CHAIR
+    return CYCLE_IS_OPEN & has_no_chair()
 
 
 def needs_for(actor: User) -> list[Need]:
@@ -149,7 +149,7 @@ def _is_free(proposal: Proposal, duty: Duty, user: User) -> bool:
         return False
     if duty == Duty.OFFICER:
         took_part = proposal.cycle and independence_gaps(proposal.cycle, user)
-        return not took_part and user.id != chair_id_of(proposal)
+        return not took_part and user.id not in chair_ids_of(proposal)
     decision = proposal.pending_decision
     deciding = {each.user_id for each in assignments_of(proposal, Duty.OFFICER)}
     return user.id not in deciding and not (decision and decision.created_by_id == user.id)

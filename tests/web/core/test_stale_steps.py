@@ -182,10 +182,17 @@ def test_what_cannot_be_undone_asks_first_and_names_it(
     assert not is_as_before()
 
 
-def test_a_new_chair_does_not_unseat_the_old_one_unasked(desk, client_of):
+def test_a_new_chair_joins_the_old_one_who_is_not_unseated_unasked(desk, client_of):
+    officer = client_of(desk.officer)
     typed = {"email": desk.stranger.email, "seat": "chair", "discipline": "Law"}
-    asked = send(client_of(desk.officer), "/rounds/1", typed)
+    send(officer, "/rounds/1", typed)
+    assert {each.user for each in desk.round.members if each.seat == "chair"} == {
+        desk.chair,
+        desk.stranger,
+    }
+    asked = send(officer, "/rounds/1", typed | {"email": desk.chair.email, "seat": "panelist"})
     assert "Take the chair of Test round from Chidi Nwosu?" in text_of(asked)
+    assert "The round is chaired by Sam Okoro." in text_of(asked)
     assert _chair(desk)()
 
 

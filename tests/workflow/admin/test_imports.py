@@ -76,8 +76,8 @@ fine@example.org;Other;Person;;
 """
     plan = preview(desk, "people", table)
     assert plan.lines[0].subject == "Fay Fine (fine@example.org)"
-    assert "in place of Chidi Nwosu" in plan.lines[0].detail
-    assert [line.row for line in plan.faulty] == [3, 4, 5, 6, 7, 8]
+    assert "together with Chidi Nwosu" in plan.lines[0].detail
+    assert [line.row for line in plan.faulty] == [3, 4, 5, 6, 8]
     with pytest.raises(InputError, match=r"Nothing was imported\. Row 3"):
         import_table(desk, "people", table)
     assert find_user("fine@example.org") is None

@@ -61,7 +61,7 @@ class _Planner:
         seated = select(Member.seat, Member.discipline, *ACCOUNT_COLUMNS).join(Member.user)
         members = db.session.execute(seated.where(Member.round_id == round_.id)).all()
         self.places = {place_of(each.id, each.seat): each for each in members}
-        self.chair = next((each for each in members if each.seat == Seat.CHAIR), None)
+        self.chairs = [each for each in members if each.seat == Seat.CHAIR]
         self.unlisted = {
             folded(each.name): each
             for each in members
@@ -101,13 +101,7 @@ class _Planner:
         first = self.first_rows.setdefault((email, seat == Seat.MERIT_REVIEWER), record)
         if first.cells != record.cells:
             raise InputError(f"Row {first.row} has this address too, with other details.")
-        if first is not record:
-            return first
-        if seat == Seat.CHAIR and self.first_rows.setdefault(seat, record) is not record:
-            raise InputError(
-                f"A round has one chair, and row {self.first_rows[seat].row} names one."
-            )
-        return None
+        return None if first is record else first
 
     def _seating(self, account: Account | None, seat: Seat | None, discipline: str) -> str:
         """How the round's members would change, if they would."""
@@ -115,8 +109,11 @@ class _Planner:
         if seat is None or (member and (member.seat, member.discipline) == (seat, discipline)):
             return ""
         role = words(seat).lower() + (f" ({discipline})" if discipline else "")
-        if seat == Seat.CHAIR and self.chair and self.chair is not member:
-            role += f", in place of {self.chair.name}"
+        others = [each.name for each in self.chairs if each is not member]
+        if seat == Seat.CHAIR and others:
+            role += f", together with {' and '.join(others)}"
+        elif seat == Seat.PANELIST and member in self.chairs:
+            role += ", and is no longer a chair"
         return f"{'Becomes' if member else 'Joins as'} {role}."
 
 

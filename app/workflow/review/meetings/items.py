@@ -32,7 +32,7 @@ def recuse(actor: User, number: int, meeting_id: int, reason: str) -> None:
         raise Forbidden("Only a member of the panel can do this.")
     if access.can(Right.CHAIR):
         raise Refusal(
-            "The chair takes the minutes, and cannot sit out. Abstain, or declare a conflict."
+            "A chair keeps the minutes, and cannot sit out. Abstain, or declare a conflict."
         )
     require_reason(reason)
     if actor.id not in item.recused_ids:

@@ -58,7 +58,7 @@ class Panel:
     actor: User
     round: Round
     is_chair: bool
-    # Everyone who stands in as the chair of one of its proposals.
+    # Everyone else who stands in as the chair of one of its proposals.
     stand_in_ids: frozenset[int]
 
     @property
@@ -66,7 +66,7 @@ class Panel:
         return self.is_chair or self.actor.id in self.stand_in_ids
 
     def runs(self, meeting: Meeting) -> bool:
-        """A stand-in runs the meetings that they called, and the round's chair all others."""
+        """A stand-in runs the meetings that they called, and the round's chairs all others."""
         if meeting.created_by_id in self.stand_in_ids:
             return meeting.created_by_id == self.actor.id
         return self.is_chair
@@ -75,7 +75,8 @@ class Panel:
 def panel_of(actor: User, round_id: int) -> Panel:
     """For the round's panel with its guests and stand-ins, and for officers and auditors."""
     round_ = authorize_round(actor, round_id, Right.SEE_AGENDA)
-    chair = select(Member.user_id).filter_by(round_id=round_id, seat=Seat.CHAIR)
+    seated = select(Member.user_id).filter_by(round_id=round_id, seat=Seat.CHAIR)
+    chair_ids = frozenset(db.session.scalars(seated))
     stand_ins = (
         select(Assignment.user_id)
         .filter_by(duty=Duty.CHAIR, ended_at=None)
@@ -83,5 +84,5 @@ def panel_of(actor: User, round_id: int) -> Panel:
         .join(Assignment.user)
         .where(Proposal.round_id == round_id, User.active)
     )
-    is_chair = db.session.scalar(chair) == actor.id
-    return Panel(actor, round_, is_chair, frozenset(db.session.scalars(stand_ins)))
+    stand_in_ids = frozenset(db.session.scalars(stand_ins)) - chair_ids
+    return Panel(actor, round_, actor.id in chair_ids, stand_in_ids)

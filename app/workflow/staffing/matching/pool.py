@@ -110,7 +110,7 @@ def load_pool(actor: User, round_id: int, duty: Duty, wishes: Wishes) -> Pool:
         if (vacancy := _vacancy(access, duty, wishes, kept[number], obstacles)).places > 0:
             vacancies.append(vacancy)
     seats = (each for each in members if each.user_id == wishes.dropout_id)
-    # A stand-in has no say over the round, and only a new chair unseats the old.
+    # A stand-in has no say over the round, and only an officer unseats a chair.
     seat = next(seats, None) if duty in duties_given_by(actor, round_) else None
     unseated = seat if seat and seat.seat != Seat.CHAIR else None
     return Pool(round_, reviewers, loads, vacancies, dropout, dropped, unseated)
