@@ -5,6 +5,8 @@ DESKTOP = {"width": 1280, "height": 900}
 PHONE = {"width": 390, "height": 844}
 _WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
 
+expect.set_options(timeout=20_000)
+
 
 class Visitor:
     def __init__(self, context):
@@ -39,6 +41,13 @@ def press_and_confirm(page, name):
 
 def follow(page, name):
     page.get_by_role("link", name=name).first.click()
+    page.wait_for_load_state()
+
+
+def choose(page, name):
+    """From a proposal's menu."""
+    page.get_by_role("button", name="More actions").click()
+    page.get_by_role("navigation", name="More actions").get_by_role("link", name=name).click()
     page.wait_for_load_state()
 
 

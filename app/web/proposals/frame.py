@@ -1,45 +1,46 @@
-"""What the pages of a proposal share: their tabs, and the links in their checklists."""
+"""What every page of a proposal shares: its header, and the links in its checklists."""
 
-from app.models.proposals import ProposalState
+from dataclasses import dataclass
+
+from flask import request
+
+from app.web.proposals.offers import Offer, offers_for
 from app.web.proposals.routes import blueprint
-from app.workflow.core.access import Access, Right
+from app.web.proposals.tabs import tabs_for
+from app.workflow.core.access import Access
+from app.workflow.core.pages import Page
+from app.workflow.inbox.tasks import Task, tasks_on
 from app.workflow.review.checklists import can_mend
-
-_UNDECIDED = (ProposalState.DRAFT, ProposalState.SUBMITTED, ProposalState.SELECTED)
-_AWARDED = {ProposalState.AWARDED, ProposalState.CLOSED}
+from app.workflow.review.progress import Milestone, Status, progress_of
+from app.workflow.staffing.waiting import Party, waits_for
 
 blueprint.add_app_template_global(can_mend)
+blueprint.add_app_template_global(tabs_for)
+
+
+@dataclass(frozen=True)
+class Header:
+    progress: list[Milestone]
+    tasks: list[Task]
+    waits_for: Party | None
+    offers: dict[str, list[Offer]]
+
+    @property
+    def is_under_way(self) -> bool:
+        return any(each.status == Status.CURRENT for each in self.progress)
+
+    @property
+    def leading(self) -> Task | None:
+        """The first task, unless this page is where it is done."""
+        for task in self.tasks[:1]:
+            is_at_meeting = task.page == Page.MEETING and request.blueprint == "meetings"
+            if not is_at_meeting and str(task.page).partition("#")[0] != request.endpoint:
+                return task
+        return None
 
 
 @blueprint.app_template_global()
-def proposal_tabs(access: Access, current: str) -> list[tuple[str, str, str]]:
-    """The key, label and endpoint of each tab that this person has."""
-    proposal, cycle, can = access.proposal, access.proposal.cycle, access.can
-    may_read = can(Right.READ) or access.must_declare_for(Right.READ)
-    on_panel = can(Right.SEE_PANEL_WORK) or can(Right.REVIEW) or can(Right.ATTEND)
-    hears_panel = can(Right.SEE_FEEDBACK)
-    has_letters = can(Right.SEE_LETTERS) and proposal.state not in _UNDECIDED
-    was_awarded = not _AWARDED.isdisjoint((proposal.state, proposal.earlier_state))
-    tabs = [
-        ("overview", "Overview", "proposals.overview", True),
-        ("proposal", "Proposal", "proposals.read", may_read),
-        ("evidence", "Evidence", "evidence.index", can(Right.READ)),
-        ("score", "Your scores", "merit.score", can(Right.SCORE)),
-        ("merit", "Merit", "merit.index", can(Right.SEE_MERIT_WORK)),
-        (
-            "review",
-            "Your review",
-            "panel.review",
-            cycle and cycle.revision_id and can(Right.REVIEW),
-        ),
-        ("panel", "Panel", "panel.index", cycle and on_panel),
-        ("feedback", "Feedback", "panel.feedback", cycle and hears_panel),
-        ("discussion", "Discussion", "discussions.index", cycle and hears_panel),
-        ("decision", "Decision", "decisions.index", cycle and can(Right.SEE_GATE)),
-        ("letters", "Letters", "letters.index", has_letters),
-        ("award", "Award", "awards.show", was_awarded and (can(Right.SEE_PAYMENTS) or hears_panel)),
-        ("history", "History", "proposals.history", can(Right.SEE_HISTORY)),
-        ("conflicts", "Conflicts", "conflicts.index", current == "conflicts"),
-        ("record", "Record", "auditing.record", can(Right.AUDIT)),
-    ]
-    return [(key, label, endpoint) for key, label, endpoint, is_shown in tabs if is_shown]
+def header_for(access: Access) -> Header:
+    tasks = tasks_on(access)
+    party = None if tasks else waits_for(access)
+    return Header(progress_of(access), tasks, party, offers_for(access))

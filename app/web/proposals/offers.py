@@ -1,4 +1,4 @@
-"""The further steps that a proposal's overview offers to one person."""
+"""The further steps that a proposal's menu offers to one person."""
 
 from collections.abc import Iterator
 
@@ -12,12 +12,14 @@ from app.workflow.review import withdrawals
 from app.workflow.rounds import deadlines
 from app.workflow.staffing.assignments import is_staffable
 
-# A label, an endpoint, and whether it is offered.
+# A label and an endpoint.
+Offer = tuple[str, str]
+# With whether it is offered.
 _Steps = Iterator[tuple[str, str, bool]]
 
 
-def offers_for(access: Access) -> dict[str, list[tuple[str, str]]]:
-    """Under each heading that has any, the label and the endpoint of each."""
+def offers_for(access: Access) -> dict[str, list[Offer]]:
+    """Under each heading that has any."""
     groups = {
         "Your draft": _draft(access),
         "Deadline": _deadline(access),

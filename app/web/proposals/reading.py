@@ -1,5 +1,7 @@
 """Reading a proposal: its overview, its text, its files and its history."""
 
+from dataclasses import replace
+
 from flask.typing import ResponseReturnValue
 
 from app.models.proposals import Purpose
@@ -7,13 +9,13 @@ from app.services import files
 from app.web.core.arguments import revision_asked
 from app.web.core.guard import actor
 from app.web.core.rendering import render_proposal, send_download, send_pdf
-from app.web.proposals.offers import offers_for
+from app.web.proposals.frame import header_for
 from app.web.proposals.routes import blueprint
 from app.workflow.accounts.institution import get_institution
 from app.workflow.core.access import Right, authorize
 from app.workflow.core.history import history_of
+from app.workflow.core.pages import Page
 from app.workflow.decisions import deciding
-from app.workflow.inbox.tasks import tasks_on
 from app.workflow.proposals.revisions import content_for, revisions_of
 from app.workflow.proposals.uploads import get_upload
 from app.workflow.review import checklists
@@ -21,24 +23,24 @@ from app.workflow.review.corrections import waiting_correction
 from app.workflow.review.merit import merit_reviews_for
 from app.workflow.rounds.deadlines import is_past_submitting
 from app.workflow.staffing.teams import LOAD_TEAM, team_for
-from app.workflow.staffing.waiting import waits_for
 
 
 @blueprint.get("/proposals/<int:number>")
 def overview(number: int) -> str:
     access = authorize(actor(), number, Right.SEE_TITLE, LOAD_TEAM)
-    proposal, cycle, tasks = access.proposal, access.proposal.cycle, tasks_on(access)
+    proposal, cycle, header = access.proposal, access.proposal.cycle, header_for(access)
+    if is_prepared := checklists.is_prepared(access):
+        header.tasks[0] = replace(header.tasks[0], label="Send it to the panel", page=Page.SENDING)
     is_too_late = access.on_team and is_past_submitting(proposal)
     return render_proposal(
         access,
         "proposals/overview.html",
-        tasks=tasks,
-        waits_for=None if tasks else waits_for(access),
+        header=header,
         is_too_late=is_too_late,
         contact=get_institution().contact_email if is_too_late else "",
         checklist=checklists.checklist_for(access),
         can_send=access.on_team and checklists.can_send(access),
-        is_prepared=checklists.is_prepared(access),
+        is_prepared=is_prepared,
         has_unsent_changes=checklists.has_unsent_changes(access),
         correction=access.on_team and cycle and waiting_correction(cycle),
         team=team_for(access),
@@ -47,7 +49,9 @@ def overview(number: int) -> str:
         can_correct_letter=access.can(Right.DECIDE),
         merit_reviews=merit_reviews_for(access),
         lapses_at=checklists.lapses_at(access),
-        offers=offers_for(access),
+        explains_steps=access.on_team and header.is_under_way,
+        sees_abstract=access.can(Right.SEE_ABSTRACT),
+        sees_amount=access.can(Right.SEE_AMOUNT),
     )
 
 
