@@ -391,6 +391,7 @@ def test_a_collaborator_cannot_withdraw(desk, page_of):
     proposal = desk.proposal_at("submitted")
     page = page_of(put_on_team(proposal, desk.stranger))
     page.goto(f"/proposals/{proposal.id}")
+    page.get_by_role("button", name="More actions").click()
     expect(page.get_by_role("link", name="Edit the proposal")).to_be_visible()
     expect(page.get_by_role("link", name="Withdraw")).to_have_count(0)
     page.goto(f"/proposals/{proposal.id}/withdraw")

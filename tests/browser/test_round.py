@@ -14,7 +14,14 @@ from app.services.database import db, transaction
 from app.workflow.reporting.verification import verify_everything
 from app.workflow.rounds import deadlines, editing
 from app.workflow.staffing import assignments
-from tests.support.browser import PHONE, accessibility_faults, follow, press, press_and_confirm
+from tests.support.browser import (
+    PHONE,
+    accessibility_faults,
+    choose,
+    follow,
+    press,
+    press_and_confirm,
+)
 from tests.support.officers import pass_the_date
 
 PEOPLE = """Name;Email;Role;Discipline;Expertise
@@ -178,7 +185,7 @@ def find_conflict_late(desk, chair, proposal):
     desk.recommend(proposal)
     conflicted, kept = holders(proposal, Duty.READER)
     chair.goto(f"/proposals/{proposal.id}")
-    follow(chair, "Conflicts and stand-ins")
+    choose(chair, "Conflicts and stand-ins")
     chair.get_by_label("Who").select_option(label=conflicted.name)
     chair.get_by_label("Reason").fill("They share a grant with the PI.")
     press_and_confirm(chair, "Record the conflict")

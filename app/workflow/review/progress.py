@@ -58,8 +58,7 @@ def _phase_reached(access: Access, stage: Stage) -> Phase:
     """By the states themselves, since a pending decision may be on merit, or be a lapse."""
     proposal = access.proposal
     if proposal.cycle is None:
-        return _PHASES[
-            Stage(str(proposal.earlier_state if stage in _CUT_SHORT else proposal.state))
-        ]
+        state = proposal.earlier_state if stage in _CUT_SHORT else proposal.state
+        return _PHASES[Stage(str(state))]
     phase = _PHASES[Stage(str(proposal.cycle.state))]
     return Phase.PANEL if phase == Phase.LETTER and not access.can(Right.SEE_GATE) else phase
