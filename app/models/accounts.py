@@ -4,7 +4,7 @@ from datetime import datetime
 from enum import StrEnum, auto
 from uuid import uuid4
 
-from sqlalchemy import CheckConstraint, Double, ForeignKey, UniqueConstraint
+from sqlalchemy import CheckConstraint, Double, ForeignKey, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship, validates
 
 from app.models.base import Base, Created, Id, UserId, now
@@ -54,6 +54,9 @@ class User(Base):
     is_officer: Mapped[bool] = mapped_column(default=False)
     is_finance: Mapped[bool] = mapped_column(default=False)
     is_auditor: Mapped[bool] = mapped_column(default=False)
+    wants_daily_mail: Mapped[bool] = mapped_column(default=False, server_default=false())
+    # Whom their invitation names. None if they registered, or the server's operator invited them.
+    inviter_id: Mapped[int | None]
     created_at: Mapped[Created]
 
     @validates("name")

@@ -4,7 +4,7 @@ from datetime import datetime
 from secrets import token_hex
 from typing import Any
 
-from sqlalchemy import ForeignKey, Index, UniqueConstraint
+from sqlalchemy import ForeignKey, Index, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.models.base import Base, Created, Id, UserId
@@ -34,6 +34,8 @@ class Notice(Base):
     arguments: Mapped[dict[str, Any]]
     # What a reminder is for, so that it is given once.
     occasion: Mapped[str | None]
+    # Home shows it already, so it is only mailed, and is stored as read.
+    is_task: Mapped[bool] = mapped_column(server_default=false())
     created_at: Mapped[Created]
     read_at: Mapped[datetime | None]
     is_for_mail: Mapped[bool]

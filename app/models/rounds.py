@@ -95,6 +95,9 @@ class Member(Base):
     user_id: Mapped[UserId]
     seat: Mapped[Seat]
     discipline: Mapped[str] = mapped_column(default="")
+    # Who gave them this seat, and when. Release 0.1.0 kept neither.
+    inviter_id: Mapped[int | None]
+    invited_at: Mapped[datetime | None]
 
     round: Mapped[Round] = relationship(back_populates="members")
     user: Mapped[User] = relationship(lazy="joined", innerjoin=True)
