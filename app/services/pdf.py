@@ -152,4 +152,5 @@ def _templates() -> Environment:
 @cache
 def _styles() -> tuple[Any, list[Any]]:
     fonts = FontConfiguration()
-    return fonts, [CSS(filename=STATIC / "css" / "paper.css", font_config=fonts)]
+    sheets = (STATIC / "css" / name for name in ("paper.css", "charts.css"))
+    return fonts, [CSS(filename=sheet, font_config=fonts) for sheet in sheets]

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from jinja2 import Environment
 
 from app.evidence.audits.wording import amount
+from app.evidence.charts import Axis, bar_chart
 from app.evidence.registry import KINDS
 from app.tables.spelling import counted as counted
 
@@ -64,4 +65,4 @@ def configure(environment: Environment) -> None:
     )
     environment.filters["has_cents"] = has_cents
     environment.filters["significant"] = amount
-    environment.globals["kinds"] = KINDS
+    environment.globals.update(kinds=KINDS, bar_chart=bar_chart, chart_axis=Axis)

@@ -21,6 +21,8 @@ class Scale(Figures):
     # With two classes, the labels that count as 1 and as 0. Empty for a scale of numbers.
     positive: list[str]
     negative: list[str]
+    # The team's name for a yes, such as "offensive".
+    outcome: str | None = None
 
     @property
     def span(self) -> float:

@@ -2,9 +2,18 @@
 
 from math import floor, log10
 
-from app.evidence.jury.results import Effect, JuryReport, ModelScore, Outcome, Scale, Verdict
+from app.evidence.jury.results import (
+    Effect,
+    JuryReport,
+    ModelScore,
+    Outcome,
+    Scale,
+    SeatedSheet,
+    Verdict,
+)
 from app.evidence.jury.roster import THIN_SHEET, Roster
 from app.evidence.jury.sheets import Sheet
+from app.evidence.outcomes import outcome_words
 from app.tables.spelling import counted
 
 NO_DIFFERENCE = (
@@ -43,19 +52,21 @@ def share(value: float, places: int = 1) -> str:
 
 def side(scale: Scale, is_above: bool) -> str:
     """A verdict in words."""
-    if not scale.positive:
-        return f"“{scale.threshold:g} or more”" if is_above else f"“below {scale.threshold:g}”"
-    if not is_above and len(scale.negative) == 1:
-        return f"“{scale.negative[0]}”"
-    labels = " or ".join(f"“{label}”" for label in scale.positive)
-    return labels if is_above else f"other than {labels}"
+    if scale.outcome or scale.positive:
+        words = outcome_words(scale.outcome, scale.positive, scale.negative)
+        return words.yes if is_above else words.no
+    return f"“{scale.threshold:g} or more”" if is_above else f"“below {scale.threshold:g}”"
 
 
 def vote_in_words(scale: Scale) -> str:
+    """For the method, which says what the outcome's name stands for."""
+    meaning = f"the label that a juror would give, from {scale.lowest:g} to {scale.highest:g}"
     if scale.positive:
-        return f"A vote is the chance, from 0 to 1, that a juror would say {side(scale, True)}."
-    return (
-        f"A vote is the label that a juror would give, from {scale.lowest:g} to {scale.highest:g}."
+        labels = outcome_words(None, scale.positive, scale.negative).yes
+        meaning = f"the chance, from 0 to 1, that a juror would say {labels}"
+    named = f"the verdict is {side(scale, True)}" if scale.outcome or scale.positive else ""
+    return f"A vote is {meaning}. The threshold is {scale.threshold:g}" + (
+        f": from there up, {named}." if named else "."
     )
 
 
@@ -80,13 +91,14 @@ def headline(report: JuryReport, no_verdicts: str | None) -> str:
 
 
 def reading(report: JuryReport, no_verdicts: str | None) -> list[str]:
+    """What changes comes first."""
     sentences = [_composition(report)]
     if no_verdicts:
-        return [*sentences, no_verdicts]
+        return [no_verdicts, *sentences]
     if report.effect is None:
-        sentences.append(NO_DIFFERENCE)
+        sentences.insert(0, NO_DIFFERENCE)
     elif report.sheets:
-        sentences.append(effect_in_words(report.effect, report.scale))
+        sentences = [*effect_paragraphs(report.effect, report.scale), *sentences]
     model = report.model
     assert model is not None
     return [
@@ -106,13 +118,19 @@ def groups_in_words(model: ModelScore) -> str:
     return "No group's misses are larger than chance would explain."
 
 
+def _gainer(sheets: list[SeatedSheet]) -> SeatedSheet:
+    """The group whose say grows most."""
+    total = sum(sheet.seats for sheet in sheets)
+    described = [sheet for sheet in sheets if sheet.attributes] or sheets
+    return max(described, key=lambda sheet: sheet.seats / total - sheet.implicit_share)
+
+
 def _composition(report: JuryReport) -> str:
     annotators = counted(report.annotators, "annotator")
     main = [sheet for sheet in report.sheets if not sheet.condition]
     if main:
         total = sum(sheet.seats for sheet in main)
-        described = [sheet for sheet in main if sheet.attributes] or main
-        gainer = max(described, key=lambda sheet: sheet.seats / total - sheet.implicit_share)
+        gainer = _gainer(main)
         return (
             f"The chosen jury gives {gainer.seats} of its {counted(total, 'seat')} "
             f"({gainer.seats / total:.0%}) to {gainer.name}. In the labels as they stand, from "
@@ -133,33 +151,78 @@ def _composition(report: JuryReport) -> str:
 
 
 def effect_in_words(effect: Effect, scale: Scale) -> str:
+    return " ".join(effect_paragraphs(effect, scale))
+
+
+def effect_paragraphs(effect: Effect, scale: Scale) -> list[str]:
+    """What changes, and then how sure that is."""
     items, chance = counted(effect.items, "item"), effect.chance
     if not effect.changed:
-        return f"The model gives this jury the same verdict as the implicit jury on all {items}."
+        return [f"The model gives this jury the same verdict as the implicit jury on all {items}."]
     changed = f"{effect.changed:,} of {items} ({share(effect.changed / effect.items)})"
     differs = f"This jury's verdict differs from the implicit jury's on {changed}."
     if chance is None:
-        return f"{differs} That was not tested against chance."
+        return [f"{differs} That was not tested against chance."]
     fewest, most = chance.changed
     by_chance = f"{fewest:,} to {most:,} verdicts" if fewest < most else counted(most, "verdict")
     low, high = map(share, chance.interval)
     if not chance.is_exceeded:
-        return (
+        return [
             f"{differs} Chance would explain that: random groups of the same sizes change "
-            f"{by_chance}. The effect could be anything from none to {high}."
-        )
+            f"{by_chance}.",
+            f"The effect could be anything from none to {high}.",
+        ]
     moves = ((True, effect.raised), (False, effect.changed - effect.raised))
     becomes = ", and ".join(
         f"{side(scale, up)} on {counted(count, 'item')}" for up, count in moves if count
     )
-    close = "Each of these is a close call."
+    close = "Each of the changes is a close call."
     if effect.close != effect.changed:
-        close = f"That includes {counted(effect.close or 0, 'close call')}."
+        close = f"The changes include {counted(effect.close or 0, 'close call')}."
+    return [
+        f"This jury changes the verdict on {changed}. The verdict becomes {becomes}.",
+        f"That is more than chance: random groups of the same sizes change {by_chance}. The share "
+        f"has a 95% interval from {low} to {high}." + (f" {close}" if effect.close else ""),
+    ]
+
+
+def effect_title(effect: Effect) -> str:
+    if not effect.changed:
+        return "This jury changes no verdict"
+    changed = f"{share(effect.changed / effect.items)} of verdicts"
+    if effect.chance is None:
+        return f"{changed} differ, which was not tested against chance".capitalize()
+    if effect.chance.is_exceeded:
+        return f"This jury changes {changed}, more than chance would"
+    return f"{changed} differ, which chance would explain".capitalize()
+
+
+def gain_title(sheets: list[SeatedSheet]) -> str:
+    gainer, total = _gainer(sheets), sum(sheet.seats for sheet in sheets)
     return (
-        f"This jury changes the verdict on {changed}, with a 95% interval from {low} to {high}. "
-        f"That is more than chance: random groups of the same sizes change {by_chance}. "
-        f"The verdict becomes {becomes}." + (f" {close}" if effect.close else "")
+        f"This jury gives {gainer.name} {gainer.seats / total:.0%} of the say, where the labels "
+        f"give {share(gainer.implicit_share, 0)}"
     )
+
+
+def verdict_title(outcome: Outcome, scale: Scale) -> str:
+    verb = "says" if outcome.is_close is False else "leans to"
+    close = ", but it is a close call" if outcome.is_close else ""
+    return f"This jury {verb} {side(scale, outcome.is_above)}{close}"
+
+
+def seats_title(verdict: Verdict, scale: Scale) -> str:
+    votes = [each for sheet in verdict.sheets for each in sheet.seats]
+    above = sum(scale.reaches(each) for each in votes)
+    return f"The model expects {side(scale, True)} from {above} of {counted(len(votes), 'seat')}"
+
+
+def vote_axis(scale: Scale) -> str:
+    return f"Chance of saying {side(scale, True)}" if scale.positive else "Predicted label"
+
+
+def threshold_in_words(scale: Scale) -> str:
+    return f"Threshold for {side(scale, True)}: {scale.threshold:g}"
 
 
 def flips_caption(listed: int, effect: Effect) -> str:

@@ -52,7 +52,7 @@ def in_a_sentence(metric: str) -> str:
     return name if name.isupper() else name.lower()
 
 
-def _main(report: MetricReport, view: str) -> str:
+def stated(report: MetricReport, view: str) -> str:
     value = getattr(getattr(report, view), report.main_metric)
     return "undefined" if value is None else f"{value:.2f}"
 
@@ -66,16 +66,16 @@ def _coverage(report: MetricReport) -> str:
 def _best(report: MetricReport) -> str:
     name = "" if report.predictions else " accuracy"
     if report.attainable is None:
-        return f"The ceiling{name}, which few labels inflate, is {_main(report, 'ceiling')}."
-    return f"The best attainable{name} is about {_main(report, 'attainable')}."
+        return f"The ceiling{name}, which few labels inflate, is {stated(report, 'ceiling')}."
+    return f"The best attainable{name} is about {stated(report, 'attainable')}."
 
 
 def _headline(report: MetricReport) -> str:
     return (
         f"On {_coverage(report)}, the model's {in_a_sentence(report.main_metric)} is "
-        f"{_main(report, 'deconvolved')} against what individual people think (deconvolved). "
+        f"{stated(report, 'deconvolved')} against what individual people think (deconvolved). "
         f"{_best(report)} Against the majority vote (conventional) it is "
-        f"{_main(report, 'conventional')}."
+        f"{stated(report, 'conventional')}."
     )
 
 
@@ -95,12 +95,12 @@ def _reliance_on_repeats(report: MetricReport) -> str:
 
 def _comparison(report: MetricReport) -> str:
     easier = (
-        f"Against the majority vote, an easier test, it scores {_main(report, 'conventional')}."
+        f"Against the majority vote, an easier test, it scores {stated(report, 'conventional')}."
     )
     if report.conventional.accuracy is None:
         easier = "No item has a majority vote to score it against."
     return (
-        f"On {_coverage(report)}, this model scores {_main(report, 'deconvolved')} against what "
+        f"On {_coverage(report)}, this model scores {stated(report, 'deconvolved')} against what "
         f"individual people think. {_best(report)} {easier} The measure is "
         f"{in_a_sentence(report.main_metric)}: {MEANINGS[report.main_metric]}."
     )
@@ -151,10 +151,10 @@ def noise_sentence(report: MetricReport) -> str:
 def _without_slips(report: MetricReport) -> str:
     if not report.predictions:
         return ""
-    kept = f" With them the score is {_main(report, 'disaggregated')}"
-    if not report.slips_removed or "undefined" in (other := _main(report, "slips_removed")):
+    kept = f" With them the score is {stated(report, 'disaggregated')}"
+    if not report.slips_removed or "undefined" in (other := stated(report, "slips_removed")):
         return f"{kept}."
-    if (papers := _main(report, "deconvolved")) == other:
+    if (papers := stated(report, "deconvolved")) == other:
         return f"{kept}, and with none it would be about {other}."
     return f"{kept}, and with none it would be between about {papers} and {other}."
 
@@ -211,7 +211,7 @@ def group_scores(report: MetricReport, attribute: str) -> list[GroupScore]:
 
 def _worst_served(report: MetricReport) -> str:
     sentences = {name: group_sentence(report, name) for name in report.groups}
-    clear = [name for name in report.groups if _served_worse(report, name)]
+    clear = [name for name in report.groups if served_worse(report, name)]
     if clear or len(sentences) == 1:
         return " ".join(sentences[name] for name in clear or sentences)
     if not report.group_tests:
@@ -222,7 +222,7 @@ def _worst_served(report: MetricReport) -> str:
     )
 
 
-def _served_worse(report: MetricReport, attribute: str) -> GroupScore | None:
+def served_worse(report: MetricReport, attribute: str) -> GroupScore | None:
     """The test counts every vote alike, so it stands only if the group's own figure agrees."""
     name = test.served_worse if (test := report.group_tests.get(attribute)) else None
     return next((each for each in group_scores(report, attribute)[:-1] if each.group == name), None)
@@ -231,7 +231,7 @@ def _served_worse(report: MetricReport, attribute: str) -> GroupScore | None:
 def group_sentence(report: MetricReport, attribute: str) -> str:
     if len(scores := group_scores(report, attribute)) < 2:
         return ""
-    worst, best = _served_worse(report, attribute), scores[-1]
+    worst, best = served_worse(report, attribute), scores[-1]
     if worst:
         return (
             f"It serves the annotators in the group “{shortened(worst.group)}” "

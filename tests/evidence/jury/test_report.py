@@ -56,7 +56,7 @@ def test_with_no_seats_the_jury_is_the_implicit_one(report_of, planted):
 def test_pure_noise_says_so_and_shows_no_verdicts(simulate, write_table, tmp_path, seed):
     path = write_table(simulate(lambda topic, region: 3, noise=1.5, seed=seed))
     report, simulation = studied(path, tmp_path, seats=["region=country:9"])
-    assert "The labels may be noise" in report.reading[1]
+    assert "The labels may be noise" in report.reading[0]
     assert [each.code for each in report.findings] == ["no_better_than_constant"]
     assert (simulation, report.verdicts, report.changed_share) == (None, [], None)
     assert not (tmp_path / MODEL_FILE).exists()
@@ -65,7 +65,7 @@ def test_pure_noise_says_so_and_shows_no_verdicts(simulate, write_table, tmp_pat
 def test_where_everyone_agrees_there_are_verdicts_but_no_effect(report_of, simulate, write_table):
     path = write_table(simulate(lambda topic, region: 4.5 if topic == "insult" else 1.5))
     report = report_of(path, *COUNTRY, "--judge", "an insult")
-    assert "no difference between jurors" in report["reading"][1]
+    assert "no difference between jurors" in report["reading"][0]
     assert (report["changed_share"], report["effect"]) == (None, None)
     assert report["verdicts"][0]["chosen"]["is_above"]
     assert report["verdicts"][0]["counterfactual"] is None
@@ -83,7 +83,7 @@ def test_a_table_that_supports_no_verdicts_still_gives_a_report(
     report_of, simulate, write_table, tmp_path, changes, reason
 ):
     report = report_of(write_table(simulate(**changes)), "--pdf", tmp_path / "jury.pdf")
-    assert reason in report["reading"][1]
+    assert reason in report["reading"][0]
     assert reason in pdf_text((tmp_path / "jury.pdf").read_bytes())
 
 

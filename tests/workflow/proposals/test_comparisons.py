@@ -50,7 +50,7 @@ def test_past_its_budget_a_changed_stretch_is_replaced_whole():
 
 def test_drawn_evidence_is_read_by_heading_and_row_without_charts():
     passages = passages_in(
-        "<p>Reads &lt;well&gt;.</p><h3>By\n group</h3><svg><text>0.5</text></svg>"
+        "<p>Reads &lt;well&gt;.</p><h3>By\n group</h3><figure>Old<svg></svg>0.5</figure>"
         "<table><tr><th>Old</th><td>0.61</td></tr><tr><th>Young</th><td>0.90</td></tr></table>"
         "<h3>By group</h3><p>Again</p>"
     )

@@ -129,13 +129,13 @@ class _HeadingReader(HTMLParser):
         if tag in _HEADINGS:
             self.sections.append(([], []))
             self.in_heading = True
-        self.in_chart |= tag == "svg"
+        self.in_chart |= tag == "figure"
         if tag == "br":
             self.handle_data("\0")
 
     def handle_endtag(self, tag: str) -> None:
         self.in_heading &= tag not in _HEADINGS
-        self.in_chart &= tag != "svg"
+        self.in_chart &= tag != "figure"
         if tag in _BLOCKS or tag in _CELLS:
             self.handle_data("\0" if tag in _BLOCKS else " · ")
 
