@@ -1,6 +1,7 @@
 """Reading the numbers in a request."""
 
 from flask import request
+from werkzeug.datastructures import MultiDict
 
 _LARGEST = 10**9
 
@@ -12,8 +13,12 @@ def number_asked(name: str) -> int | None:
 
 
 def numbers_posted(name: str) -> list[int]:
-    """The ids in a posted field. One value may hold many, with spaces between them."""
-    values = " ".join(request.form.getlist(name)).split()
+    return numbers_in(request.form, name)
+
+
+def numbers_in(fields: MultiDict[str, str], name: str) -> list[int]:
+    """The ids in a field. One value may hold many, with spaces between them."""
+    values = " ".join(fields.getlist(name)).split()
     return [int(value) for value in values if value.isdecimal() and len(value) < 10]
 
 

@@ -62,6 +62,8 @@ def round_links(round_: Round, tab: str = "", seats: Collection[Seat] | None = N
         ("declarations", "Conflicts and preferences", "declarations.index", bool(seats)),
         ("merit_reviewer", "Assign merit reviewers", "matching.plan", user.is_officer),
         ("ranking", "Ranking", "rounds.ranking", is_staff),
+        # A stand-in chair has no seat, and comes to it from Home or from a proposal.
+        ("board", "Board", "board.index", is_chair or user.is_auditor or tab == "board"),
         ("triage", "Triage", "triage.index", is_chair),
         ("reader", "Assign readers", "matching.plan", is_chair),
         ("meetings", "Meetings", "meetings.index", is_staff or is_chair or Seat.PANELIST in seats),

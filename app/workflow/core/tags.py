@@ -124,6 +124,7 @@ class Tag(StrEnum):
     PANEL_EVIDENCE_REQUIRED = "panel.evidence_required", Audience.EVERYONE, _UNSIGNED
     PANEL_FEEDBACK_SENT = "panel.feedback_sent", Audience.EVERYONE, _UNSIGNED
     PANEL_MINUTES_SAVED = "panel.minutes_saved", Audience.CHAIR, _UNSIGNED
+    PANEL_READER_REMINDED = "panel.reader_reminded", Audience.CHAIR, _UNSIGNED
     PANEL_READERS_REQUIRED = "panel.readers_required", Audience.CHAIR_AND_OFFICERS, _UNSIGNED
     PANEL_RECOMMENDED = "panel.recommended", Audience.CHAIR_AND_OFFICERS, _UNSIGNED
     PANEL_RECUSED = "panel.recused", Audience.CHAIR, _UNSIGNED

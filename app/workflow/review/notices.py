@@ -22,6 +22,7 @@ from app.workflow.core.notices import (
     Group,
     NoticeRule,
     due_detail,
+    named_in,
     notify,
     receipt_detail,
 )
@@ -88,6 +89,8 @@ def _panel() -> Iterator[NoticeRule]:
     yield NoticeRule(Tag.CYCLE_SENT, CHAIR, words, Page.PANEL, where=AWAITS_RULING)
     yield NoticeRule(Tag.CYCLE_SENT, CHAIR, "The team has sent a revision", Page.PANEL)
     yield NoticeRule(Tag.CYCLE_SENT, READERS, "A revision is ready for your review", Page.REVIEW)
+    words, reminded = "The chair reminds you to file your review", Tag.PANEL_READER_REMINDED
+    yield NoticeRule(reminded, READERS, words, Page.REVIEW, only=named_in(), detail=due_detail)
     words = "The chair has gone on without your review. What you wrote is kept"
     for tag in (Tag.PANEL_FEEDBACK_SENT, Tag.PANEL_RECOMMENDED):
         yield NoticeRule(tag, READERS, words, Page.REVIEW, provided=_has_not_filed)

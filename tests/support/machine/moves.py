@@ -28,6 +28,7 @@ from app.workflow.decisions.letters import writing
 from app.workflow.evidence import artifacts, going_back, setups
 from app.workflow.proposals import deletions, drafts, reads
 from app.workflow.review import corrections, cycles, discussions, merit, submission, withdrawals
+from app.workflow.review.board.reminders import remind_readers
 from app.workflow.review.meetings import agenda, items, scheduling, votes
 from app.workflow.review.meetings.lookup import items_about
 from app.workflow.review.panel import (
@@ -346,6 +347,7 @@ plain(reviews.save_review, Right.REVIEW, _assessment, weight=0.4)
 plain(reviews.draft_concern, Right.REVIEW, NewConcern(text="And later?"), weight=0.2)
 file_review = plain(reviews.file_review, Right.REVIEW, _assessment)
 rule = plain(rulings.rule_on_exceptions, CHAIR, _rulings, WHY, weight=0.3)
+plain(remind_readers, CHAIR, weight=0.2)
 plain(dissent.record_dissent, Right.REVIEW, "I differ.", weight=0.3)
 plain(recommendations.send_back, Right.OVERSEE, WHY, weight=1.5)
 plain(requirements.require_evidence, CHAIR, "groups", WHY, weight=0.2)

@@ -4,13 +4,14 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from sqlalchemy import func, select
-from sqlalchemy.orm import contains_eager
+from sqlalchemy.orm import contains_eager, joinedload
 
 from app.errors import InputError, NotFound, Refusal
 from app.models.accounts import User
 from app.models.proposals import Proposal
 from app.models.review.cycles import Cycle, CycleState
 from app.models.review.meetings import AgendaItem, Meeting
+from app.services.among import among
 from app.services.database import db, operation
 from app.workflow.core.access import Right, authorize, visible
 from app.workflow.core.history import record
@@ -19,7 +20,7 @@ from app.workflow.review.meetings.lookup import Panel, item_in_session, items_of
 from app.workflow.review.meetings.scheduling import open_meeting
 from app.workflow.review.meetings.votes import void_votes_at, votes_at
 
-_READY = (CycleState.IN_REVIEW, CycleState.REVISING, CycleState.RECOMMENDED)
+READY = (CycleState.IN_REVIEW, CycleState.REVISING, CycleState.RECOMMENDED)
 
 
 @dataclass(frozen=True)
@@ -44,11 +45,18 @@ def candidates_for(panel: Panel, meeting: Meeting) -> list[Proposal]:
     ready = (
         select(Proposal)
         .join(Proposal.cycle)
-        .where(Proposal.round_id == panel.round.id, Cycle.state.in_(_READY), ~Cycle.halted)
+        .where(Proposal.round_id == panel.round.id, Cycle.state.in_(READY), ~Cycle.halted)
         .where(Proposal.id.not_in(taken), visible(panel.actor, Right.CHAIR))
         .options(contains_eager(Proposal.cycle))
     )
     return [] if meeting.closed_at else list(db.session.scalars(ready.order_by(Proposal.id)))
+
+
+def open_items(numbers: Collection[int]) -> dict[int, AgendaItem]:
+    """By proposal, its item on any agenda that has yet to close it."""
+    items = select(Cycle.proposal_id, AgendaItem).join_from(AgendaItem, Cycle)
+    items = items.where(among(Cycle.proposal_id, numbers), AgendaItem.closed_at.is_(None))
+    return dict(db.session.execute(items.options(joinedload(AgendaItem.meeting))).all())
 
 
 @operation

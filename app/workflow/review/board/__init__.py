@@ -1,0 +1,1 @@
+"""The chair's board: a round's open reviews in one table, and steps taken on many at once."""
