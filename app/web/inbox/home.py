@@ -1,4 +1,4 @@
-"""Home: what needs you now."""
+"""Home: what needs you now, and where your proposals stand."""
 
 from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -8,6 +8,8 @@ from app.web.core.forms import act, confirm
 from app.web.core.guard import actor
 from app.workflow.accounts.institution import set_up_progress
 from app.workflow.admin.health.mail import mail_to_look_at
+from app.workflow.core.access import TEAM, roles_held
+from app.workflow.inbox.following import followed_by
 from app.workflow.inbox.tasks import tasks_of
 from app.workflow.rounds.editing import open_rounds
 from app.workflow.staffing import account_requests, stand_ins, teams
@@ -25,13 +27,17 @@ _ELSEWHERE = {
 
 @blueprint.get("/")
 def index() -> str:
-    tasks, total = tasks_of(actor())
+    roles = roles_held(actor())
+    tasks, total = tasks_of(actor(), roles)
+    followed, has_more = followed_by(actor(), roles)
     links = (link for office, link in _ELSEWHERE.items() if office in actor().offices)
     return render_template(
         "inbox/home.html",
         tasks=tasks,
         total=total,
-        elsewhere=next(links, ("See your proposals", "listing.index")),
+        followed=followed,
+        has_more=has_more,
+        elsewhere=next(links, ("See the proposals", "listing.index") if roles - TEAM else None),
         can_add_round=actor().is_officer,
         invitations=teams.invitations_for(actor()),
         rounds=open_rounds(),

@@ -35,6 +35,8 @@ class TaskRule:
     round_page: RoundPage | None = None
     # Nothing is held up by it, so Home lists it last and a proposal's page leaves it out.
     can_wait: bool = False
+    # How far the person has got with it, which Home says beside the label.
+    note: sa.ColumnElement[str] | None = None
 
 
 def due_instant(due_at: datetime | None, due_on: date | None, zone: ZoneInfo) -> datetime | None:

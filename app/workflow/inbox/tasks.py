@@ -42,6 +42,7 @@ class Task:
     zone: ZoneInfo
     due_at: datetime | None = None
     proposals: int = 1
+    note: str = ""
 
     @property
     def is_for_round(self) -> bool:
@@ -58,9 +59,12 @@ class Task:
         return self.due_at is not None and self.due_at < now()
 
 
-def tasks_of(actor: User) -> tuple[list[Task], int]:
-    """The most pressing tasks, by due date, and how many there are in all."""
-    roles = roles_held(actor)
+def tasks_of(actor: User, roles: frozenset[Role] | None = None) -> tuple[list[Task], int]:
+    """The most pressing tasks, by due date, and how many there are in all.
+
+    A caller that has the actor's `roles_held` saves a query by giving them.
+    """
+    roles = roles_held(actor) if roles is None else roles
     if not (rules := _rules_for(roles)):
         return [], 0
     query = _for_home(actor.offices, roles)
@@ -88,7 +92,7 @@ def _task_at_home(rule: TaskRule, row: sa.Row[*tuple[Any, ...]]) -> Task:
     zone = ZoneInfo(row.time_zone)
     due_at = due_instant(row.due_at, row.due_on, zone)
     if rule.page and row.proposals == 1:
-        return Task(rule.label, rule.page, row.id, row.title, zone, due_at)
+        return Task(rule.label, rule.page, row.id, row.title, zone, due_at, note=row.note)
     assert rule.round_page is not None
     return Task(rule.label, rule.round_page, row.round_id, row.name, zone, due_at, row.proposals)
 
@@ -114,7 +118,11 @@ def _for_home(offices: frozenset[Office], roles: frozenset[Role]) -> sa.Select[*
 
 def _lines_of(rule: TaskRule, position: int) -> sa.Select[*tuple[Any, ...]]:
     """A line for each proposal, or one for each round with its first proposal and earliest date."""
-    kind = (sa.literal(position).label("rule"), sa.literal(rule.can_wait).label("can_wait"))
+    kind = (
+        sa.literal(position).label("rule"),
+        sa.literal(rule.can_wait).label("can_wait"),
+        (sa.literal("") if rule.note is None else rule.note).label("note"),
+    )
     if rule.round_page is None:
         return _from_proposals(*kind, sa.literal(1).label("proposals"), Proposal.id, *_due(rule))
     firsts = (sa.func.min(each).label(each.name) for each in (Proposal.id, *_due(rule)))

@@ -8,6 +8,7 @@ from app.evidence.report import Flaw
 from app.models.evidence import Artifact
 from app.models.proposals import Proposal, ProposalState
 from app.models.review.cycles import Cycle, CycleState
+from app.models.review.merit import MeritReview
 from app.models.rounds import Round
 from app.models.staffing import Assignment, Duty
 from app.workflow.core.access import PERSON, Right
@@ -40,10 +41,22 @@ def _merit_rules() -> Iterator[TaskRule]:
     duty, due = Duty.MERIT_REVIEWER, Round.merit_due_at
     submitted = Proposal.state == ProposalState.SUBMITTED
     mine = reviewers(duty, Assignment.id).where(Assignment.user_id == PERSON, is_awaited(duty))
-    yield TaskRule("Score it on merit", Page.SCORING, Right.SCORE, submitted & mine.exists(), due)
+    owed, note = submitted & mine.exists(), _scoring_note()
+    yield TaskRule("Score it on merit", Page.SCORING, Right.SCORE, owed, due, note=note)
     for label, when, page in (
         ("Assign merit reviewers", is_short(duty), RoundPage.MERIT_MATCHING),
         ("Select or decline it", has_quorum(duty), RoundPage.RANKING),
     ):
         undecided = submitted & ~is_decision_pending() & when
         yield TaskRule(label, Page.MERIT, Right.DECIDE, undecided, due, round_page=page)
+
+
+def _scoring_note() -> sa.ColumnElement[str]:
+    begun = sa.case(
+        (MeritReview.filed_at.is_(None), "Your draft is saved, but not filed."),
+        else_="Submitted again since you scored it.",
+    )
+    mine = (Assignment.user_id == PERSON, Assignment.ended_at.is_(None))
+    stored = sa.select(begun).join_from(MeritReview, MeritReview.assignment).where(*mine)
+    stored = stored.where(Assignment.proposal_id == Proposal.id).correlate(Proposal)
+    return sa.func.coalesce(stored.scalar_subquery(), "First score, not started.")

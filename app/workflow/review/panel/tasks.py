@@ -11,7 +11,7 @@ from app.models.review.corrections import Correction
 from app.models.review.cycles import CYCLE_IS_OPEN, WITH_PANEL, Cycle, CycleState
 from app.models.review.discussions import Post, Thread
 from app.models.review.meetings import AgendaItem, Meeting
-from app.models.review.panel import Requirement, Ruling
+from app.models.review.panel import Requirement, Review, Ruling
 from app.models.staffing import Assignment, Duty
 from app.workflow.core.access import PERSON, Clause, Right
 from app.workflow.core.pages import Page, RoundPage
@@ -41,7 +41,25 @@ def panel_rules() -> list[TaskRule]:
 def _reader_rules() -> Iterator[TaskRule]:
     mine = reviewers(Duty.READER, Assignment.id).where(Assignment.user_id == PERSON)
     owed = cycle_is(CycleState.IN_REVIEW) & mine.where(is_awaited(Duty.READER)).exists()
-    yield TaskRule("Write your review", Page.REVIEW, Right.REVIEW, owed, Cycle.readers_due_at)
+    written = (
+        sa.select(Review.id)
+        .join(Review.assignment)
+        .where(Review.cycle_id == Cycle.id, Assignment.user_id == PERSON)
+        .correlate(Cycle)
+    )
+    has_draft = written.where(Review.revision_id == Cycle.revision_id).exists()
+    is_revised = written.where(
+        Review.revision_id != Cycle.revision_id, Review.filed_at.is_not(None)
+    )
+    note = sa.case(
+        (is_revised.exists() & has_draft, "Revised since your last review. Your draft is saved."),
+        (is_revised.exists(), "Revised since your last review."),
+        (has_draft, "Your draft is saved, but not filed."),
+        (Cycle.number == 1, "First review, not started."),
+        else_="Not started.",
+    )
+    due = Cycle.readers_due_at
+    yield TaskRule("Write your review", Page.REVIEW, Right.REVIEW, owed, due, note=note)
 
 
 def _meeting_rules() -> Iterator[TaskRule]:
@@ -94,14 +112,14 @@ def _exchange_rules() -> Iterator[TaskRule]:
     asked = CYCLE_IS_OPEN & Cycle.id.in_(unanswered)
     yield TaskRule("Answer the team's question", Page.DISCUSSION, Right.CHAIR, asked)
 
-    due = Cycle.readers_due_at
-    yield TaskRule("Rule on exceptions", Page.RULINGS, Right.CHAIR, AWAITS_RULING, due)
-
 
 def _chair_rules() -> Iterator[TaskRule]:
     in_review, due = cycle_is(CycleState.IN_REVIEW), Cycle.readers_due_at
     too_few = in_review & is_short(Duty.READER)
-    matching = RoundPage.READER_MATCHING
-    yield TaskRule("Assign readers", Page.READERS, Right.CHAIR, too_few, due, round_page=matching)
     all_in = in_review & ~IS_VOTING & has_quorum(Duty.READER)
-    yield TaskRule("Send feedback, or recommend", Page.PANEL, Right.CHAIR, all_in, due)
+    for label, page, when, round_page in (
+        ("Rule on exceptions", Page.RULINGS, AWAITS_RULING, RoundPage.BOARD),
+        ("Assign readers", Page.READERS, too_few, RoundPage.READER_MATCHING),
+        ("Send feedback, or recommend", Page.PANEL, all_in, RoundPage.BOARD),
+    ):
+        yield TaskRule(label, page, Right.CHAIR, when, due, round_page=round_page)
