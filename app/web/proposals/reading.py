@@ -12,6 +12,7 @@ from app.web.core.rendering import render_proposal, send_download, send_pdf
 from app.web.proposals.frame import header_for
 from app.web.proposals.routes import blueprint
 from app.workflow.accounts.institution import get_institution
+from app.workflow.awards.appeal_window import appeal_window
 from app.workflow.core.access import Right, authorize
 from app.workflow.core.history import history_of
 from app.workflow.core.pages import Page
@@ -45,6 +46,8 @@ def overview(number: int) -> str:
         correction=access.on_team and cycle and waiting_correction(cycle),
         team=team_for(access),
         outcomes=deciding.outcomes_for(access),
+        appeal=appeal_window(access),
+        sees_feedback=access.can(Right.SEE_FEEDBACK),
         sees_letters=access.can(Right.SEE_LETTERS),
         can_correct_letter=access.can(Right.DECIDE),
         merit_reviews=merit_reviews_for(access),

@@ -23,6 +23,7 @@ from app.web.core.uploads import Attachment, proposal_file
 from app.web.proposals.routes import blueprint, overview_url
 from app.workflow.core.access import Right, authorize
 from app.workflow.proposals import drafts
+from app.workflow.proposals.commitments import seems_vague, vague_risks
 from app.workflow.proposals.quotas import account_lock
 from app.workflow.proposals.themes import THEMES
 from app.workflow.review import checklists
@@ -142,7 +143,9 @@ def edit_statement(number: int) -> ResponseReturnValue:
         form.risks.add()
 
     def save() -> None:
-        drafts.save_draft(actor(), number, "statement", form.statement())
+        statement = form.statement()
+        form.is_outdated |= vague_risks(statement) != vague_risks(draft.writing.statement)
+        drafts.save_draft(actor(), number, "statement", statement)
 
     def action() -> str:
         is_next = checklists.can_send(access) and access.proposal.cycle is None
@@ -154,4 +157,5 @@ def edit_statement(number: int) -> ResponseReturnValue:
         form=form,
         fields=Statement.FIELDS,
         risk_fields=Risk.FIELDS,
+        seems_vague=seems_vague,
     )

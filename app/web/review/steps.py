@@ -14,6 +14,7 @@ from app.web.proposals.routes import blueprint, overview_url
 from app.workflow.core.access import Right, authorize
 from app.workflow.decisions import deciding
 from app.workflow.evidence.overview import evidence_overview
+from app.workflow.proposals.commitments import vague_risks
 from app.workflow.proposals.revisions import draft_content, revision_for
 from app.workflow.review import checklists, cycles, submission, withdrawals
 from app.workflow.rounds.deadlines import is_past_submitting
@@ -56,11 +57,14 @@ def send(number: int) -> ResponseReturnValue:
             "error",
         )
         return redirect(overview_url(number))
+    content = draft_content(access.proposal)
     return render_proposal(
         access,
         "review/send.html",
         form=form,
-        content=draft_content(access.proposal),
+        content=content,
+        hinted=vague_risks(content.statement),
+        is_pi=access.can(Right.LEAD),
         gaps=checklists.gaps_before_sending(access),
         overview=evidence_overview(access),
     )

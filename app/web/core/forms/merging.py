@@ -44,6 +44,8 @@ class EditForm(PageForm):
     clashes: dict[str, Field]
     # A row is kept that one side removed and the other changed.
     has_dispute = False
+    # Set by a save that changes what the form shows beside its fields, so that it is drawn again.
+    is_outdated = False
 
     @classmethod
     def editing(cls, load: Callable[[], Mapping[str, Any]]) -> Self:

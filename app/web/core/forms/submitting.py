@@ -218,7 +218,8 @@ def _answer_script(form: PageForm, save: Callable[[], object] | None) -> Respons
         raise Refusal("This form is saved by its button.")
     form.validate()
     _save(form, save)
-    return jsonify(seen=form.seen_without_news(), problems=form.problems, has_news=bool(form.news))
+    has_news = bool(form.news) or form.is_outdated
+    return jsonify(seen=form.seen_without_news(), problems=form.problems, has_news=has_news)
 
 
 def _mark_unprocessed(response: Response) -> Response:
