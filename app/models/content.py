@@ -166,6 +166,13 @@ class ExceptionRequest(Value):
     # When a deferred artifact will be supplied.
     due_on: date | None = None
 
+    @property
+    def lacks(self) -> str | None:
+        """What it needs before the chair can rule on it."""
+        if not self.reason.strip():
+            return "a reason"
+        return "a date" if self.status == EvidenceStatus.DEFERRED and not self.due_on else None
+
 
 class Writing(Value):
     """Each field is a part of the draft, with a form of its own."""

@@ -70,6 +70,11 @@ def suggested_audits(writing: Writing) -> dict[str, str]:
     return {key: reasons[key] for key in possible_audits(writing.screening) if key in reasons}
 
 
+def screened_audits(screening: Screening) -> set[str]:
+    """Those that the screening answers call for. A risk's theme is a weaker sign."""
+    return {key for keys, _ in _from_screening(screening) for key in keys}
+
+
 def possible_audits(screening: Screening) -> list[str]:
     offered = offered_kinds()
     return [a.key for a in AUDITS if a.key in offered and not _is_ruled_out(screening, a.key)]

@@ -65,8 +65,7 @@ def _gap(cycle: Cycle, content: Content, kind: str) -> Gap:
         return Gap(f"{title}: {'not finished' if begun else 'not supplied'}.", Page.EVIDENCE)
     if ruling_in_force(cycle, content, kind):
         return Gap(f"{title}: the exception was refused.", Page.EVIDENCE)
-    if not request.reason.strip():
-        return Gap(f"{title}: the request for an exception needs a reason.", Page.EXCEPTIONS)
-    if request.status == EvidenceStatus.DEFERRED and request.due_on is None:
-        return Gap(f"{title}: the request to defer it needs a date.", Page.EXCEPTIONS)
+    if request.lacks:
+        asks = "to defer it" if request.reason.strip() else "for an exception"
+        return Gap(f"{title}: the request {asks} needs {request.lacks}.", Page.EXCEPTIONS)
     return Gap(f"{title}: an exception is asked for, and the chair has yet to rule.", Page.RULINGS)

@@ -23,7 +23,10 @@ def test_a_team_with_no_model_is_led_to_send_and_is_offered_no_audit(desk, clien
     desk.screen_out(proposal)
     after = pi.get(f"/proposals/{proposal.id}/evidence").text
     assert ["Send it to the panel" in page for page in (before, after)] == [False, True]
-    assert ["Audits that you could add" in page for page in (before, after)] == [True, False]
+    assert ["Other evidence that you could add" in page for page in (before, after)] == [
+        True,
+        False,
+    ]
     assert pi.get(f"/proposals/{proposal.id}/send").text.count("asks to leave it out") == 4
 
 
