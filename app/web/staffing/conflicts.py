@@ -48,6 +48,8 @@ def index(number: int) -> ResponseReturnValue:
         access,
         "staffing/conflicts.html",
         form=form,
+        can_record=access.can(Right.OVERSEE),
+        sees_merit_work=access.can(Right.SEE_MERIT_WORK),
         reports=conflict_reports.conflict_reports(access),
         suspected=conflict_reports.suspected(access, people),
         stand_ins=assignments_of(proposal, Duty.CHAIR) + assignments_of(proposal, Duty.OFFICER),

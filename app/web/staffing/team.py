@@ -75,6 +75,8 @@ def team(number: int) -> ResponseReturnValue:
         outsiders=[each for each in collaborators if not can_get_own_account(each.email)],
         own_domains=open_domains(),
         is_mail_on=is_mail_on(),
+        is_pi=access.can(Right.LEAD),
+        is_officer=access.can(Right.DECIDE),
     )
 
 
