@@ -52,7 +52,7 @@ def run() -> Iterator[Figure]:
             name_the_institution(desk.officer)
             risks = tuple(A_RISK.model_copy(update={"key": f"risk{each}"}) for each in range(3))
             proposal = desk.proposal_at("reviewed", risks=risks)
-            decision = with_conditions(desk, *CONDITIONS, proposal=proposal).decisions[-1]
+            decision = with_conditions(desk, *CONDITIONS * 2, proposal=proposal).decisions[-1]
             yield _sealing(proposal.id)
             yield from _writing(desk, decision)
     with installation() as (app, funder):

@@ -37,7 +37,7 @@ def test_a_proposal_goes_from_draft_to_letter_with_no_mouse(desk, page_of):
     link = pi.page.get_by_role("link", name="Read the letter")
     pi.tab_to(link)
     letter = pdf_text(pi.page.request.get(link.get_attribute("href")).body())
-    for words in ("Decision: Go", "GBP 9,000", "We ask each family first.", "Model card: waived"):
+    for words in ("Funding approved", "GBP 9,000", "We ask each family first.", "waived the model"):
         assert words in letter
 
 

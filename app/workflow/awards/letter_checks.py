@@ -6,6 +6,7 @@ from enum import Enum
 
 from sqlalchemy import ColumnElement, exists, func, select
 
+from app.evidence.registry import KINDS
 from app.models.core import Event
 from app.models.decisions import Decision, Letter
 from app.models.proposals import reference_of
@@ -15,7 +16,7 @@ from app.services.database import db
 from app.workflow.awards.record import award_of
 from app.workflow.core.tags import Tag
 from app.workflow.decisions.letters.codes import tidy_code
-from app.workflow.decisions.letters.wording import heading_of, kind_of
+from app.workflow.decisions.letters.wording import heading_of, kind_of, outcome_of
 
 
 class LetterStatus(Enum):
@@ -40,9 +41,14 @@ class LetterStatus(Enum):
 class Attestation:
     number: int
     dated_on: date
+    heading: str
     outcome: str
     status: LetterStatus
     digest: str
+    revision_number: int
+    revision_digest: str
+    # The kind and digest of each piece of evidence in that revision. Its title is the team's.
+    evidence: list[tuple[str, str]]
 
     @property
     def reference(self) -> str:
@@ -66,13 +72,17 @@ def _attest(which: ColumnElement[bool]) -> Attestation | None:
     letter = db.session.scalar(select(Letter).where(which))
     if letter is None or not letter.was_released:
         return None
-    decision = letter.decision
+    decision, revision = letter.decision, letter.decision.revision
     return Attestation(
         number=decision.proposal_id,
         dated_on=letter.dated_on,
-        outcome=heading_of(decision),
+        heading=heading_of(decision),
+        outcome=outcome_of(decision),
         status=status_of(letter),
         digest=letter.digest,
+        revision_number=revision.number,
+        revision_digest=revision.digest,
+        evidence=[(KINDS[each.kind].title, each.digest) for each in revision.content.evidence],
     )
 
 

@@ -3,13 +3,21 @@ from io import BytesIO
 
 from itsdangerous import URLSafeSerializer
 
+from app.demo.cards import supply_card
 from app.jobs.running import run_waiting_jobs
 from app.models.proposals import Purpose
 from app.workflow.accounts.institution import get_institution
 from app.workflow.awards import later_cycles
 from app.workflow.proposals.uploads import upload_file
 from tests.support.client import hidden_fields, text_of
-from tests.support.letters import last_letter, logo_png, pdf_of, refuse, with_conditions
+from tests.support.letters import (
+    last_letter,
+    logo_png,
+    name_the_institution,
+    pdf_of,
+    refuse,
+    with_conditions,
+)
 
 
 def test_anyone_can_check_a_code_and_a_copy_and_learns_nothing_more(desk, client_of):
@@ -25,6 +33,23 @@ def test_anyone_can_check_a_code_and_a_copy_and_learns_nothing_more(desk, client
 
     assert "Your copy is the letter" in compare(pdf_of(letter))
     assert "Your copy is not the letter" in compare(pdf_of(letter) + b"\n")
+
+
+def test_the_check_names_the_institution_and_identifies_what_was_judged(desk, client_of):
+    name_the_institution(desk.officer)
+    proposal, visitor = desk.proposal_at("preparing"), client_of(None)
+    desk.screen_out(proposal)
+    supply_card(desk.pi, proposal.id, "datasheet")
+    desk.send(proposal)
+    judged = desk.advance(proposal, "in_review", "awarded").revision
+    code, [datasheet] = last_letter(proposal).code, judged.content.evidence
+    later_cycles.request_amendment(desk.pi, proposal.id, "We add a town.")
+    desk.send(proposal)
+    page = text_of(visitor.get(f"/verify/{code}"))
+    assert "Fictional University released a letter with this code." in page
+    assert "Outcome Funding approved (Go)" in page
+    assert f"Revision 2 {judged.digest} Datasheet {datasheet.digest}" in page
+    assert "from Fictional University is genuine" in text_of(visitor.get("/verify"))
 
 
 def test_the_checks_say_what_still_binds_after_an_amendment_and_a_revocation(

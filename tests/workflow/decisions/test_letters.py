@@ -1,4 +1,5 @@
 import logging
+import re
 from io import BytesIO
 
 import pytest
@@ -7,7 +8,7 @@ from pypdf import PdfReader
 
 from app.demo.audits import supply_audits
 from app.demo.cards import supply_card
-from app.demo.funder import add_person, in_days
+from app.demo.funder import A_RISK, add_person, in_days
 from app.errors import InputError, NotFound, Refusal
 from app.jobs.running import run_waiting_jobs
 from app.models.core import Link
@@ -64,7 +65,7 @@ def test_a_go_with_conditions_says_all_that_a_letter_must(desk):
     assert not missing_from(
         text,
         "Fictional University",
-        "Go with conditions",
+        "Funding approved, with conditions",
         "Dear Ines Duarte,",
         "is awarded GBP 40,000.",
         "2 readers from 2 disciplines",
@@ -72,14 +73,17 @@ def test_a_go_with_conditions_says_all_that_a_letter_must(desk):
         f"Seat two residents. Due on {day(in_days(30))}.",
         "limited to GBP 20,000 in all",
         "A residents' group reviews every finding",
-        "Model card: waived",
-        "Metric report: waived",
+        "The panel waived the model card, jury composition and metric report (“The project builds, "
+        "adapts and deploys no machine-learning model”) and the datasheet (“The project neither "
+        "collects nor reuses a data set”).",
         "Professor Maren Holt Director of Research",
-        proposal.revision.digest,
+        "rests on revision 2 of the proposal",
         letter.code,
     )
     seals = db.session.query(Link.seal).filter_by(chain=proposal.id)
-    assert sum(seal in text for (seal,) in seals) == 1
+    unprinted = PdfReader(BytesIO(pdf_of(letter))).metadata.subject
+    assert sum(seal in unprinted for (seal,) in seals) == 1
+    assert (proposal.revision.digest in unprinted, re.findall("[0-9a-f]{64}", text)) == (True, [])
     # With no public address there is the logo, and no link or QR code.
     assert (pictures_in(letter), "127.0.0.1" in text) == (1, False)
 
@@ -94,6 +98,21 @@ class TestWithAPublicAddress:
         letter = last_letter(proposal)
         assert f"https://esr.example.org/verify/{letter.code}" in wording_of(proposal)
         assert pictures_in(letter) == 1
+
+    def test_a_plain_go_fits_one_page_and_gives_the_funders_own_id(self, desk):
+        name_the_institution(desk.officer)
+        sentence = "Residents of the poorest districts will review each finding before it is out. "
+        risk = A_RISK.model_copy(update={"commitment": sentence * 2})
+        risks = tuple(risk.model_copy(update={"key": key}) for key in "abc")
+        proposal = desk.proposal_at("reviewed", title=(sentence * 3).strip(), risks=risks)
+        with transaction():
+            texts = {"letter_texts": {"go": sentence * 6}}
+            desk.round.policy = desk.round.policy.model_copy(update=texts)
+            proposal.external_id = "HF-2027-014"
+        desk.recommend(proposal, reasons=sentence * 4)
+        desk.advance(proposal, "recommended", "awarded")
+        assert len(PdfReader(BytesIO(pdf_of(last_letter(proposal)))).pages) == 1
+        assert "Proposal ID: HF-2027-014 Funding approved Residents" in wording_of(proposal)
 
 
 def test_no_reader_is_named_in_a_letters_text_or_metadata(desk):
@@ -120,7 +139,7 @@ def test_a_no_go_tells_how_to_appeal_and_the_appeals_no_go_is_final(desk):
     desk.panelists = [desk.panelists[2], desk.seat(add_person("new", "Noa"), Seat.PANELIST, "Law")]
     desk.send(proposal)
     text = wording_of(refuse(desk, proposal))
-    assert missing_from(text, "Appeal: No-go", "is final", "How to appeal") == ["How to appeal"]
+    assert missing_from(text, "Appeal not upheld", "is final", "How to") == ["How to"]
     assert still_stands(first)
 
 
@@ -134,7 +153,7 @@ def test_a_rounds_own_paragraph_goes_into_its_outcomes_letter_only(desk):
     with transaction():
         desk.round.policy = desk.round.policy.model_copy(update={"letter_texts": texts})
     text = wording_of(declined(desk))
-    assert missing_from(text, "Declined on merit", "Too broad.", *texts.values()) == [texts["go"]]
+    assert missing_from(text, "Not selected for", "Too broad.", *texts.values()) == [texts["go"]]
 
 
 def test_a_lapse_lists_what_is_missing_and_falls_when_it_is_undone(desk, client_of):
@@ -155,11 +174,12 @@ def test_a_go_stands_until_a_later_cycle_changes_the_award(desk):
     assert still_stands(first)
     later_cycles.request_amendment(desk.pi, proposal.id, "We add a village.")
     desk.send(proposal)
-    assert "Amendment: Go" in wording_of(desk.advance(proposal, "in_review", "awarded"))
+    assert "Amendment approved" in wording_of(desk.advance(proposal, "in_review", "awarded"))
     amended = last_letter(proposal)
     assert (still_stands(first), still_stands(amended)) == (False, True)
     later_cycles.reopen(desk.officer, proposal.id, "The data leaked.")
-    assert "its go is now revoked" in wording_of(refuse(desk, proposal))
+    text = wording_of(refuse(desk, proposal))
+    assert not missing_from(text, "Funding withdrawn", "its go is now revoked")
     assert not still_stands(amended)
 
 

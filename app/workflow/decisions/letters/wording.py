@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from app.evidence.registry import KINDS
 from app.evidence.report import Evidence
-from app.models.content import EvidenceEntry
+from app.models.content import EvidenceEntry, EvidenceStatus
 from app.models.decisions import Decision, KindStatus
 from app.models.review.cycles import CycleKind
 from app.models.review.panel import Outcome
@@ -17,7 +17,26 @@ from app.workflow.review.cycles import has_appealed
 
 APPEAL_DAYS = 30
 
-
+_HEADINGS = {
+    CycleKind.FIRST: {
+        Outcome.SELECTED: "Selected on merit",
+        Outcome.DECLINED: "Not selected for funding",
+        Outcome.GO: "Funding approved",
+        Outcome.NO_GO: "Funding not approved",
+        Outcome.LAPSED: "Proposal closed without funding",
+    },
+    CycleKind.AMENDMENT: {
+        Outcome.GO: "Amendment approved",
+        Outcome.NO_GO: "Amendment not approved",
+        Outcome.LAPSED: "Amendment closed: award unchanged",
+    },
+    CycleKind.APPEAL: {
+        Outcome.GO: "Appeal upheld: funding approved",
+        Outcome.NO_GO: "Appeal not upheld",
+        Outcome.LAPSED: "Appeal closed without funding",
+    },
+    CycleKind.REOPENING: {Outcome.GO: "Funding confirmed", Outcome.NO_GO: "Funding withdrawn"},
+}
 _GOES = {
     CycleKind.FIRST: "Your proposal has passed its Ethics and Society Review, and is awarded {}.",
     CycleKind.AMENDMENT: "Your amendment is approved. The award, as amended, is {} in all.",
@@ -63,6 +82,14 @@ def kind_of(decision: Decision) -> CycleKind:
 
 
 def heading_of(decision: Decision) -> str:
+    """What the decision means for the applicant."""
+    headings = _HEADINGS[kind_of(decision)]
+    if decision.outcome == Outcome.GO_WITH_CONDITIONS:
+        return f"{headings[Outcome.GO]}, with conditions"
+    return headings[decision.outcome]
+
+
+def outcome_of(decision: Decision) -> str:
     """The outcome, which after the first review means little without the kind of cycle."""
     outcome = "Declined on merit" if decision.outcome == "declined" else words(decision.outcome)
     kind = kind_of(decision)
@@ -100,8 +127,26 @@ def days_to_appeal(decision: Decision) -> int | None:
     return None if has_appealed(decision.proposal, until=cycle.number) else APPEAL_DAYS
 
 
+def waivers_of(decision: Decision) -> str:
+    """One sentence, in which kinds that were waived for the same reason share it."""
+    kinds: dict[str, list[str]] = {}
+    for each in decision.grounds.evidence:
+        if each.status == EvidenceStatus.WAIVED:
+            reason = " ".join(each.reason.split()).removesuffix(".")
+            kinds.setdefault(reason, []).append(KINDS[each.kind].title.lower())
+    parts = [f"the {_series(titles)} (“{reason}”)" for reason, titles in kinds.items()]
+    return f"The panel waived {_series(parts)}." if parts else ""
+
+
+def _series(parts: list[str]) -> str:
+    return " and ".join(filter(None, (", ".join(parts[:-1]), parts[-1])))
+
+
 def evidence_lines(decision: Decision) -> list[EvidenceLine]:
-    """Each required kind, then whatever else the team put before the panel."""
+    """Each required kind, then whatever else the team put before the panel.
+
+    A waived kind is left to `waivers_of`, unless the panel saw something of it all the same.
+    """
     if decision.recommendation is None:
         return []
     required = {standing.kind: standing for standing in decision.grounds.evidence}
@@ -110,7 +155,8 @@ def evidence_lines(decision: Decision) -> list[EvidenceLine]:
         evidence = frozen_evidence(decision.proposal_id, entry)
         if entry.supplied or evidence.result or (evidence.content and entry.kind in required):
             headlines.setdefault(entry.kind, []).append(_headline(entry, evidence))
-    return [_line(kind, required.get(kind), found) for kind, found in headlines.items()]
+    lines = (_line(kind, required.get(kind), found) for kind, found in headlines.items())
+    return [line for line in lines if line.headlines or line.status != EvidenceStatus.WAIVED]
 
 
 def _headline(entry: EvidenceEntry, evidence: Evidence) -> Headline:
@@ -131,4 +177,5 @@ def _line(kind: str, standing: KindStatus | None, headlines: list[Headline]) -> 
     if standing is None:
         return EvidenceLine(title, "offered by the team", "", None, headlines)
     status = standing.status or "not supplied"
-    return EvidenceLine(title, status, standing.reason, standing.due_on, headlines)
+    reason = "" if status == EvidenceStatus.WAIVED else standing.reason
+    return EvidenceLine(title, status, reason, standing.due_on, headlines)

@@ -16,7 +16,7 @@ from app.models.review.merit import MeritReview
 from app.models.review.panel import Feedback, Recommendation, Ruling
 from app.services.database import db
 from app.workflow.core.access import Access, Right
-from app.workflow.decisions.letters.wording import heading_of
+from app.workflow.decisions.letters.wording import outcome_of
 from app.workflow.evidence.exceptions import basis_of
 from app.workflow.proposals.revisions import frozen_evidence, revision_for, revisions_of
 from app.workflow.review.meetings.votes import tallies_of
@@ -29,7 +29,7 @@ class Judged:
     revision: Revision
     evidence: list[tuple[EvidenceEntry, Evidence]]
     merit_reviews: list[MeritReview]
-    # Each under the heading of its letter.
+    # Each with its outcome in words.
     decisions: list[tuple[str, Decision]]
     first_reads: list[FirstRead]
     # The rest is the panel's, and is empty for a revision that was made for merit review.
@@ -55,7 +55,7 @@ def judged_revision(access: Access, number: int) -> Judged:
         revision=revision,
         evidence=[(entry, frozen_evidence(proposal.id, entry)) for entry in entries],
         merit_reviews=list(db.session.scalars(scored)),
-        decisions=[(heading_of(each), each) for each in _on(revision, proposal.decisions)],
+        decisions=[(outcome_of(each), each) for each in _on(revision, proposal.decisions)],
         first_reads=list(db.session.scalars(opened)),
         cycle=cycle,
         work=_work(cycle, revision, later) if cycle else None,
