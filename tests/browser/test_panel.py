@@ -87,11 +87,12 @@ def test_a_panel_takes_a_proposal_through_two_passes_and_a_meeting(desk, page_of
     press(reader, "Against")
     assert accessibility_faults(reader) == []
     votes.cast_ballot(engineer, proposal.id, 1, Ballot.FOR)
-    expect(chair.get_by_text("3 of 3 have voted.")).to_be_visible()
+    expect(chair.get_by_text("3 of 3 have voted.")).to_be_visible(timeout=30_000)
     chair.get_by_label("What was said").fill("A lot is fair, but the group cannot delay.")
     press(chair, "Save the minutes")
     press_and_confirm(chair, "Count the vote")
     expect(chair.get_by_text("2 for and 1 against")).to_be_visible()
+    expect(reader.get_by_text("2 for and 1 against")).to_be_visible(timeout=30_000)
     follow(reader, "Record a dissent")
     reader.get_by_label("Where you disagree").fill("A hearing is not a say.")
     press(reader, "Save it")

@@ -17,14 +17,16 @@ from app.services.pdf import NotMade
 LIFE = timedelta(days=1)
 MOST_BYTES = 1000**3
 FAILURE_MINUTES = 5
+# The folder of the PDFs that hold more than one proposal.
+_OF_SEVERAL = "several"
 
 
 class Entry:
     """One person's latest PDF at one address. A `key` names the content that it was made from."""
 
-    def __init__(self, number: int, user_id: int, address: str) -> None:
+    def __init__(self, number: int | None, user_id: int, address: str) -> None:
         self.user_id = user_id
-        self._stem = _folder() / str(number) / digest_of(f"{user_id} {address}")[:32]
+        self._stem = _folder() / str(number or _OF_SEVERAL) / digest_of(f"{user_id} {address}")[:32]
 
     def path(self, ending: str) -> Path:
         return self._stem.with_name(f"{self._stem.name}.{ending}")
@@ -107,7 +109,8 @@ class Claim:
 
 def discard_pdfs(number: int) -> None:
     """Call this when anything of a proposal is deleted or purged. It stops those being made too."""
-    shutil.rmtree(_folder() / str(number), ignore_errors=True)
+    for name in (str(number), _OF_SEVERAL):
+        shutil.rmtree(_folder() / name, ignore_errors=True)
 
 
 def sweep_pdfs() -> None:

@@ -68,7 +68,8 @@ def panel_facts(work: PanelWork | None) -> dict[str, str]:
     for position, concern in enumerate(work.concerns, start=1):
         settled = f"{words(concern.settlement or '')}. {concern.settlement_text}"
         state = "Open." if concern in work.open_concerns else settled
-        facts[f"Concern {position}"] = f"{concern.text}\n{state}"
+        weight = "Required." if concern.required else "Advice."
+        facts[f"Concern {position}"] = f"{concern.text}\n{weight} {state}"
     return facts
 
 

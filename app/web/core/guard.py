@@ -17,7 +17,7 @@ csrf = CSRFProtect()
 
 _CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
-    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    "connect-src 'self'; form-action 'self'; base-uri 'none'"
 )
 _MEGABYTE = 1000 * 1000
 
@@ -61,9 +61,20 @@ def _require_account() -> ResponseReturnValue | None:
     return redirect(url_for("security.login", next=request.full_path.rstrip("?")))
 
 
+def _framing(response: Response) -> str:
+    """The only frame is that of a proposal's PDF, beside a reader's form."""
+    if request.endpoint == "proposals.file" and response.mimetype == "application/pdf":
+        return "frame-ancestors 'self'"
+    if request.endpoint == "panel.review":
+        return "frame-src 'self'; frame-ancestors 'none'"
+    return "frame-ancestors 'none'"
+
+
 def _add_headers(response: Response) -> Response:
     headers = response.headers
-    headers.setdefault("Content-Security-Policy", _CONTENT_SECURITY_POLICY)
+    headers.setdefault(
+        "Content-Security-Policy", f"{_CONTENT_SECURITY_POLICY}; {_framing(response)}"
+    )
     headers["X-Content-Type-Options"] = "nosniff"
     headers["Referrer-Policy"] = "same-origin"
     if current_settings().base_url.startswith("https:"):

@@ -13,6 +13,7 @@ from app.services.limiters import Limiter
 from app.services.pdf import Document, NotMade
 from app.services.printing import lanes
 from app.services.printing.cache import Entry
+from app.web.core.guard import actor
 from app.workflow.core.access import Access
 
 BROWSER_SECONDS = 3.0
@@ -20,7 +21,7 @@ _scripts = Limiter(at_once=20, waiting=0)
 
 
 def answer_with_pdf(
-    access: Access,
+    access: Access | None,
     compose: Callable[[], Document],
     send: Callable[[IO[bytes]], Response],
     *,
@@ -30,13 +31,13 @@ def answer_with_pdf(
 ) -> ResponseReturnValue:
     """`compose` must check access afresh: it is called again just before the file is sent.
 
-    `query` is what the view read from the address. `instead` is the text and address of a link,
-    which is offered if the PDF cannot be made.
+    `access` is None for a PDF of several proposals. `query` is what the view read from the address.
+    `instead` is the text and address of a link, which is offered if the PDF cannot be made.
     """
     arguments: dict[str, Any] = {**(request.view_args or {}), **query}
     address = url_for(request.endpoint or "", **arguments)
     watch = url_for(request.endpoint or "", **arguments, progress=1)
-    entry = Entry(access.proposal.id, access.actor.id, address)
+    entry = Entry(access.proposal.id if access else None, actor().id, address)
     # At `watch` there is only a page about the file, so asking again records no download.
     is_watching = "progress" in request.args
     is_script = not is_watching and "text/html" not in request.accept_mimetypes.values()

@@ -113,7 +113,9 @@ class Tag(StrEnum):
     PANEL_AGENDA_ITEM_CLOSED = "panel.agenda_item_closed", Audience.CHAIR, _UNSIGNED
     PANEL_AGENDA_ITEM_REMOVED = "panel.agenda_item_removed", Audience.CHAIR, _UNSIGNED
     PANEL_BALLOT_CAST = "panel.ballot_cast", Audience.CHAIR, _UNSIGNED
+    PANEL_CONCERN_REWORDED = "panel.concern_reworded", Audience.CHAIR, _UNSIGNED
     PANEL_CONCERN_SETTLED = "panel.concern_settled", Audience.CHAIR, _UNSIGNED
+    PANEL_CONCERN_WITHDRAWN = "panel.concern_withdrawn", Audience.CHAIR, _UNSIGNED
     PANEL_CONDITION_ANSWERED = "panel.condition_answered", Audience.EVERYONE, _UNSIGNED
     PANEL_CONVERSATION_NOTED = "panel.conversation_noted", Audience.CHAIR, _UNSIGNED
     PANEL_CORRECTION_ACCEPTED = "panel.correction_accepted", Audience.EVERYONE, _UNSIGNED
@@ -161,6 +163,7 @@ class Tag(StrEnum):
     ROUND_MEMBER_ADDED = "round.member_added", Audience.OFFICERS
     ROUND_MEMBER_DROPPED_OUT = "round.member_dropped_out", Audience.OFFICERS
     ROUND_MEMBER_REMOVED = "round.member_removed", Audience.OFFICERS
+    ROUND_SEAT_DECLINED = "round.seat_declined", Audience.OFFICERS
     SURVEY_ANSWERED = "survey.answered", Audience.TEAM
     TEAM_ACCEPTED = "team.accepted", Audience.EVERYONE
     TEAM_ACCOUNT_REFUSED = "team.account_refused", Audience.TEAM

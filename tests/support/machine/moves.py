@@ -32,6 +32,7 @@ from app.workflow.review.board.reminders import remind_readers
 from app.workflow.review.meetings import agenda, items, scheduling, votes
 from app.workflow.review.meetings.lookup import items_about
 from app.workflow.review.panel import (
+    concerns,
     dissent,
     feedback,
     recommendations,
@@ -345,6 +346,9 @@ plain(merit.save_merit_review, Right.SCORE, _scoring, weight=3)
 score = plain(merit.file_merit_review, Right.SCORE, _scoring)
 plain(reviews.save_review, Right.REVIEW, _assessment, weight=0.4)
 plain(reviews.draft_concern, Right.REVIEW, NewConcern(text="And later?"), weight=0.2)
+_a_concern = id_among(lambda w: w.cycle.concerns)
+plain(concerns.reword_concern, Right.REVIEW, _a_concern, "Who, then?", coin(), weight=2)
+plain(concerns.withdraw_concern, Right.REVIEW, _a_concern, weight=2)
 file_review = plain(reviews.file_review, Right.REVIEW, _assessment)
 rule = plain(rulings.rule_on_exceptions, CHAIR, _rulings, WHY, weight=0.3)
 plain(remind_readers, CHAIR, weight=0.2)
@@ -364,7 +368,7 @@ plain(
 plain(
     feedback.settle_concern,
     CHAIR,
-    id_among(lambda w: w.cycle.concerns),
+    _a_concern,
     one_of([Settlement.CONDITION, Settlement.SET_ASIDE, None]),
     WHY,
     in_days(40),

@@ -12,6 +12,7 @@ from app.web.core.times import LocalTimeField
 from app.web.review.meetings.routes import blueprint
 from app.workflow.review.meetings import agenda, scheduling
 from app.workflow.review.meetings.lookup import Panel, panel_of
+from app.workflow.review.panel.packets import has_meeting_packet
 
 _MEETINGS = "/rounds/<int:round_id>/meetings"
 _MEETING = f"{_MEETINGS}/<int:meeting_id>"
@@ -75,6 +76,7 @@ def show(round_id: int, meeting_id: int) -> ResponseReturnValue:
         meeting=meeting,
         can_run=panel.runs(meeting) and not meeting.closed_at,
         entries=agenda.agenda_of(panel, meeting),
+        has_packet=has_meeting_packet(actor(), meeting),
     )
 
 

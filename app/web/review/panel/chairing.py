@@ -111,10 +111,13 @@ def settle(number: int, concern_id: int) -> ResponseReturnValue:
         form,
         action,
         title="Settle a concern",
-        explanation=f"{concern.assignment.user.name} wrote: “{concern.text}”",
+        explanation=f"{concern.assignment.user.name} raised it.",
         button="Settle it",
         done="The concern is settled.",
-        about=lambda: {"Already settled": "" if is_open() else words(concern.settlement or "")},
+        about=lambda: {
+            "The concern": concern.text,
+            "Already settled": "" if is_open() else words(concern.settlement or ""),
+        },
     )
 
 

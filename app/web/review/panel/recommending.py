@@ -27,7 +27,7 @@ class RecommendationForm(PageForm):
         "The panel's reasons",
         [needed("Give the panel's reasons.")],
         description="Name no reader.",
-        readers="the officer, and the team in its letter",
+        readers="the panel, the officer, and the team in its letter",
     )
     dissent = TextField(
         "Where the panel disagreed",
@@ -84,6 +84,7 @@ def recommend(number: int) -> ResponseReturnValue:
         access,
         "review/panel/recommend.html",
         form=form,
+        obstacles=recommendations.obstacles_in(cycle),
         owed=recommendations.owed_conditions(cycle),
         overview=evidence_overview(access),
         work=panel_work(access, cycle),

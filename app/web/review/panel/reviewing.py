@@ -23,6 +23,8 @@ from app.workflow.evidence.overview import evidence_overview
 from app.workflow.gate.panel import open_concerns
 from app.workflow.proposals.themes import THEMES
 from app.workflow.review.panel import reviews
+from app.workflow.review.panel.concerns import changeable_concerns
+from app.workflow.review.panel.dissent import recommendation_for
 from app.workflow.review.panel.reviews import REVIEW_PARTS
 
 _READERS = "the chair, other readers once they have filed, and a meeting of the panel"
@@ -130,6 +132,8 @@ def review(number: int) -> ResponseReturnValue:
         subjects=subjects,
         own_concerns=reviews.own_concerns(access, cycle),
         open_concerns=open_concerns(cycle),
+        changeable=changeable_concerns(access, cycle),
+        recommendation=recommendation_for(access, cycle),
         earlier=earlier,
         differences=earlier and differences_between(access, earlier.content, cycle.content),
         overview=evidence_overview(access),

@@ -5,8 +5,9 @@ from flask.typing import ResponseReturnValue
 
 from app.errors import NotFound
 from app.models.staffing import Duty
+from app.web.core.facts import proposal_facts
 from app.web.core.fields import TextField
-from app.web.core.forms import BOTH, EditForm, ask
+from app.web.core.forms import BOTH, EditForm, submit
 from app.web.core.guard import actor
 from app.web.core.rendering import render_proposal
 from app.web.review.panel.advice import advice_for
@@ -17,6 +18,7 @@ from app.workflow.review.checklists import checklist_for
 from app.workflow.review.corrections import waiting_correction
 from app.workflow.review.meetings.lookup import items_about
 from app.workflow.review.panel import dissent
+from app.workflow.review.panel.concerns import changeable_concerns
 from app.workflow.review.panel.packets import panel_work
 from app.workflow.review.panel.requirements import BEFORE_RECOMMENDING, evidence_asked
 from app.workflow.review.panel.reviews import takes_reviews
@@ -57,6 +59,8 @@ def index(number: int) -> str:
         takes_reviews=takes_reviews(cycle),
         can_require_more=is_chairing and cycle.state in BEFORE_RECOMMENDING,
         can_dissent=dissent.can_dissent(access, cycle),
+        recommendation=dissent.recommendation_for(access, cycle),
+        changeable=changeable_concerns(access, cycle),
         roster=oversees and roster_for(access, Duty.READER),
         correction=oversees and waiting_correction(cycle),
         asked=evidence_asked(access),
@@ -75,13 +79,10 @@ def write_dissent(number: int) -> ResponseReturnValue:
         dissent.record_dissent(actor(), number, form.text.data)
         return url_for(".index", number=number, _anchor="dissent")
 
-    return ask(
+    done = "That is on record."
+    return submit(form, action, shown=lambda: proposal_facts(access), done=done) or render_proposal(
         access,
-        form,
-        action,
-        title="Record a dissent",
-        explanation="It goes to the officer beside the recommendation, under your name and in "
-        "your words. The chair cannot edit it or hold it back.",
-        button="Save it",
-        done="That is on record.",
+        "review/panel/dissent.html",
+        form=form,
+        recommendation=dissent.recommendation_for(access, cycle),
     )

@@ -8,6 +8,7 @@ from app.models.review.meetings import AgendaItem, Ballot
 from app.models.rounds import Seat
 from app.workflow.core.access import Access, Right
 from app.workflow.core.conflicts import conflicted_ids
+from app.workflow.evidence.overview import EvidenceOverview, evidence_overview
 from app.workflow.gate.panel import panelists_on
 from app.workflow.proposals.revisions import revision_for
 from app.workflow.review.meetings.items import sees_record
@@ -28,6 +29,7 @@ from app.workflow.review.panel.packets import PanelWork, panel_work
 class Attendance:
     # The proposal and the panel's work on it, for those who may see them now.
     content: Content | None
+    overview: EvidenceOverview | None
     work: PanelWork | None
     sees_record: bool
     tallies: list[Tally]
@@ -55,6 +57,10 @@ def attendance_of(access: Access, item: AgendaItem) -> Attendance:
     panel, cast = panelists_on(cycle), ballots_cast(item)
     voters, is_chair = panel.keys() - item.recused_ids, access.can(Right.CHAIR)
     sees = sees_record(access, item)
+    # A reader who owes a review sees no minutes, but may vote, and then learns the result.
+    votes = [
+        vote for vote in votes_at(item) if sees or actor.id in (*vote.ballots, *vote.abstained_ids)
+    ]
     agenda = items_of(actor, item.meeting, Right.SEE_AGENDA)
     following = agenda[agenda.index(item) + 1 :]
     absent = {
@@ -66,10 +72,11 @@ def attendance_of(access: Access, item: AgendaItem) -> Attendance:
     }
     return Attendance(
         content=revision_for(access).content if is_shown else None,
+        overview=evidence_overview(access) if is_shown else None,
         work=panel_work(access, cycle) if is_shown else None,
         sees_record=sees,
-        tallies=tallies_of(cycle, votes_at(item)) if sees else [],
-        void_votes=void_votes_at(item) if sees else [],
+        tallies=tallies_of(cycle, votes),
+        void_votes=void_votes_at(item) if sees or actor.id in voters else [],
         conflicted=sorted(absent),
         is_chair=is_chair,
         can_recuse=actor.id in voters and not (is_chair or item.closed_at),

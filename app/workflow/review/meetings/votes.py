@@ -98,12 +98,16 @@ def ballots_cast(item: AgendaItem) -> dict[int, Ballot]:
     return {voter: each for voter, each in (item.sealed_ballots or {}).items() if voter in voters}
 
 
-def require_no_open_vote(cycle: Cycle) -> None:
-    """Nothing may move the proposal on, or change its revision or quorum, under an open vote."""
+def has_open_vote(cycle: Cycle) -> bool:
     is_open = exists().where(
         AgendaItem.cycle_id == cycle.id, AgendaItem.sealed_ballots.is_not(None)
     )
-    if db.session.scalar(select(is_open)):
+    return bool(db.session.scalar(select(is_open)))
+
+
+def require_no_open_vote(cycle: Cycle) -> None:
+    """Nothing may move the proposal on, or change its revision or quorum, under an open vote."""
+    if has_open_vote(cycle):
         raise Refusal("The panel is voting on this proposal. Count the vote first.")
 
 

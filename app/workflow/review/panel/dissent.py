@@ -4,14 +4,14 @@ from app.errors import Forbidden
 from app.models.accounts import User
 from app.models.core import Audience
 from app.models.review.cycles import WITH_PANEL, Cycle, CycleState
-from app.models.review.panel import Dissent
+from app.models.review.panel import Dissent, Recommendation
 from app.services.database import operation
 from app.workflow.core import transitions
 from app.workflow.core.access import Access, Right, authorize
 from app.workflow.core.conflicts import conflicted_ids
 from app.workflow.core.history import record
 from app.workflow.core.tags import Tag
-from app.workflow.review.panel.reviews import takes_part
+from app.workflow.review.panel.reviews import sees_panel_work, takes_part
 
 # A dissent is most often a reply to the recommendation, so it is taken until the release.
 _STATES = (*WITH_PANEL, CycleState.REVISING)
@@ -24,6 +24,11 @@ def counted_dissents(cycle: Cycle) -> list[Dissent]:
 
 def can_dissent(access: Access, cycle: Cycle) -> bool:
     return cycle.is_open and cycle.state in _STATES and takes_part(access)
+
+
+def recommendation_for(access: Access, cycle: Cycle) -> Recommendation | None:
+    """What a dissent would answer. It tells nothing of the officer's decision."""
+    return cycle.recommendation if cycle.is_open and sees_panel_work(access) else None
 
 
 def own_dissent(access: Access, cycle: Cycle) -> Dissent:

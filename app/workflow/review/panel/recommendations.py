@@ -23,13 +23,26 @@ from app.services.templating import words
 from app.workflow.core import transitions
 from app.workflow.core.access import Access, Right, authorize
 from app.workflow.core.anonymity import require_no_reader_named
+from app.workflow.core.gaps import Gap
 from app.workflow.core.history import record
 from app.workflow.core.tags import Tag
 from app.workflow.core.validation import require_future, require_reason
 from app.workflow.gate.evidence import standings
-from app.workflow.gate.panel import every_verdict, open_concerns, settled_concerns
+from app.workflow.gate.panel import (
+    awaited_readers,
+    every_verdict,
+    open_concerns,
+    settled_concerns,
+    support_gaps,
+)
 from app.workflow.gate.rules import check_gate
-from app.workflow.review.meetings.votes import Tally, require_no_open_vote, tallies_of
+from app.workflow.gate.votes import binding_vote
+from app.workflow.review.meetings.votes import (
+    Tally,
+    has_open_vote,
+    require_no_open_vote,
+    tallies_of,
+)
 from app.workflow.review.panel.dissent import counted_dissents
 from app.workflow.review.panel.reviews import warn_of_awaited_readers
 
@@ -85,6 +98,32 @@ def owed_conditions(cycle: Cycle) -> list[Terms]:
         for concern in settled_concerns(cycle, Settlement.CONDITION)
         if concern.due_on
     ]
+
+
+@dataclass(frozen=True)
+class Obstacles:
+    """What `recommend` would refuse, for the chair to know before writing."""
+
+    is_voting: bool
+    to_any_go: list[Gap]
+    # Those to a go without conditions, besides.
+    to_plain_go: list[Gap]
+    # The reviews are in, and only a vote can still give a go its support.
+    needs_vote: bool
+    has_quorum: bool
+
+
+def obstacles_in(cycle: Cycle) -> Obstacles:
+    gaps, unsupported = check_gate(cycle.proposal).gaps, support_gaps(cycle)
+    owed = [Gap("A go carries conditions already.")] if owed_conditions(cycle) else []
+    is_all_in = not (gaps[3] or awaited_readers(cycle))
+    return Obstacles(
+        is_voting=has_open_vote(cycle),
+        to_any_go=[gap for rule in (1, 2, 3, 4) for gap in gaps[rule]] + unsupported,
+        to_plain_go=owed + ([] if unsupported else support_gaps(cycle, Outcome.GO)),
+        needs_vote=bool(binding_vote(cycle) or (unsupported and is_all_in)),
+        has_quorum=not gaps[3],
+    )
 
 
 def check_terms(cycle: Cycle, conditions: Sequence[Terms]) -> None:

@@ -1,14 +1,15 @@
 """The chair's triage: a round's proposals side by side, by how much is at risk in each."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import case, func, select
+from sqlalchemy import func, select
 from sqlalchemy.orm import contains_eager, joinedload
 
 from app.models.accounts import User
 from app.models.content import Content, Reach
-from app.models.proposals import Proposal
+from app.models.proposals import Proposal, Revision
 from app.models.review.cycles import OPEN_STATES, Cycle, RiskLevel
 from app.models.rounds import Round
 from app.models.staffing import Assignment, Duty
@@ -18,9 +19,11 @@ from app.workflow.core.access import Right, authorize, authorize_round, visible
 from app.workflow.core.history import record
 from app.workflow.core.stages import Stage
 from app.workflow.core.tags import Tag
+from app.workflow.evidence.findings import findings_in
+from app.workflow.proposals.reads import record_first_reads, was_read_by
 from app.workflow.proposals.themes import THEMES, Theme
 
-PAGE_SIZE = 100
+PAGE_SIZE = 30
 
 _NARROWEST_FIRST = (None, Reach.GROUP, Reach.SOCIETY, Reach.GLOBAL)
 _SIGNALS = {
@@ -37,6 +40,7 @@ class Glance:
     proposal: Proposal
     cycle: Cycle
     readers: int
+    findings: list[str]
 
     @property
     def stage(self) -> Stage:
@@ -77,36 +81,45 @@ def triage_of(actor: User, round_id: int, page: int = 1, only: Sequence[int] = (
     """
     round_ = authorize_round(actor, round_id, Right.CHAIR)
     chaired = (
-        Proposal.round_id == round_id,
-        Cycle.state.in_(OPEN_STATES),
-        ~Cycle.halted,
-        visible(actor, Right.CHAIR),
+        select(Proposal.id, Cycle.risk_level)
+        .join(Proposal.cycle)
+        .where(Proposal.round_id == round_id, Cycle.state.in_(OPEN_STATES), ~Cycle.halted)
+        .where(visible(actor, Right.CHAIR))
     )
+    levels = dict(db.session.execute(chaired).all())
+    order = (None, *reversed(RiskLevel))
+    numbers = sorted(levels, key=lambda number: (order.index(levels[number]), number))
+    numbers = (
+        [each for each in numbers if each in only] if only else numbers[(page - 1) * PAGE_SIZE :]
+    )
+    glances = _glances(actor, round_, numbers[:PAGE_SIZE])
+    return Triage(round_, glances, len(numbers) > PAGE_SIZE, Counter(levels.values()))
+
+
+def _glances(actor: User, round_: Round, numbers: list[int]) -> list[Glance]:
+    revisions = db.session.execute(
+        select(Revision.id, Revision.proposal_id, Revision.digest, was_read_by(actor))
+        .join_from(Proposal, Proposal.revision)
+        .where(Proposal.id.in_(numbers))
+    ).all()
+    # Before the rows are loaded, since a write has them read again.
+    if unread := [each.id for each in revisions if not each.was_read]:
+        record_first_reads(actor, unread)
+    findings = findings_in(actor, round_, {each.proposal_id: each.digest for each in revisions})
     readers = select(func.count()).where(
         Assignment.proposal_id == Proposal.id,
         Assignment.duty == Duty.READER,
         Assignment.cycle_number == Cycle.number,
         Assignment.ended_at.is_(None),
     )
-    ranks = {level.value: rank for rank, level in enumerate(reversed(RiskLevel), start=1)}
-    query = (
+    rows = db.session.execute(
         select(Proposal, Cycle, readers.correlate(Proposal, Cycle).scalar_subquery())
         .join(Proposal.cycle)
-        .where(*chaired)
+        .where(Proposal.id.in_(numbers))
         .options(contains_eager(Proposal.cycle), joinedload(Proposal.revision))
-        .order_by(case(ranks, value=Cycle.risk_level, else_=0), Proposal.id)
-        .limit(PAGE_SIZE + 1)
     )
-    query = (
-        query.where(Proposal.id.in_(only[:PAGE_SIZE]))
-        if only
-        else query.offset((page - 1) * PAGE_SIZE)
-    )
-    rows = db.session.execute(query).all()
-    levels = select(Cycle.risk_level, func.count()).select_from(Proposal).join(Proposal.cycle)
-    counts = dict(db.session.execute(levels.where(*chaired).group_by(Cycle.risk_level)).all())
-    glances = [Glance(*row) for row in rows[:PAGE_SIZE]]
-    return Triage(round_, glances, len(rows) > PAGE_SIZE, counts)
+    glances = [Glance(each, cycle, count, findings.get(each.id, [])) for each, cycle, count in rows]
+    return sorted(glances, key=lambda glance: numbers.index(glance.proposal.id))
 
 
 @operation
