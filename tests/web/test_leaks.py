@@ -67,6 +67,7 @@ def hidden_from(app, client_of):
         for url in addresses_of(rule, revision_number=[1, 2])
     ]
     urls += [f"{path}{query}" for path in ("/proposals", "/proposals.csv") for query in SEARCHES]
+    urls += [f"/rounds/1/board{end}?sort=-verdicts&show=split" for end in ("", ".csv")]
     # It lists the sweep's own exports, so it is read last before a step and first after.
     urls.sort(key=lambda url: url == "/history")
     watchers = {}
