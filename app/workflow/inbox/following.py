@@ -12,7 +12,7 @@ from app.models.proposals import Proposal, ProposalState, reference_of
 from app.models.review.cycles import CYCLE_IS_OPEN
 from app.models.rounds import Round
 from app.services.database import db, whether
-from app.workflow.core.access import PERSON, TEAM, Identity, Right, Role, visible_to
+from app.workflow.core.access import GRANTS, PERSON, TEAM, Identity, Right, Role, visible_to
 from app.workflow.core.stages import Stage, stage_seen_by
 from app.workflow.inbox.rules import TASK_RULES
 
@@ -47,14 +47,16 @@ def followed_by(actor: User, roles: frozenset[Role]) -> tuple[list[Followed], bo
 def _query(offices: frozenset[Office], roles: frozenset[Role]) -> sa.Select[*tuple[Any, ...]]:
     identity = Identity(PERSON, offices)
     own = visible_to(identity, Right.EDIT, roles)
-    ways = [own]
+    # Naming only the roles that are held lets the database find the rows by an index.
+    ways = [own] if roles & TEAM else []
     for right, is_current in (
         (Right.SCORE, Proposal.state == ProposalState.SUBMITTED),
         (Right.REVIEW, CYCLE_IS_OPEN),
     ):
-        # An assignment that has a task is on Home already.
-        owed = sa.or_(*(rule.when for rule in TASK_RULES if rule.right == right))
-        ways.append(visible_to(identity, right, roles) & is_current & ~owed)
+        if roles & GRANTS[right]:
+            # An assignment that has a task is on Home already.
+            owed = sa.or_(*(rule.when for rule in TASK_RULES if rule.right == right))
+            ways.append(visible_to(identity, right, roles) & is_current & ~owed)
     is_own, stage = whether(own).label("is_own"), stage_seen_by(identity).label("stage")
     return (
         sa.select(Proposal.id, Proposal.title, Round.name, stage, is_own)
