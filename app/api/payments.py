@@ -13,6 +13,7 @@ from app.workflow.awards.clearance import PaymentStatus
 from app.workflow.awards.record import award_of
 from app.workflow.core.access import Right, authorize
 from app.workflow.core.warnings import despite_warnings
+from app.workflow.reporting.payments import PAGE_SIZE, View, in_full, queue_for
 
 
 class PaymentQuery(Request):
@@ -79,10 +80,11 @@ def _describe(listed: payments.Listed) -> PaymentAnswer:
 @call("GET /payments", Scope.PAYMENTS, answer=PaymentPage)
 def list_payments(query: PaymentQuery) -> PaymentPage:
     """Page through the payments not yet released, earliest due first, or through the others."""
-    rows = payments.list_payments(actor(), released=query.released, page=query.page)
+    rows = queue_for(actor()).of(View.RELEASED if query.released else View.UNRELEASED)
+    end = query.page * PAGE_SIZE
     return PaymentPage(
-        items=[_describe(row) for row in rows[: payments.PAGE_SIZE]],
-        next_page=query.page + 1 if len(rows) > payments.PAGE_SIZE else None,
+        items=[_describe(each) for each in in_full(actor(), rows[end - PAGE_SIZE : end])],
+        next_page=query.page + 1 if len(rows) > end else None,
     )
 
 

@@ -2,15 +2,12 @@
 
 import subprocess
 import sys
-from decimal import Decimal
 from pathlib import Path
 
 import pytest
 
-from app.demo.funder import in_days
 from app.models.accounts import Office
 from app.services.database import transaction
-from app.workflow.awards.payments import Instalment, split_award
 from app.workflow.evidence.artifacts import add_artifact
 from tests.support.site import serving
 
@@ -38,7 +35,6 @@ def test_the_description_needs_no_token_and_lists_every_call(app, client_of):
 @pytest.mark.parametrize("caller", ["pi", "second_officer"])
 def test_every_answer_fits_the_description(app, desk, api_of, tmp_path, caller):
     desk.proposal_at("awarded")
-    split_award(desk.officer, 1, [Instalment(Decimal(40_000), in_days(0))])
     add_artifact(desk.pi, 1, "metric_report")
     with transaction():
         desk.second_officer.offices = frozenset(Office)

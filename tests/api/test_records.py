@@ -1,10 +1,7 @@
-from decimal import Decimal
 from hashlib import sha256
 
-from app.demo.funder import in_days
 from app.models.base import now
 from app.services.templating import day
-from app.workflow.awards.payments import Instalment, split_award
 from app.workflow.core.validation import today_in
 from app.workflow.staffing.conflicts import declare_conflict
 
@@ -71,7 +68,6 @@ def test_a_letter_is_fetched_once_it_may_be_read(desk, api_of):
 
 def test_a_finance_system_records_a_release_once(desk, api_of):
     desk.proposal_at("awarded")
-    split_award(desk.officer, 1, [Instalment(Decimal(40_000), in_days(0))])
     api, today = api_of(desk.finance), day(today_in(desk.round))
     (payment,) = api.get("/payments").json["items"]
     assert (payment["status"], payment["amount"], payment["holds"]) == ("cleared", "40000.00", [])

@@ -25,9 +25,6 @@ def test_an_award_goes_from_its_conditions_to_its_closing_and_its_audit(desk, pa
 
     from_home(pi, "Accept the conditions")
     press(pi, "Accept the conditions")
-    from_home(officer, "Split the award into payments")
-    follow(officer, "Split the award into payments")
-    press(officer, "Set the payments")
     release("L1")
     expect(finance.get_by_text("Until the conditions are met")).to_be_visible()
 
@@ -40,6 +37,7 @@ def test_an_award_goes_from_its_conditions_to_its_closing_and_its_audit(desk, pa
     press(chair, "Record my answer")
     release("L2")
 
+    officer.goto("/proposals/1/award")
     follow(officer, "Ask for a report")
     officer.get_by_label("Due on").fill(in_days(300).isoformat())
     officer.get_by_label("This is the closing report").check()

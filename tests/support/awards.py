@@ -6,8 +6,7 @@ from app.demo.funder import in_days
 from app.models.content import EvidenceStatus, ExceptionRequest
 from app.models.review.panel import Outcome, Terms
 from app.services.database import transaction
-from app.workflow.awards import conditions, later_cycles, payments, reports
-from app.workflow.awards.record import award_of
+from app.workflow.awards import conditions, later_cycles, reports
 from app.workflow.core.validation import today_in
 from app.workflow.inbox.notices import entries_of
 from app.workflow.inbox.tasks import tasks_of
@@ -23,7 +22,6 @@ YESTERDAY, TOMORROW = "Etc/GMT+12", "Pacific/Kiritimati"
 
 def split_as_proposed(desk, proposal):
     conditions.accept_conditions(desk.pi, proposal.id)
-    payments.split_award(desk.officer, proposal.id, payments.usual_split(award_of(proposal)))
     return proposal
 
 

@@ -67,7 +67,11 @@ def test_xlsx_has_real_dates_and_numbers_in_columns_that_fit():
     row = ["Long " * 99, date(2027, 1, 2), instant, Decimal("1234567.50"), 3]
     written = write_xlsx("abcde", [row])
     cells = fastexcel.read_excel(written).load_sheet(0).to_polars().row(0)
-    assert cells[1:] == (datetime(2027, 1, 2), instant.replace(tzinfo=None), 1234567.5, 3)
+    assert [each.isoformat() for each in cells[1:3]] == [
+        "2027-01-02T00:00:00",
+        "2027-01-02T23:30:00",
+    ]
+    assert cells[3:] == (1234567.5, 3)
     with zipfile.ZipFile(io.BytesIO(written)) as archive:
         sheet = ElementTree.fromstring(archive.read("xl/worksheets/sheet1.xml"))
         styles = ElementTree.fromstring(archive.read("xl/styles.xml"))

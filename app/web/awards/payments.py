@@ -1,20 +1,19 @@
-"""Payments: the officer's split, and finance's list and entries."""
+"""Payments: the officer's split, and finance's entries."""
 
-from flask import flash, redirect, render_template, request
+from flask import flash, redirect, url_for
 from flask.typing import ResponseReturnValue
 
 from app.errors import Refusal
-from app.models.accounts import Office
 from app.services.templating import day, moment, money
+from app.web.awards.queue import place_in_queue
 from app.web.awards.routes import AWARD, award_url, blueprint
-from app.web.core.arguments import number_asked
 from app.web.core.fields import DayField, LineField, MoneyField, needed
 from app.web.core.forms import BOTH, Facts, PageForm, ReasonForm, Row, Rows, ask, submit
 from app.web.core.guard import actor
 from app.web.core.rendering import render_proposal
 from app.workflow.awards import payments
 from app.workflow.awards.record import award_of
-from app.workflow.core.access import Access, Right, authorize, require_office
+from app.workflow.core.access import Access, Right, authorize
 
 
 class InstalmentForm(Row):
@@ -32,21 +31,6 @@ class ReleaseForm(PageForm):
 
 class ReversalForm(ReasonForm):
     reference = LineField("Reference of the correction in the ledger", [needed()])
-
-
-@blueprint.get("/payments")
-def index() -> str:
-    require_office(actor(), Office.FINANCE, Office.OFFICER, Office.AUDITOR)
-    released, page = "released" in request.args, number_asked("page") or 1
-    rows = payments.list_payments(actor(), released=released, page=page)
-    return render_template(
-        "awards/payments.html",
-        rows=rows[: payments.PAGE_SIZE],
-        overpaid=payments.overpaid_awards(actor()),
-        released=released,
-        page=page,
-        has_more=len(rows) > payments.PAGE_SIZE,
-    )
 
 
 @blueprint.route(f"{AWARD}/payments", methods=BOTH)
@@ -81,7 +65,7 @@ def split(number: int) -> ResponseReturnValue:
 def release(number: int, payment_id: int) -> ResponseReturnValue:
     access = authorize(actor(), number, Right.PAY)
     payment = payments.payment_in(award_of(access.proposal), payment_id)
-    form = ReleaseForm()
+    form, amount = ReleaseForm(), money(payment.amount, access.proposal.round.currency)
 
     def require_releasable() -> None:
         award = award_of(access.proposal)
@@ -92,23 +76,23 @@ def release(number: int, payment_id: int) -> ResponseReturnValue:
             require_releasable()
         except Refusal as refusal:
             flash(str(refusal))
-            return redirect(award_url(number))
+            return redirect(_queue_url())
 
     def action() -> str:
         # Only a program may repeat a release. A person who read "recorded" would pay again.
         require_releasable()
         payments.release_payment(actor(), number, payment_id, form.reference.data)
-        return award_url(number)
+        return _queue_url()
 
     return ask(
         access,
         form,
         action,
-        title=f"Release {money(payment.amount, access.proposal.round.currency)}",
+        title=f"Release {amount}",
         explanation="Record the release here first, and move the money only once it is accepted. "
         "The holds are checked again at that moment.",
         button="Record the release",
-        done="The release is recorded.",
+        done=f"The release is recorded: {amount} for {access.proposal.reference}.",
         about=lambda: _payment_facts(access, payment_id),
     )
 
@@ -119,7 +103,7 @@ def reverse(number: int, payment_id: int) -> ResponseReturnValue:
 
     def action() -> str:
         payments.reverse_payment(actor(), number, payment_id, form.reference.data, form.reason.data)
-        return award_url(number)
+        return _queue_url()
 
     def about() -> Facts:
         released = "No"
@@ -139,6 +123,10 @@ def reverse(number: int, payment_id: int) -> ResponseReturnValue:
         done="The reversal is recorded.",
         about=about,
     )
+
+
+def _queue_url() -> str:
+    return url_for(".index", **place_in_queue())
 
 
 def _payment_facts(access: Access, payment_id: int) -> Facts:

@@ -1,9 +1,12 @@
 """The one rule that clears a payment or holds it, in Python and then as SQL."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import timedelta
 from decimal import Decimal
 from enum import StrEnum, auto
+from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
@@ -12,11 +15,13 @@ from app.models.awards import LedgerEntry, Payment
 from app.models.decisions import Condition, Decision
 from app.models.proposals import Proposal
 from app.models.review.panel import Recommendation
+from app.models.rounds import Round
+from app.services.database import whether
 from app.services.templating import counted, money
 from app.workflow.awards import record
 from app.workflow.awards.obligations import IS_OPEN, IS_OVERDUE, has_obligation, of_obligations
 from app.workflow.awards.record import Award
-from app.workflow.core.amounts import share_of
+from app.workflow.decisions.instalments import payable_while
 
 DECIDER_CANNOT_PAY = "Whoever made the decision cannot also release its money."
 
@@ -81,36 +86,76 @@ def _holds_on(award: Award, amount: Decimal, cleared: Decimal = Decimal(0)) -> l
 
 
 def payable_before_conditions(award: Award) -> Decimal:
-    percents = [
-        recommendation.percent_before_conditions
-        for each in award.obligations
-        if each.condition.holds_payment
-        and not each.is_met
-        and (recommendation := each.condition.decision.recommendation)
-    ]
-    return share_of(award.amount, min(percents, default=100))
+    unmet = (each.condition for each in award.obligations if not each.is_met)
+    return payable_while(unmet, award.amount)
 
 
-def _first_cleared() -> sa.ScalarSelect[date]:
-    """The first to be cleared has none before it, and so is the first that fits by itself."""
+def _room() -> sa.ColumnElement[int]:
+    """How much more may be paid, multiplied out by `_UNIT` so that nothing is rounded."""
     percents = of_obligations(sa.func.min(Recommendation.percent_before_conditions), IS_OPEN)
     percents = percents.join(Decision.recommendation).where(Condition.holds_payment)
-    # In hundredths, and multiplied out so that nothing is rounded.
-    total = sa.type_coerce(Payment.amount + record.PAID, sa.BigInteger)
-    amount = sa.type_coerce(record.AMOUNT, sa.BigInteger)
-    fits = total * 100 <= amount * sa.func.coalesce(percents.scalar_subquery(), 100)
-    own = sa.select(sa.func.min(Payment.due_on)).where(Payment.proposal_id == Proposal.id)
-    return own.where(record.IS_UNRELEASED, fits).correlate(Proposal).scalar_subquery()
+    percent = sa.func.coalesce(percents.scalar_subquery(), 100)
+    return _in_hundredths(record.AMOUNT) * percent - _in_hundredths(record.PAID) * 100
 
 
-# When the first cleared payment is due, provided that `HAS_CLEARED_PAYMENT`.
-CLEARED_DUE_ON = _first_cleared()
-HAS_CLEARED_PAYMENT = CLEARED_DUE_ON.is_not(None) & ~(
+def _in_hundredths(amount: sa.SQLColumnExpression[Decimal]) -> sa.ColumnElement[int]:
+    return sa.type_coerce(amount, sa.BigInteger)
+
+
+_UNIT = 100 * 100
+_ROOM = _room()
+_IS_HELD = (
     record.IS_UNACCEPTED
     | has_obligation(IS_OVERDUE)
     | record.IS_REOPENED
     | record.HAS_LATE_CONFLICT
 )
+# When the first cleared payment is due, provided that `HAS_CLEARED_PAYMENT`. It has none before
+# it, and so is the first that fits by itself.
+CLEARED_DUE_ON = (
+    sa.select(sa.func.min(Payment.due_on))
+    .where(Payment.proposal_id == Proposal.id, record.IS_UNRELEASED)
+    .where(_in_hundredths(Payment.amount) * 100 <= _ROOM)
+    .correlate(Proposal)
+    .scalar_subquery()
+)
+HAS_CLEARED_PAYMENT = CLEARED_DUE_ON.is_not(None) & ~_IS_HELD
+# Every payment, for `with_statuses`. Narrow it by proposal only, since payments bear on each other.
+PAYMENTS = (
+    sa.select(Payment.id, Proposal.id, Payment.amount, Round.currency)
+    .add_columns(whether(record.IS_RELEASED), whether(record.GO_STANDS))
+    .add_columns(sa.case((record.IS_RELEASED | _IS_HELD, 0), else_=_ROOM))
+    .join_from(Payment, Proposal)
+    .join(Proposal.round)
+    .outerjoin(Proposal.cycle)
+    .where(Payment.replaced_at.is_(None))
+    .order_by(Payment.due_on, Payment.id)
+)
+
+
+class PaymentRow(NamedTuple):
+    id: int
+    number: int
+    amount: Decimal
+    currency: str
+    status: PaymentStatus
+
+
+def with_statuses(rows: Iterable[Sequence[Any]]) -> list[PaymentRow]:
+    """What `clearances_of` would say of each, without loading its award."""
+    found, cleared = [], defaultdict[int, Decimal](Decimal)
+    for payment_id, number, amount, currency, is_released, go_stands, room in rows:
+        if is_released:
+            status = PaymentStatus.RELEASED
+        elif not go_stands:
+            status = PaymentStatus.CANCELLED
+        elif (cleared[number] + amount) * _UNIT > room:
+            status = PaymentStatus.HELD
+        else:
+            status = PaymentStatus.CLEARED
+            cleared[number] += amount
+        found.append(PaymentRow(payment_id, number, amount, currency, status))
+    return found
 
 
 def uncleared_releases(award: Award) -> list[tuple[LedgerEntry, list[str]]]:

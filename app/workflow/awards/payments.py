@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
 from decimal import Decimal
 
 from sqlalchemy import func, select
@@ -13,7 +12,7 @@ from app.models.accounts import User
 from app.models.awards import LedgerEntry, Payment
 from app.models.base import now
 from app.models.proposals import Proposal
-from app.services.database import db, operation, whether
+from app.services.database import db, operation
 from app.services.templating import counted, day, money
 from app.workflow.awards.clearance import (
     DECIDER_CANNOT_PAY,
@@ -22,20 +21,14 @@ from app.workflow.awards.clearance import (
     clearances_of,
     payable_before_conditions,
 )
-from app.workflow.awards.record import IS_OVERPAID, IS_RELEASED, Award, award_of, awards_of
+from app.workflow.awards.record import IS_OVERPAID, Award, award_of, awards_of
 from app.workflow.core.access import Access, Right, authorize, visible
 from app.workflow.core.history import record
 from app.workflow.core.tags import Tag
 from app.workflow.core.validation import require_reason, today_in
 from app.workflow.core.warnings import warn
-
-PAGE_SIZE = 50
-
-
-@dataclass(frozen=True)
-class Instalment:
-    amount: Decimal
-    due_on: date
+from app.workflow.decisions.instalments import Instalment as Instalment
+from app.workflow.decisions.instalments import usual_instalments
 
 
 def standing_award(access: Access) -> Award:
@@ -55,7 +48,7 @@ class Listed:
     can_reverse: bool
 
 
-def _listed(actor: User, award: Award, clearance: Clearance, can_pay: bool) -> Listed:
+def listed_for(actor: User, award: Award, clearance: Clearance, can_pay: bool) -> Listed:
     is_released = clearance.payment.release is not None
     can_release = not (is_released or release_faults(actor, award, clearance))
     return Listed(award, clearance, can_pay and can_release, can_pay and is_released)
@@ -63,26 +56,7 @@ def _listed(actor: User, award: Award, clearance: Clearance, can_pay: bool) -> L
 
 def payments_for(access: Access, award: Award) -> list[Listed]:
     every = clearances_of(award).values() if access.can(Right.SEE_PAYMENTS) else ()
-    return [_listed(access.actor, award, each, access.can(Right.PAY)) for each in every]
-
-
-def list_payments(actor: User, *, released: bool, page: int = 1) -> list[Listed]:
-    """A page of those that the actor may see, earliest due first, and one more if there is any."""
-    rows = db.session.execute(
-        select(Proposal, Payment, whether(visible(actor, Right.PAY)))
-        .join(Payment)
-        .where(visible(actor, Right.SEE_PAYMENTS), Payment.replaced_at.is_(None))
-        .where(IS_RELEASED if released else ~IS_RELEASED)
-        .options(joinedload(Proposal.round), joinedload(Proposal.pi))
-        .order_by(Payment.due_on.desc() if released else Payment.due_on, Payment.id)
-        .limit(PAGE_SIZE + 1)
-        .offset((page - 1) * PAGE_SIZE)
-    ).all()
-    awards = {award.proposal: award for award in awards_of([*{row[0] for row in rows}])}
-    return [
-        _listed(actor, awards[proposal], clearance_of(awards[proposal], payment), can_pay)
-        for proposal, payment, can_pay in rows
-    ]
+    return [listed_for(access.actor, award, each, access.can(Right.PAY)) for each in every]
 
 
 def overpaid_awards(actor: User) -> list[Award]:
@@ -94,15 +68,9 @@ def overpaid_awards(actor: User) -> list[Award]:
 
 
 def usual_split(award: Award) -> list[Instalment]:
-    """What may be paid now, and the rest once the last condition is due."""
-    today = today_in(award.proposal.round)
-    now_payable = max(payable_before_conditions(award) - award.paid, Decimal(0))
-    last_due = max((each.due_on for each in award.obligations), default=today)
-    instalments = (
-        Instalment(now_payable, today),
-        Instalment(award.unpaid - now_payable, max(last_due, today)),
-    )
-    return [each for each in instalments if each.amount > 0]
+    payable = max(payable_before_conditions(award) - award.paid, Decimal(0))
+    due = (each.due_on for each in award.obligations)
+    return usual_instalments(award.unpaid, payable, today_in(award.proposal.round), due)
 
 
 @operation
@@ -120,6 +88,8 @@ def split_award(actor: User, number: int, instalments: Sequence[Instalment]) -> 
             f"These add up to {money(total, currency)}, and {money(unpaid, currency)} is unpaid.",
             field="payments",
         )
+    if list(instalments) == [Instalment(each.amount, each.due_on) for each in award.unreleased]:
+        return
     for payment in award.unreleased:
         payment.replaced_at = now()
     payments = [

@@ -20,6 +20,7 @@ from app.workflow.core.tags import Tag
 from app.workflow.core.transitions import halt
 from app.workflow.core.validation import require_reason
 from app.workflow.decisions.budget import check_budget, grants_money
+from app.workflow.decisions.instalments import schedule_payments
 from app.workflow.gate.independence import independence_gaps
 from app.workflow.gate.merit_reviews import merit_gaps
 from app.workflow.gate.panel import disciplines_of
@@ -202,6 +203,8 @@ def _take_effect(access: Access, decision: Decision) -> None:
     transitions.take(access, transitions.RELEASE)
     if effect := _EFFECTS.get((decision.cycle.kind, decision.outcome.is_go)):
         transitions.take(access, effect)
+        if effect is transitions.AWARD:
+            schedule_payments(decision, access.actor.id)
 
 
 def _pending(access: Access, decision_id: int) -> Decision:

@@ -14,6 +14,7 @@ from app.workflow.core.access import Right
 from app.workflow.core.conflicts import conflicted_ids, in_conflict
 from app.workflow.decisions.budget import budget_of
 from app.workflow.reporting.insights import insights_for
+from app.workflow.reporting.payments import queue_for
 from app.workflow.staffing.conflicts import declare_conflict
 from app.workflow.staffing.stand_ins import needs_of_admin
 from tests.support.client import text_of
@@ -197,6 +198,10 @@ class Checks:
             listed = self.api.get(f"/proposals/{proposal.id}/payments").json["items"]
             cleared = sum(Decimal(each["amount"]) for each in listed if each["status"] == "cleared")
             assert not cleared or cleared + sum(paid.values()) <= limit, "Too much is cleared."
+            queued = [
+                each for each in queue_for(self.w.desk.auditor).rows if each.number == proposal.id
+            ]
+            assert [each.status for each in queued] == [each["status"] for each in listed]
 
     def every_view_agrees(self):
         """As the auditor sees them, who is never in conflict."""

@@ -34,7 +34,7 @@ def put(api, number, payment_id, reference):
 def test_of_two_halves_only_the_first_is_cleared(app, desk, proposal, client_of):
     finance, api = client_of(desk.finance), api_of(app, desk.finance)
     for address in (AWARD, "/payments"):
-        page = text_of(finance.get(address))
+        page = text_of(finance.get(address)).partition("Amount Status")[2]
         assert [page.count(each) for each in ("Cleared", "Held", "Record its")] == [1, 1, 1]
     for address in ("/payments", "/proposals/1/payments"):
         assert [each["status"] for each in api.get(address).json["items"]] == ["cleared", "held"]

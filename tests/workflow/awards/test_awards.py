@@ -12,17 +12,18 @@ from app.demo.funder import in_days
 from app.errors import Forbidden, Refusal
 from app.jobs.running import run_waiting_jobs
 from app.models.accounts import Office, User
-from app.models.awards import LedgerEntry
+from app.models.awards import LedgerEntry, Payment
 from app.models.content import EvidenceStatus, ExceptionRequest
 from app.models.proposals import ProposalState
 from app.models.review.panel import Outcome, Terms
 from app.services.database import db, transaction
 from app.workflow.accounts import invitations
 from app.workflow.awards import conditions, late_conflicts, later_cycles, payments, reports
-from app.workflow.awards.clearance import clearance_of, uncleared_releases
+from app.workflow.awards.clearance import PAYMENTS, clearance_of, uncleared_releases, with_statuses
 from app.workflow.awards.payments import Instalment
 from app.workflow.awards.record import award_of
 from app.workflow.core.pages import Page
+from app.workflow.core.validation import today_in
 from app.workflow.decisions import deciding
 from app.workflow.inbox.tasks import tasks_of
 from app.workflow.reporting.verification import verify_everything
@@ -61,7 +62,10 @@ def accepted(desk, proposal):
 
 def statuses(proposal):
     award = award_of(proposal)
-    return [clearance_of(award, payment).status for payment in award.payments]
+    found = [clearance_of(award, payment).status for payment in award.payments]
+    in_sql = with_statuses(db.session.execute(PAYMENTS.where(Payment.proposal_id == proposal.id)))
+    assert [each.status for each in in_sql] == found
+    return found
 
 
 def release(desk, proposal, position, reference=None):
@@ -132,7 +136,7 @@ def test_whoever_decided_cannot_release_the_money(desk, accepted):
         desk.admin, desk.officer.id, frozenset({Office.OFFICER, Office.FINANCE})
     )
     with pytest.raises(Refusal, match="Whoever made the decision"):
-        payments.release_payment(desk.officer, accepted.id, 1, "L1")
+        payments.release_payment(desk.officer, accepted.id, award_of(accepted).payments[0].id, "L1")
 
 
 def test_a_release_is_recorded_once_and_reversed_by_a_new_entry(desk, accepted):
@@ -175,6 +179,35 @@ def test_a_release_out_of_order_is_refused_now_but_was_no_fault_before(desk, acc
         later = award_of(accepted).payments[1]
         later.entries.append(old)
     assert (statuses(accepted), verify_everything().faults) == (["held", "released"], [])
+
+
+def test_an_award_is_one_payment_unless_a_condition_holds_part_of_it(desk):
+    def planned(proposal):
+        return [(each.amount, each.due_on) for each in award_of(proposal).payments]
+
+    today, plain = today_in(desk.round), desk.proposal_at("decided")
+    assert planned(plain) == []
+    desk.advance(plain, "decided", "awarded")
+    assert (planned(plain), statuses(plain)) == ([(2 * HALF, today)], ["cleared"])
+    assert "Split the award into payments" not in labels_of(desk.officer)
+    for holds, expected in (
+        (False, [(2 * HALF, today)]),
+        (True, [(HALF, today), (HALF, in_days(30))]),
+    ):
+        proposal = desk.proposal_at("reviewed")
+        terms = Terms(text="Seat two residents.", due_on=in_days(30), holds_payment=holds)
+        desk.recommend(proposal, Outcome.GO_WITH_CONDITIONS, conditions=(terms,))
+        desk.advance(proposal, "recommended", "awarded")
+        assert (planned(proposal), set(statuses(proposal))) == (expected, {"held"})
+    assert verify_everything().faults == []
+
+
+def test_an_award_stored_with_no_payments_still_waits_for_the_officer(desk, monkeypatch):
+    monkeypatch.setattr("app.workflow.decisions.deciding.schedule_payments", lambda *_: None)
+    proposal = desk.proposal_at("awarded")
+    assert "Split the award into payments" in labels_of(desk.officer)
+    payments.split_award(desk.officer, proposal.id, payments.usual_split(award_of(proposal)))
+    assert statuses(proposal) == ["cleared"]
 
 
 def test_a_payment_that_cannot_fit_does_not_hold_up_those_after_it(desk, accepted):
