@@ -13,6 +13,7 @@ from app.web.core.arguments import number_asked
 from app.web.core.bulk import bulk
 from app.web.core.forms import BOTH, PageForm, submit
 from app.web.core.guard import actor
+from app.workflow.staffing.answers import unanswered_in
 from app.workflow.staffing.matching.applying import apply_plan
 from app.workflow.staffing.matching.pool import MOST_PER_PROPOSAL, Wishes
 lazy from app.workflow.staffing.matching.planning import plan_assignments
@@ -54,6 +55,7 @@ def plan(round_id: int, duty: str) -> ResponseReturnValue:
         form=form,
         plan=preview,
         duty=Duty(duty),
+        unanswered=unanswered_in(actor(), preview.pool.round, Duty(duty)),
         wishes=wishes,
         most_per_proposal=MOST_PER_PROPOSAL,
     )

@@ -11,7 +11,7 @@ from app.models.core import Audience
 from app.models.proposals import Proposal, ProposalState, reference_of
 from app.models.review.cycles import CYCLE_IS_OPEN, Cycle, CycleState
 from app.models.rounds import Member, Round, Seat
-from app.models.staffing import Assignment, Duty
+from app.models.staffing import Assignment, Declaration, Duty
 from app.services.database import db, operation
 from app.workflow.core import transitions
 from app.workflow.core.access import Access, Clause, Right, authorize, visible
@@ -41,6 +41,8 @@ class Roster:
     round_id: int
     # Why a conflict is suspected, by the id of someone who has not yet answered.
     suggestions: dict[int, str]
+    # The ids of those who have said that they have no conflict.
+    declared: set[int]
 
 
 STAFFING = {
@@ -144,7 +146,11 @@ def roster_for(access: Access, duty: Duty) -> Roster:
     held = assignments_of(proposal, duty)
     people = [each.user for each in held] + [each.user for each in choices]
     suggestions = suggested_conflicts(access.actor, people, Proposal.id == proposal.id)
-    return Roster(duty, held, choices, can_change, proposal.round_id, suggestions[proposal.id])
+    said = sa.select(Declaration.user_id).where(Declaration.declared_at.is_not(None))
+    declared = set(db.session.scalars(said.filter_by(proposal_id=proposal.id)))
+    return Roster(
+        duty, held, choices, can_change, proposal.round_id, suggestions[proposal.id], declared
+    )
 
 
 @operation

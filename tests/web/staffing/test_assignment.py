@@ -3,7 +3,7 @@
 import re
 
 from app.models.staffing import Duty
-from app.workflow.staffing import assignments, conflicts
+from app.workflow.staffing import assignments, conflicts, declarations
 from tests.support.client import hidden_fields, text_of
 from tests.support.officers import describe
 
@@ -82,7 +82,7 @@ def test_a_conflict_a_stand_in_and_a_guest_are_each_one_form(desk, client_of):
     assert officer.submit("/stand-ins/1/chair", {"email": deputy.email}).status_code == 303
     guest = {"email": desk.stranger.email, "discipline": "Medicine"}
     invited = client_of(deputy).submit("/proposals/1/guest", guest, follow_redirects=True)
-    assert "Sam Okoro Medicine Not filed" in text_of(invited)
+    assert "Sam Okoro Medicine Has not answered on conflicts. Not filed" in text_of(invited)
 
 
 def test_the_survey_takes_both_answers_once(desk, client_of):
@@ -105,3 +105,26 @@ def test_each_role_is_offered_the_pages_of_a_round_that_open_for_it(desk, client
         start = "/rounds/1" if user.offices else "/reviewing"
         opening = {url for url in pages if client.get(url).status_code == 200}
         assert pages & links_in(client.get(start)) == opening
+
+
+def test_whoever_assigns_sees_who_has_answered_on_conflicts(desk, client_of):
+    desk.proposal_at("submitted")
+    hidden = desk.proposal_at("submitted")
+    selected = desk.proposal_at("preparing")
+    first, second, *_ = desk.reviewers
+    officer = client_of(desk.officer)
+    declarations.declare_no_conflict(first, 1)
+    for number in (1, 2):
+        conflicts.declare_conflict(second, number, "My student.")
+    page = text_of(officer.get(MATCHING))
+    assert f"{first.name} 1 to answer" in page
+    assert f"{second.name} Answered" in page
+    assert f"{first.name}: has declared no conflict" in text_of(officer.get("/proposals/1/merit"))
+    assert f"{first.name}: not answered on conflicts" in text_of(officer.get("/proposals/2/merit"))
+    conflicts.declare_conflict(desk.officer, hidden.id, "My partner leads it.")
+    assert f"{first.name} Answered" in text_of(officer.get(MATCHING))
+
+    reader = desk.panelists[0]
+    declarations.declare_no_conflict(reader, selected.id)
+    page = text_of(client_of(desk.chair).get("/rounds/1/matching/reader"))
+    assert (page.count("Answered"), page.count("1 to answer")) == (1, len(desk.panelists) - 1)
