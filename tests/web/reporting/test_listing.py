@@ -126,3 +126,13 @@ def test_acting_on_all_that_match_is_previewed_and_done_once(desk, client_of):
     assert (len(buses.decisions), len(ferries.decisions)) == (0, 1)
     refused = client_of(desk.auditor).press("/proposals/many", step="select", number=buses.id)
     assert refused.status_code == 404
+
+
+def test_a_search_keeps_its_filters_and_a_filter_keeps_the_search(desk, client_of):
+    desk.proposal_at("submitted")
+    page = client_of(desk.officer).get("/proposals?q=buses&stage=submitted&sort=-amount").text
+    search = page.partition('role="search"')[2].partition("</form>")[0]
+    assert 'name="stage" value="submitted"' in search
+    assert '<option value="-amount" selected>' in search
+    assert 'href="?q=buses&amp;sort=-amount"' in page
+    assert page.index("Those ticked") < page.index("<table")
