@@ -6,8 +6,8 @@ from wtforms import RadioField
 from wtforms.fields import SelectChoice
 
 from app.models.base import now
+from app.models.decisions import Decision
 from app.models.review.cycles import CycleKind
-from app.models.review.panel import Outcome
 from app.services.templating import counted, money, words
 from app.web.core.conditions import ConditionForm, terms_from
 from app.web.core.facts import proposal_facts, recommendation_facts, voices_facts
@@ -17,7 +17,7 @@ from app.web.core.guard import actor
 from app.web.core.rendering import render_proposal
 from app.workflow.core import transitions
 from app.workflow.core.access import Access, Right, authorize
-from app.workflow.decisions import deciding, letters, sign_in_links
+from app.workflow.decisions import deciding, letters, releases, sign_in_links
 from app.workflow.decisions.budget import budget_of
 from app.workflow.review.checklists import checklist_for
 from app.workflow.review.panel.recommendations import advice_for
@@ -72,6 +72,7 @@ def index(number: int) -> ResponseReturnValue:
     known = deciding.decisions_for(access)
     pending = next((decision for decision in known if not decision.is_released), None)
     own_links = can_decide and cycle and sign_in_links.links_shown(access, cycle, actor(), now())
+    shows_budget = can_decide or pending is not None
     return render_proposal(
         access,
         "decisions/index.html",
@@ -88,7 +89,7 @@ def index(number: int) -> ResponseReturnValue:
         can_release=access.can(Right.DECIDE),
         sees_letters=access.can(Right.SEE_LETTERS),
         can_send_back=transitions.can_take(access, transitions.SEND_BACK),
-        budget=can_decide and budget_of(actor(), access.proposal.round),
+        budget=shows_budget and budget_of(actor(), access.proposal.round),
     )
 
 
@@ -107,21 +108,25 @@ def _asked_for(access: Access) -> Facts:
 @blueprint.post("/<int:decision_id>/release")
 def release(number: int, decision_id: int) -> ResponseReturnValue:
     def action() -> str:
-        decision = deciding.release(actor(), number, decision_id)
-        proposal = decision.proposal
-        confirm_release([(proposal.reference, proposal.title, proposal.pi.name, decision.outcome)])
+        round_ = authorize(actor(), number, Right.DECIDE).proposal.round
+        outcomes = releases.unreleased_in(actor(), round_, Decision.id == decision_id)
+        deciding.release(actor(), number, decision_id)
+        confirm_release(outcomes, round_.currency)
         return url_for("proposals.overview", number=number)
 
     return act(action, done="The outcome is released to the team.")
 
 
-def confirm_release(outcomes: list[tuple[str, str, str, Outcome]]) -> None:
-    """Each is a reference, a title, the PI's name and what was decided."""
+def confirm_release(outcomes: list[releases.Unreleased], currency: str) -> None:
     confirm(
         f"Release {counted(len(outcomes), 'outcome')}?",
         "Each team is told at once, and gets any letter. A release cannot be undone.",
         "Release it" if len(outcomes) == 1 else "Release them",
-        [f"{words(outcome)}: {name}, “{title}”, to {pi}" for name, title, pi, outcome in outcomes],
+        [
+            f"{words(each.outcome)}: {each.reference}, “{each.title}”, to {each.pi}"
+            + (f", for {money(each.amount, currency)}" if each.amount else "")
+            for each in outcomes
+        ],
     )
 
 

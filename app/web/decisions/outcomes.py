@@ -15,6 +15,7 @@ from app.web.decisions.deciding import confirm_release
 from app.web.rounds.routes import blueprint
 from app.workflow.core.access import get_round
 from app.workflow.decisions import releases
+from app.workflow.decisions.budget import budget_of
 from app.workflow.decisions.ranking import rank_round
 from app.workflow.reporting import exports
 from app.workflow.reporting.exports.proposals import ranked
@@ -57,7 +58,7 @@ def release(round_id: int) -> ResponseReturnValue:
 
     def action() -> str:
         outcomes = releases.release_together(actor(), round_, chosen)
-        confirm_release([(each.reference, each.title, each.pi, each.outcome) for each in outcomes])
+        confirm_release(outcomes, round_.currency)
         return url_for(".release", round_id=round_id)
 
     done = f"Released {counted(len(chosen), 'outcome')}."
@@ -68,6 +69,7 @@ def release(round_id: int) -> ResponseReturnValue:
         round=round_,
         form=form,
         unreleased=releases.unreleased_in(actor(), round_),
+        budget=budget_of(actor(), round_),
         undecided=releases.count_undecided(actor(), round_),
         chosen=chosen if form.is_submitted() else None,
     )

@@ -21,6 +21,10 @@ from app.workflow.core.warnings import warn
 
 _PROMISED = (ProposalState.SELECTED, ProposalState.AWARDED, ProposalState.CLOSED)
 _UNSEEN = "You cannot see every proposal in this round"
+# What a decision gives: the award of a go, or what a selected proposal asks for.
+AMOUNT_DECIDED = sa.func.coalesce(
+    Decision.amount, sa.case((Decision.outcome == Outcome.SELECTED, Proposal.amount))
+)
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,17 @@ class Budget:
             return f"{share} is committed, which is {self._money(-self.left)} too much."
         return f"{share} is committed, which leaves {self._money(self.left)}."
 
+    @property
+    def headlines(self) -> list[tuple[str, str, str]]:
+        """The summary as figures, each with its label and a note."""
+        committed, left = self._money(self.committed), self._money(abs(self.left))
+        of_budget = f"Of a budget of {self._money(self.round.budget)}"
+        if not self.is_whole:
+            unknown = ("Left in the budget", "Not known", _UNSEEN)
+            return [("Committed, at least", committed, of_budget), unknown]
+        label = "Past the budget by" if self.left < 0 else "Left in the budget"
+        return [("Committed", committed, of_budget), (label, left, "")]
+
     def warning(self, more: Decimal = Decimal(0)) -> str | None:
         """What to say of a step that commits money, with any that is not counted yet."""
         if (excess := more - self.left) > 0:
@@ -69,12 +84,9 @@ def budget_of(actor: User, round_: Round) -> Budget:
     So an unreleased decision can commit money, but frees none.
     """
     in_round, is_seen = Proposal.round_id == round_.id, visible(actor, Right.SEE_PENDING_DECISION)
-    decided = sa.case((Decision.outcome == Outcome.SELECTED, Proposal.amount))
     kinds = (
         sa.select(Proposal.id, Proposal.amount).where(Proposal.state.in_(_PROMISED)),
-        sa.select(Proposal.id, sa.func.coalesce(Decision.amount, decided))
-        .join(Proposal.decisions)
-        .where(IS_PENDING),
+        sa.select(Proposal.id, AMOUNT_DECIDED).join(Proposal.decisions).where(IS_PENDING),
         sa.select(Proposal.id, sa.func.sum(LedgerEntry.amount))
         .join_from(Proposal, Payment)
         .join(Payment.entries)

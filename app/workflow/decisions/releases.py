@@ -1,6 +1,7 @@
 """A round's unreleased decisions, and releasing them together."""
 
 from collections.abc import Collection
+from decimal import Decimal
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -15,10 +16,10 @@ from app.models.rounds import Round
 from app.services import locks
 from app.services.among import among
 from app.services.database import db, lock_proposals, transaction, whether
-from app.workflow.core.access import Right, authorize_all, visible
+from app.workflow.core.access import Clause, Right, authorize_all, visible
 from app.workflow.core.history import writing_together
 from app.workflow.core.validation import naming
-from app.workflow.decisions.budget import checking_budget_once
+from app.workflow.decisions.budget import AMOUNT_DECIDED, checking_budget_once
 from app.workflow.decisions.deciding import release_decision
 from app.workflow.gate.loading import load_gates
 
@@ -35,20 +36,22 @@ class Unreleased(NamedTuple):
     outcome: Outcome
     letter_id: int | None
     is_ready: bool
+    # What it selects or awards. Other outcomes give nothing.
+    amount: Decimal | None
 
     @property
     def reference(self) -> str:
         return reference_of(self.number)
 
 
-def unreleased_in(actor: User, round_: Round) -> list[Unreleased]:
+def unreleased_in(actor: User, round_: Round, *conditions: Clause) -> list[Unreleased]:
     letter = sa.select(sa.func.max(Letter.id)).where(Letter.decision_id == Decision.id)
     rows = db.session.execute(
         sa.select(Decision.id, Proposal.id, Proposal.title, User.name, Decision.outcome)
-        .add_columns(letter.scalar_subquery(), whether(IS_READY))
+        .add_columns(letter.scalar_subquery(), whether(IS_READY), AMOUNT_DECIDED)
         .join_from(Decision, Decision.proposal)
         .join(Proposal.pi)
-        .where(Proposal.round_id == round_.id, IS_PENDING)
+        .where(Proposal.round_id == round_.id, IS_PENDING, *conditions)
         .where(visible(actor, Right.SEE_PENDING_DECISION))
         .order_by(Proposal.id)
     )

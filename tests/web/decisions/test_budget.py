@@ -6,7 +6,6 @@ from io import BytesIO
 
 import pytest
 
-from app.demo.funder import in_days
 from app.errors import Refusal
 from app.jobs.running import run_waiting_jobs
 from app.workflow.awards import later_cycles, payments
@@ -46,9 +45,6 @@ def go_ahead(client, url, data=None, page=None):
 
 
 def pay_in_full(desk, proposal):
-    payments.split_award(
-        desk.officer, proposal.id, [payments.Instalment(proposal.amount, in_days(0))]
-    )
     payments.release_payment(desk.finance, proposal.id, award_of(proposal).payments[0].id, "L1")
 
 
@@ -76,7 +72,7 @@ def test_an_amendment_commits_money_when_decided_and_frees_only_what_is_unpaid(d
     amend(desk, proposal, 120_000)
     page = text_of(officer.get("/proposals/1/decision"))
     assert "The award now GBP 40,000 Amount asked GBP 120,000" in page
-    assert "GBP 40,000 of the budget of GBP 900,000 is committed" in page
+    assert "Committed GBP 40,000 Of a budget of GBP 900,000" in page
     desk.decide(proposal)
     assert committed(officer) == "120,000"
     desk.release(proposal)
@@ -195,3 +191,27 @@ def test_the_buttons_follow_the_ranking_after_a_late_score(desk, client_of):
     assert "ESR-0004 ranks above the budget line" in text_of(officer.get("/rounds/1/ranking"))
     deciding.take_back(desk.officer, 2, second.id)
     assert buttons() == {"select": "4", "decline": "2 3"}
+
+
+def test_the_decision_and_its_release_show_the_amount_and_what_is_left(desk, client_of):
+    set_budget(desk, 100_000)
+    officer, proposal = client_of(desk.officer), desk.proposal_at("recommended")
+    left = "Committed GBP 40,000 Of a budget of GBP 100,000 Left in the budget GBP 60,000"
+    assert f"Amount asked GBP 40,000 {left}" in text_of(officer.get("/proposals/1/decision"))
+    decision = deciding.decide(desk.officer, proposal.id, approve=True)
+    run_waiting_jobs()
+    assert f"Amount asked GBP 40,000 {left}" in text_of(officer.get("/proposals/1/decision"))
+    release = text_of(officer.get("/rounds/1/release"))
+    assert f"In these outcomes GBP 40,000 Already counted as committed {left}" in release
+    form = hidden_fields(officer.get("/rounds/1/release").text) | {"decision": decision.id}
+    assert ", for GBP 40,000" in text_of(officer.post("/rounds/1/release", data=form))
+    assert f"Awarded GBP 0 {left}" in text_of(officer.get("/rounds/1/insights"))
+    for url in ("/proposals/1/decision", "/rounds/1/insights"):
+        assert "budget" not in text_of(client_of(desk.chair).get(url))
+
+    hidden = desk.proposal_at("submitted")
+    conflicts.declare_conflict(desk.officer, hidden.id, "My student leads it.")
+    for url in ("/proposals/1/decision", "/rounds/1/release", "/rounds/1/insights"):
+        page = text_of(officer.get(url))
+        assert "Committed, at least GBP 40,000" in page
+        assert "Left in the budget Not known" in page

@@ -1,12 +1,18 @@
 """How a round is going. Each figure is over the proposals, and the work, that the actor may see."""
 
 from dataclasses import dataclass
+from decimal import Decimal
+
+import sqlalchemy as sa
 
 from app.models.accounts import User
 from app.models.proposals import Proposal
 from app.models.rounds import Round
 from app.models.staffing import Duty
+from app.services.database import db
+from app.workflow.awards.record import GO_STANDS
 from app.workflow.core.access import Right, authorize_round, identity_of, visible
+from app.workflow.decisions.budget import Budget, budget_of
 from app.workflow.reporting.insights.answers import answers_in, share_iterated
 from app.workflow.reporting.insights.pipeline import Pipeline, pipeline_of
 from app.workflow.reporting.insights.shares import Share
@@ -20,6 +26,10 @@ from app.workflow.staffing.workload import Load, holdings_in, loads_of
 class Insights:
     round: Round
     pipeline: Pipeline
+    # In the awards that stand.
+    awarded: Decimal
+    # Only for those who see the round's ranking.
+    budget: Budget | None
     workload: dict[Duty, list[Load]]
     # The duties that the actor gives out.
     staffs: set[Duty]
@@ -41,6 +51,9 @@ def insights_for(actor: User, round_id: int, page: int = 1) -> Insights:
     return Insights(
         round_,
         pipeline_of(actor, round_, seen, page),
+        db.session.scalar(sa.select(sa.func.sum(Proposal.amount)).where(seen, GO_STANDS))
+        or Decimal(0),
+        budget_of(actor, round_) if actor.is_officer or actor.is_auditor else None,
         {
             duty: loads
             for duty, loads in workload.items()
