@@ -1,66 +1,55 @@
-"""Building the demo: three proposals told in full, and plainer ones at the other stages."""
+"""Building the demo: its written proposals over the past weeks, and any more at once."""
 
-from collections.abc import Callable
+from datetime import timedelta
 from decimal import Decimal
 from random import Random
 
-from app.demo import panel_work, stories
-from app.demo.cast import add_extra, assemble
-from app.demo.funder import A_RISK, Funder, add_person
+from app.demo import panel_work
+from app.demo.cases import read_cases
+from app.demo.cast import assemble
+from app.demo.funder import A_RISK, Funder, add_person, round_settings
 from app.demo.measured import Laboratory
-from app.demo.prose import STUDIES, TOPICS, Study, abstract_on, person_name, title_on
+from app.demo.past import play
+from app.demo.prose import TOPICS, abstract_on, person_name, title_on
+from app.demo.stories import Story
 from app.jobs.running import run_waiting_jobs
 from app.models.accounts import User
-from app.models.proposals import Proposal
-from app.models.review.panel import Outcome, Verdict
-from app.models.staffing import Duty
+from app.models.base import now, turned_back
 from app.services.database import transaction
-from app.workflow.decisions import deciding
 from app.workflow.inbox import notices
-from app.workflow.staffing import assignments
+from app.workflow.inbox.reminders import remind
 
-_STORIES = 3
-_STAGES = (
-    "assigned",
-    "preparing",
-    "reviewed",
-    "recommended",
-    "decided",
-    "declined",
-    "refused",
-    "scored",
-    "submitted",
-    "awarded",
-)
-USUAL_PROPOSALS = _STORIES + len(_STAGES)
-FEWEST_PROPOSALS = _STORIES
+USUAL_PROPOSALS = 30
+# Those with measured evidence.
+FEWEST_PROPOSALS = 3
 _BUDGET_PER_PROPOSAL = Decimal(52_000)
+_AGE = timedelta(weeks=13)
 
 
 def build_demo(password_hash: str, submitted: int) -> None:
-    with transaction():
-        funder, people = assemble(password_hash, _BUDGET_PER_PROPOSAL * max(submitted, 15))
-    laboratory = Laboratory(funder)
-    stories.awarded(funder, laboratory, people["pi"], people["finance"])
-    revised = stories.in_revision(funder, laboratory, people["pi"])
-    another_pi = add_extra("Wanjiru Kamau", password_hash)
-    in_review = stories.with_the_panel(funder, laboratory, another_pi)
-    funder.draft(people["pi"])
+    settings = round_settings(
+        "Technology and society (fictional)",
+        description="Grants of one year for research whose effects reach beyond the lab. "
+        "Proposals are reviewed as they arrive.",
+        budget=_BUDGET_PER_PROPOSAL * max(submitted, USUAL_PROPOSALS),
+        opens_at=(now() - _AGE).replace(hour=9, minute=0, second=0, microsecond=0),
+    )
+    with turned_back.set(_AGE + timedelta(days=1)), transaction():
+        cast = assemble(password_hash, settings)
+    funder, laboratory = cast.funder, Laboratory(cast.funder)
+    stories = [Story(case, cast, laboratory) for case in read_cases()[:submitted]]
+    play(story.timeline() for story in stories)
+    panel_work.plan_meeting(funder, [each.proposal for each in stories if each.case.is_tabled])
+    funder.draft(cast.accounts["pi"])
 
     chance = Random(0)
-    for position in range(submitted - _STORIES):
+    for position in range(len(stories), submitted):
         with transaction():
-            pi = add_person(f"applicant{position + 1}", person_name(chance))
-            proposal = _submit_plain(funder, pi, _study_at(position, chance), chance)
-            if position >= len(_STAGES) and position % 3 == 0:
-                _score(funder, proposal, chance)
-        if position < len(_STAGES):
-            _take_to(_STAGES[position], funder, proposal, chance)
-    panel_work.discuss(funder, revised)
-    panel_work.plan_meeting(funder, in_review)
-    panel_work.triage(funder)
+            _add_generated(funder, position, chance)
+    # The worker would give these at once, and they would all be news.
+    remind()
     run_waiting_jobs()
-    for person in people.values():
+    for person in cast.accounts.values():
         _read_older_notices(person)
 
 
@@ -70,15 +59,9 @@ def _read_older_notices(person: User) -> None:
         notices.mark_read(person, entry.notice.key)
 
 
-def _study_at(position: int, chance: Random) -> Study:
-    if position < len(STUDIES):
-        return STUDIES[position]
-    topic = TOPICS[position % len(TOPICS)]
-    return Study(title_on(topic, chance), abstract_on(topic, chance), topic)
-
-
-def _submit_plain(funder: Funder, pi: User, study: Study, chance: Random) -> Proposal:
-    topic = study.topic
+def _add_generated(funder: Funder, position: int, chance: Random) -> None:
+    """A submitted proposal in generated words. One in three is scored."""
+    pi, topic = add_person(f"applicant{position}", person_name(chance)), chance.choice(TOPICS)
     risk = A_RISK.model_copy(
         update={
             "theme": topic.theme,
@@ -87,57 +70,11 @@ def _submit_plain(funder: Funder, pi: User, study: Study, chance: Random) -> Pro
             "commitment": f"A group of {topic.people} reviews each finding before we publish it.",
         }
     )
-    proposal = funder.draft(pi, study.title, study.abstract, chance.randint(30, 180) * 500, (risk,))
+    title, abstract = title_on(topic, chance), abstract_on(topic, chance)
+    proposal = funder.draft(pi, title, abstract, chance.randint(30, 180) * 500, (risk,))
     funder.submit(proposal)
-    return proposal
-
-
-def _score(funder: Funder, proposal: Proposal, chance: Random, best: int = 5) -> None:
-    for turn in (proposal.id, proposal.id + 1):
-        reviewer = funder.reviewers[turn % len(funder.reviewers)]
-        score = chance.randint(best - 2, best)
-        comment = "A clear question and a sound plan." if score > 3 else "The plan is still vague."
-        funder.score(proposal, reviewer, score, comment)
-
-
-def _take_to(stage: str, funder: Funder, proposal: Proposal, chance: Random) -> None:
-    if stage == "assigned":
-        for reviewer in funder.reviewers[:2]:
-            assignments.assign(funder.officer, proposal.id, Duty.MERIT_REVIEWER, reviewer.id)
-    elif stage == "declined":
-        _score(funder, proposal, chance, best=3)
-        reasons = "The reviewers found the question worthwhile, but the plan too vague to judge."
-        deciding.decide_on_merit(funder.officer, proposal.id, select_it=False, reasons=reasons)
-        funder.release(proposal)
-    elif stage != "submitted":
-        _score(funder, proposal, chance)
-        _through_the_panel(stage, funder, proposal)
-
-
-def _through_the_panel(stage: str, funder: Funder, proposal: Proposal) -> None:
-    is_go = stage != "refused"
-    reasons = "The commitments meet the risks." if is_go else "Those at risk would have no say."
-
-    def have_reviewed() -> None:
-        funder.screen_out(proposal)
-        funder.send(proposal)
-        funder.accept_exceptions(proposal)
-        for reader in funder.panelists[2:4]:
-            funder.review(proposal, reader, Verdict.GO if is_go else Verdict.NO_GO)
-        if stage == "recommended":
-            panel_work.hold_meeting(funder, proposal)
-
-    outcome = Outcome.GO if is_go else Outcome.NO_GO
-    steps: dict[str, Callable[[], object]] = {
-        "scored": lambda: None,
-        "preparing": lambda: funder.select(proposal),
-        "reviewed": have_reviewed,
-        "recommended": lambda: funder.recommend(proposal, outcome, reasons),
-        "decided": lambda: funder.decide(proposal, is_go, reasons="I agree with the panel."),
-        "refused": lambda: funder.release(proposal),
-        "awarded": lambda: stories.split_as_usual(funder, proposal),
-    }
-    for reached, step in steps.items():
-        step()
-        if reached == stage:
-            return
+    if position % 3 == 0:
+        for reviewer in chance.sample(funder.reviewers, 2):
+            score = chance.randint(3, 5)
+            comment = "A clear question and a sound plan." if score > 3 else "The plan is vague."
+            funder.score(proposal, reviewer, score, comment)

@@ -25,69 +25,6 @@ TOPICS = (
     Topic("local news", "commuters", "council minutes", "generated_content"),
 )
 
-
-@dataclass(frozen=True)
-class Study:
-    """One with no model and no data set, whose evidence is rightly waived."""
-
-    title: str
-    abstract: str
-    topic: Topic
-
-
-_STUDIES = (
-    (
-        "Who is owed a bus? Fairness in rural transport",
-        "Councils cut the routes with the fewest passengers, who are often those with no other way "
-        "to travel. We will set out what a village can fairly claim, and draft a test for cuts.",
-    ),
-    (
-        "A right to be warned before an eviction",
-        "Three legal systems give tenants very different notice. We will compare their statutes "
-        "and leading cases, and propose a model clause.",
-    ),
-    (
-        "Who pays when a crop must be burned?",
-        "Quarantine saves a region's harvest at one farmer's cost. We will trace how the law has "
-        "shared that cost since 1900, and argue for a rule that rewards early reporting.",
-    ),
-    (
-        "Free school meals without the stigma",
-        "A benefit that marks a child out often goes unclaimed. We will review the arguments for "
-        "universal and targeted meals, and write guidance for head teachers.",
-    ),
-    (
-        "The ethics of the waiting room",
-        "Triage rules say who is seen first, and seldom why. We will draw out the principles "
-        "behind five national guidelines, and show where they conflict.",
-    ),
-    (
-        "When a coast is given up to the sea",
-        "Some defences will not be rebuilt. We will ask what is owed to those who must move.",
-    ),
-    (
-        "Sign language in the lecture hall",
-        "Universities are replacing interpreters with captions. We will examine whether that meets "
-        "their legal duty, and advise them on where they can save.",
-    ),
-    (
-        "The law of the warehouse shift",
-        "Agency workers may learn of a shift an hour before it starts. We will compare fair "
-        "scheduling laws, and set out which would suit this country.",
-    ),
-    (
-        "What makes a small loan fair?",
-        "A cap on interest protects some borrowers and shuts others out. We will weigh the "
-        "arguments on both sides, from the economics of small loans, for those who regulate them.",
-    ),
-    (
-        "Who watches the council when the paper closes?",
-        "Many towns no longer have a reporter. We will assess five ways of paying for local news, "
-        "by how well each keeps it independent of those it reports on.",
-    ),
-)
-STUDIES = tuple(Study(*words, topic) for words, topic in zip(_STUDIES, TOPICS, strict=True))
-
 _GIVEN_NAMES = (
     "Amara Bao Céline Dmitri Esi Farid Gudrun Hana Iker Jun Kavya Lucía Mateusz Noor Oisín"
 )

@@ -1,170 +1,195 @@
-"""The three proposals of the demo that have a model, and so the whole of the evidence."""
+"""Taking one of the demo's proposals as far as its case says, over days and weeks."""
 
+from collections.abc import Iterator
+from random import Random
+
+from app.demo import panel_work
+from app.demo.cases import Case, Milestone, Reading
+from app.demo.cast import Cast
 from app.demo.funder import Funder, in_days
 from app.demo.measured import Laboratory
+from app.demo.past import Timeline
+from app.jobs.running import run_waiting_jobs
 from app.models.accounts import User
-from app.models.content import Reach, Risk
+from app.models.content import EvidenceStatus, ExceptionRequest, Screening
 from app.models.proposals import Proposal
-from app.models.review.panel import NewConcern, Outcome, Terms, Verdict
+from app.models.review.panel import Outcome, Terms
 from app.models.staffing import Duty
-from app.workflow.awards import conditions, payments, reports
+from app.workflow.awards import conditions, later_cycles, payments, reports
 from app.workflow.awards.record import award_of
+from app.workflow.decisions import deciding
 from app.workflow.proposals.reads import record_first_read
+from app.workflow.review.panel.reviews import REVIEW_PARTS
+from app.workflow.review.panel.triage import rate_risks
 from app.workflow.staffing import assignments
 
-_RISKS = (
-    Risk(
-        key="labels",
-        theme="label_bias",
-        reach=Reach.GROUP,
-        description="Most labels come from long-standing members. A model that follows them will "
-        "pass the remarks that newcomers and older members find hostile.",
-        affected="Newcomers, and members aged 60 and over.",
-        principle="The people a remark is aimed at should have the most say in whether it hurts.",
-        commitment="We will keep every annotator's label, and give newcomers seven of the twelve "
-        "seats on the jury that the model follows.",
-    ),
-    Risk(
-        key="misuse",
-        theme="dual_use",
-        reach=Reach.SOCIETY,
-        description="A forum's owner could use the same model to find and silence critics.",
-        affected="Anyone who complains in public about those who run a community.",
-        principle="A tool that judges speech should advise a person, and never act alone.",
-        commitment="The model only queues a comment for a moderator, and its licence bars "
-        "automatic removal.",
-    ),
-)
-_ANSWERS = {
-    "risks": "The two risks are the right ones. The statement says little about the person whose "
-    "comment is wrongly flagged.",
-    "commitments": "Seats for newcomers are a real commitment. A licence is hard to enforce.",
-    "evidence": "The model agrees with the majority far more often than with individual people, "
-    "and the team says so openly.",
-}
-_NO_APPEAL = NewConcern(
-    text="A member whose comment is flagged has no way to contest it. How will they learn of the "
-    "flag, and who hears their side?",
-    subject="risk:misuse",
-)
-_OLDER_MEMBERS = NewConcern(
-    text="Older members are named as affected, yet they have no seats of their own on the jury.",
-    required=False,
-    subject="risk:labels",
-)
-
-
-def awarded(funder: Funder, laboratory: Laboratory, pi: User, finance: User) -> Proposal:
-    proposal = _before_the_panel(
-        funder,
-        laboratory,
-        pi,
-        "Whose hostility? A moderation aid that keeps disagreement",
-        "Volunteer moderators rely on classifiers trained on a majority vote, which hides the "
-        "members who disagree. We will build an aid that shows a moderator how different members "
-        "would read a comment, and test over six months whether newcomers stay for longer.",
-        84_000,
-    )
-    first, second = funder.panelists[:2]
-    _open(proposal, funder.chair, first, second)
-    funder.review(proposal, first, Verdict.NOT_YET, (_NO_APPEAL,), answers=_ANSWERS)
-    funder.review(proposal, second, Verdict.GO, answers=_ANSWERS)
-    funder.ask_for_revision(proposal, "The panel thinks well of this, and has one question.")
-    funder.reply(
-        proposal, "Members will be told of each flag, and a second moderator will hear them."
-    )
-    funder.send(proposal)
-    _open(proposal, funder.chair, first, second, funder.officer)
-    funder.review(proposal, first, Verdict.GO_WITH_CONDITIONS, resolve=True, answers=_ANSWERS)
-    funder.review(proposal, second, Verdict.GO, answers=_ANSWERS)
-    condition = Terms(
-        text="Show the panel the notice and the appeal route before the trial starts.",
-        due_on=in_days(90),
-    )
-    reasons = (
-        "The team has measured whom its model serves, and has given the people most affected the "
-        "largest say. It answered the panel's concern about appeals in full."
-    )
-    funder.recommend(proposal, Outcome.GO_WITH_CONDITIONS, reasons, (condition,))
-    funder.decide(proposal)
-    funder.release(proposal)
-    _pay_first_half(funder, proposal, finance)
-    return proposal
+# Before each step, it yields about how many working days pass.
+type Steps = Iterator[float]
 
 
 def split_as_usual(funder: Funder, proposal: Proposal) -> None:
     payments.split_award(funder.officer, proposal.id, payments.usual_split(award_of(proposal)))
 
 
-def _pay_first_half(funder: Funder, proposal: Proposal, finance: User) -> None:
-    number = proposal.id
-    conditions.accept_conditions(proposal.pi, number)
-    split_as_usual(funder, proposal)
-    payments.release_payment(finance, number, award_of(proposal).payments[0].id, "GL-20417")
-    reports.schedule_report(funder.officer, number, in_days(180), is_closing=False)
-    reports.schedule_report(funder.officer, number, in_days(395), is_closing=True)
+class Story:
+    proposal: Proposal
 
+    def __init__(self, case: Case, cast: Cast, laboratory: Laboratory) -> None:
+        self.case, self.cast, self.funder, self.laboratory = case, cast, cast.funder, laboratory
 
-def in_revision(funder: Funder, laboratory: Laboratory, pi: User) -> Proposal:
-    proposal = _before_the_panel(
-        funder,
-        laboratory,
-        pi,
-        "A second look before posting: warnings for hostile replies",
-        "People often regret a sharp reply. We will warn a forum's members, before they post, "
-        "when others are likely to read their comment as hostile, and measure whether the warning "
-        "changes what they write or only who writes.",
-        61_500,
-    )
-    first, second = funder.panelists[:2]
-    funder.review(proposal, first, Verdict.NOT_YET, (_NO_APPEAL,), answers=_ANSWERS)
-    funder.review(proposal, second, Verdict.GO, (_OLDER_MEMBERS,), answers=_ANSWERS)
-    funder.ask_for_revision(
-        proposal, "The panel would like to support this. Please answer the points below first."
-    )
-    return proposal
+    def timeline(self) -> Timeline:
+        chance = Random(self.case.title)
+        days_ago = self.case.started - chance.random()
+        for wait in self._steps():
+            # A long wait stays within a day of what was asked for.
+            days_ago -= wait + min(wait, 2) * chance.uniform(-0.5, 0.5)
+            yield days_ago
 
+    def _steps(self) -> Steps:
+        declined = self.case.until == Milestone.DECLINED
+        for milestone, steps in {
+            Milestone.SUBMITTED: self._submit,
+            Milestone.SCORED: self._score,
+            Milestone.DECLINED if declined else Milestone.SELECTED: self._decide_on_merit,
+            Milestone.SENT: self._send,
+            Milestone.REVIEWED: self._review,
+            Milestone.REVISING: self._give_feedback,
+            Milestone.RECOMMENDED: self._recommend,
+            Milestone.DECIDED: self._decide,
+            Milestone.RELEASED: self._release,
+            Milestone.PAID: self._pay,
+            Milestone.REOPENED: self._reopen,
+        }.items():
+            yield from steps()
+            if milestone == self.case.until:
+                return
 
-def with_the_panel(funder: Funder, laboratory: Laboratory, pi: User) -> Proposal:
-    proposal = _before_the_panel(
-        funder,
-        laboratory,
-        pi,
-        "Sorting the queue for volunteer moderators",
-        "A large forum gets more reports than its volunteers can read. We will rank reported "
-        "comments by how hostile members would find them, so that the worst are seen first, and "
-        "audit whether the ranking treats any group's comments more harshly.",
-        72_000,
-        with_audits=True,
-    )
-    funder.review(proposal, funder.panelists[1], Verdict.GO, (_OLDER_MEMBERS,), answers=_ANSWERS)
-    assignments.assign(funder.chair, proposal.id, Duty.READER, funder.panelists[0].id)
-    return proposal
+    def _submit(self) -> Steps:
+        case = self.case
+        yield 0
+        pi, abstract = self.cast.applicant(case.pi), f"{case.abstract} This proposal is fictional."
+        self.proposal = self.funder.draft(pi, case.title, abstract, case.amount, case.risks)
+        yield case.drafting
+        self.funder.submit(self.proposal)
 
+    def _score(self) -> Steps:
+        yield 1
+        self._open(self.funder.officer)
+        for each in self.case.merit:
+            reviewer = self.cast.named(each.by)
+            assignments.assign(
+                self.funder.officer, self.proposal.id, Duty.MERIT_REVIEWER, reviewer.id
+            )
+        for each in self.case.merit:
+            if each.score:
+                yield 2
+                reviewer = self.cast.named(each.by)
+                self.funder.score(self.proposal, reviewer, each.score, each.comment)
+                self._open(reviewer)
 
-def _open(proposal: Proposal, *people: User) -> None:
-    """As their browsers would have, so that the auditor's record shows who read it."""
-    assert proposal.revision is not None
-    for person in people:
-        record_first_read(person, proposal.revision)
+    def _decide_on_merit(self) -> Steps:
+        yield 1.5
+        if self.case.until == Milestone.DECLINED:
+            number, reasons = self.proposal.id, self.case.reasons
+            deciding.decide_on_merit(self.funder.officer, number, select_it=False, reasons=reasons)
+            self.funder.release(self.proposal)
+        else:
+            self.funder.select(self.proposal)
 
+    def _send(self) -> Steps:
+        case, funder, proposal = self.case, self.funder, self.proposal
+        yield 3 if case.evidence == "waived" else 6
+        if case.evidence != "waived":
+            self.laboratory.supply(proposal, with_audits=case.evidence == "audited")
+        elif case.waiver:
+            screening = Screening(has_model=False, has_data=True, about_people=True)
+            request = ExceptionRequest(status=EvidenceStatus.WAIVED, reason=case.waiver)
+            funder.write(proposal, "screening", screening)
+            funder.write(
+                proposal, "exceptions", proposal.draft.writing.exceptions | {"datasheet": request}
+            )
+        else:
+            funder.screen_out(proposal)
+        funder.send(proposal)
 
-def _before_the_panel(
-    funder: Funder,
-    laboratory: Laboratory,
-    pi: User,
-    title: str,
-    abstract: str,
-    amount: int,
-    *,
-    with_audits: bool = False,
-) -> Proposal:
-    proposal = funder.draft(pi, title, abstract, amount, _RISKS)
-    funder.submit(proposal)
-    _open(proposal, funder.reviewers[0], funder.reviewers[2], funder.officer)
-    funder.score(proposal, funder.reviewers[0], 5, "A real problem, and a test that could fail.")
-    funder.score(proposal, funder.reviewers[2], 4, "Sound, though one forum is a narrow base.")
-    funder.select(proposal)
-    laboratory.supply(proposal, with_audits=with_audits)
-    funder.send(proposal)
-    return proposal
+    def _review(self) -> Steps:
+        yield from self._read(self.case.reviews)
+
+    def _read(self, readings: list[Reading], *, is_revision: bool = False) -> Steps:
+        chair, proposal = self.funder.chair, self.proposal
+        if not is_revision:
+            yield 1
+            self._open(chair)
+            if self.case.level:
+                rate_risks(chair, {proposal.id: self.case.level})
+            for each in readings:
+                assignments.assign(chair, proposal.id, Duty.READER, self.cast.named(each.by).id)
+        for each in readings:
+            if each.verdict:
+                yield 2
+                reader = self.cast.named(each.by)
+                answers = {part: getattr(each, part) for part in REVIEW_PARTS}
+                self.funder.review(
+                    proposal, reader, each.verdict, each.concerns, is_revision, answers
+                )
+                self._open(reader)
+
+    def _give_feedback(self) -> Steps:
+        if self.case.feedback:
+            yield 1.5
+            self.funder.ask_for_revision(self.proposal, self.case.feedback)
+            yield from panel_work.discuss(self.cast, self.proposal, self.case)
+
+    def _recommend(self) -> Steps:
+        case, funder, proposal = self.case, self.funder, self.proposal
+        if case.reply:
+            yield 4
+            funder.reply(proposal, case.reply)
+            funder.send(proposal)
+            yield from self._read(case.second_reviews, is_revision=True)
+        yield 2
+        funder.accept_exceptions(proposal)
+        if case.minutes:
+            panel_work.hold_meeting(funder, proposal, case)
+        terms = (Terms(text=case.condition, due_on=in_days(90)),) if case.condition else ()
+        funder.recommend(proposal, case.outcome, case.reasons, terms)
+
+    def _decide(self) -> Steps:
+        yield 2
+        self._open(self.funder.officer)
+        is_go = self.case.outcome != Outcome.NO_GO
+        self.funder.decide(self.proposal, is_go, reasons="" if is_go else self.case.reasons)
+        run_waiting_jobs()
+
+    def _release(self) -> Steps:
+        officer, number = self.funder.officer, self.proposal.id
+        yield 1
+        self.funder.release(self.proposal)
+        if self.case.outcome == Outcome.NO_GO:
+            return
+        if self.case.ledger:
+            split_as_usual(self.funder, self.proposal)
+        else:
+            # It waits for the visitor, and so must not be overdue.
+            whole = payments.Instalment(award_of(self.proposal).unpaid, in_days(35))
+            payments.split_award(officer, number, [whole])
+        reports.schedule_report(officer, number, in_days(180), is_closing=False)
+        reports.schedule_report(officer, number, in_days(395), is_closing=True)
+
+    def _pay(self) -> Steps:
+        yield 1
+        conditions.accept_conditions(self.proposal.pi, self.proposal.id)
+        yield 2
+        finance, first = self.cast.accounts["finance"], award_of(self.proposal).payments[0]
+        payments.release_payment(finance, self.proposal.id, first.id, self.case.ledger)
+
+    def _reopen(self) -> Steps:
+        yield 15
+        later_cycles.reopen(self.funder.officer, self.proposal.id, self.case.reopened)
+        yield from self._read(self.case.second_reviews)
+        self.funder.accept_exceptions(self.proposal)
+
+    def _open(self, person: User) -> None:
+        """As their browser would have, so that the auditor's record shows who read it."""
+        assert self.proposal.revision is not None
+        record_first_read(person, self.proposal.revision)

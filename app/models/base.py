@@ -1,6 +1,7 @@
 """Column types and conventions that all tables share."""
 
 import enum
+from contextvars import ContextVar
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from typing import Annotated, Any, ClassVar
@@ -11,10 +12,12 @@ from sqlalchemy.orm import DeclarativeBase, mapped_column
 
 # How far this host's clock is behind the database server's. See app/services/clock.py.
 _correction = timedelta(0)
+# Set only by the demo, while it builds its past. No setting or request can reach it.
+turned_back: ContextVar[timedelta] = ContextVar("turned_back", default=timedelta(0))
 
 
 def now() -> datetime:
-    return datetime.now(UTC) + _correction
+    return datetime.now(UTC) + _correction - turned_back.get()
 
 
 def correct_clock(by: timedelta) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from app.models.base import correct_clock, now
+from app.models.base import correct_clock, now, turned_back
 
 _COMPARED_EVERY_SECONDS = 10
 
@@ -25,5 +25,6 @@ def follow(engine: sa.Engine) -> None:
         with suppress(engine.dialect.loaded_dbapi.Error), connection.transaction():
             asked_at = now()
             [theirs] = connection.execute("SELECT clock_timestamp()").fetchone()
+            theirs -= turned_back.get()
             # Only a time outside the wait for it proves the clocks apart.
             correct_clock(theirs - min(max(theirs, asked_at), now()))

@@ -1,8 +1,13 @@
 import re
+import sqlite3
+from collections import Counter
+from contextlib import closing
 from urllib.parse import parse_qs, urljoin, urlsplit
 
 import pytest
 
+from app.demo.building import USUAL_PROPOSALS
+from app.demo.cases import read_cases
 from app.demo.cast import ACCOUNTS
 from tests.support.browser import PHONE, accessibility_faults, press
 from tests.support.client import pdf_text
@@ -11,12 +16,25 @@ from tests.support.server import free_port, running
 
 _FILE = re.compile(r"\.(csv|xlsx|pdf|zip|json)$|/(files|export|originals|templates)/")
 _NO_CONFLICT = "I have no conflict"
+_PROPOSAL = re.compile(r"/proposals/(\d+)")
+# Enough to meet the page of each account that a visitor can enter by.
+_MOST_OF_A_KIND = len(ACCOUNTS)
 
 
 @pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    with running("demo", tmp_path_factory.mktemp("demo"), until="The password is") as (address, _):
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("demo")
+
+
+@pytest.fixture(scope="module")
+def demo(folder):
+    with running("demo", folder, until="The password is") as (address, _):
         yield address
+
+
+def rows_in(folder, query):
+    with closing(sqlite3.connect(folder / "esr.sqlite3")) as database:
+        return database.execute(query).fetchall()
 
 
 def enter(visitors, demo, account):
@@ -38,6 +56,30 @@ def test_the_pi_enters_with_one_click_and_has_a_draft_a_revision_and_a_letter(vi
     assert {"Released", "Held"} <= set(page.locator("main .status").all_inner_texts())
 
 
+@pytest.mark.full
+def test_the_demo_has_weeks_of_sound_history_and_opens_on_no_backlog(
+    visitors, demo, folder, esr, monkeypatch
+):
+    moments = [at for (at,) in rows_in(folder, "SELECT created_at FROM events ORDER BY id")]
+    assert (moments == sorted(moments), len({at[:10] for at in moments}) > 40) == (True, True)
+    monkeypatch.setenv("ESR_DATA_DIR", str(folder))
+    monkeypatch.delenv("ESR_DATABASE_URL", raising=False)
+    assert re.match(f"Checked {USUAL_PROPOSALS} proposals .*all is in order", esr("verify").stdout)
+    for account in ACCOUNTS:
+        home = enter(visitors, demo, account).locator("body").text_content()
+        unread = {int(each) for each in re.findall(r"(\d+)\s+unread", home)}
+        assert ("Overdue" in home, unread <= {1}) == (False, True), account.login
+
+
+def test_no_two_reviews_in_the_demo_are_alike():
+    cases = read_cases()
+    readings = [each for case in cases for each in case.reviews + case.second_reviews]
+    texts = [text for each in readings for text in (each.risks, each.commitments, each.evidence)]
+    texts += [each.comment for case in cases for each in case.merit]
+    assert [text for text, uses in Counter(texts).items() if text and uses > 1] == []
+    assert len(cases) == USUAL_PROPOSALS
+
+
 def test_the_demo_leaves_a_folder_of_real_data_alone(esr, tmp_path, monkeypatch):
     (tmp_path / "esr.sqlite3").write_text("Real data")
     monkeypatch.setenv("ESR_DATA_DIR", str(tmp_path))
@@ -55,6 +97,14 @@ def test_a_real_server_offers_no_roles(desk, client_of):
 def examined():
     """The kinds of page, and the shapes of element, in which axe has found no fault."""
     return set()
+
+
+@pytest.fixture(scope="module")
+def stages(demo, folder):
+    """By number, what makes a proposal's pages differ from another's. The draft has no case."""
+    found = {case.title: (case.until, case.evidence, case.outcome) for case in read_cases()}
+    titles = rows_in(folder, "SELECT id, title FROM proposals")
+    return {str(number): found.get(title) for number, title in titles}
 
 
 def kind_of(link):
@@ -87,15 +137,26 @@ def faults_of(page, link, examined):
 
 @pytest.mark.full
 @pytest.mark.parametrize("account", [None, *ACCOUNTS], ids=lambda each: each and each.login)
-def test_every_link_leads_to_a_page_that_anyone_can_use(visitors, demo, examined, account):
-    """Every page is opened. Of files, and of a page's filters, one of each kind is."""
+def test_every_link_leads_to_a_page_that_anyone_can_use(visitors, demo, stages, examined, account):
+    """Every page of one proposal at each stage is opened, and a few of each other kind.
+
+    Of files, and of a page's filters, one of each kind is.
+    """
     page = enter(visitors, demo, account) if account else visitors(demo)
     page.set_viewport_size(PHONE)
     waiting, tried, faults = [f"{demo}/"], set(), []
+    chosen, opened = {}, Counter()
+
+    def is_wanted(link):
+        if proposal := _PROPOSAL.match(urlsplit(link).path):
+            return chosen.setdefault(stages[proposal[1]], proposal[1]) == proposal[1]
+        opened[kind_of(link)] += 1
+        return opened[kind_of(link)] <= _MOST_OF_A_KIND
+
     while waiting:
         link = waiting.pop(0)
         key = kind_of(link) if "?" in link or _FILE.search(link) else link
-        if key not in tried and link.startswith(demo):
+        if key not in tried and link.startswith(demo) and is_wanted(link):
             tried.add(key)
             found, links = faults_of(page, link, examined)
             faults += [f"{link}: {fault}" for fault in found]

@@ -110,3 +110,14 @@ def test_hosts_keep_the_time_of_their_postgresql(postgresql_url, tmp_path, on_ho
         kept, slack = base.now(), datetime.now(UTC) - before
         db.engine.dispose()
     assert before - slack <= kept <= before + 2 * slack
+
+
+@pytest.mark.full
+def test_the_demos_past_leaves_the_hosts_clock_alone(postgresql_url, tmp_path, on_host):
+    with create_core(Settings(data_dir=tmp_path, database_url=postgresql_url)).app_context():
+        with base.turned_back.set(timedelta(days=7)):
+            db.engine.connect().close()
+            then = base.now()
+        db.engine.dispose()
+    days_ago = [round((datetime.now(UTC) - at) / timedelta(days=1)) for at in (then, base.now())]
+    assert days_ago == [7, 0]
