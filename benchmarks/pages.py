@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextvars import Context
 from itertools import count
+from statistics import median
 
 from flask import Flask
 from flask.testing import FlaskClient
@@ -10,13 +11,17 @@ from flask.testing import FlaskClient
 from app.demo.funder import Funder
 from app.models.proposals import Proposal
 from app.models.staffing import Duty
-from app.services.database import db
+from app.services.database import db, transaction
 from app.services.resources import STATIC
+from app.workflow.accounts.passwords import hash_password
 from app.workflow.staffing.assignments import assignments_of
 from benchmarks.measuring import Figure, cpu_seconds, scaled
 from benchmarks.population import grow_to, installation, request_milliseconds
+from benchmarks.serving import Server
+from benchmarks.visiting import Visitor
 from tests.support.accounts import signed_in_client
 from tests.support.client import hidden_fields
+from tests.support.desk import PASSWORD
 
 IN_MERIT_REVIEW, WITH_THE_PANEL = 5, 10
 
@@ -25,6 +30,7 @@ def run() -> Iterator[Figure]:
     with installation() as (app, funder):
         grow_to(funder, 2000)
         yield from _pages(app, funder, "2,000", allowance=1)
+        yield _board(funder)
         yield _assets(signed_in_client(app, funder.officer))
         grow_to(funder, 20_000)
         yield from _pages(app, funder, "20,000", allowance=2)
@@ -58,6 +64,27 @@ def _saving(client: FlaskClient) -> float:
 
     save()
     return cpu_seconds(save, 30) * 1000
+
+
+def _board(funder: Funder) -> Figure:
+    """Over HTTP, by the CPU of the server and its worker. A database server's is not counted."""
+    with transaction():
+        funder.chair.password = hash_password(PASSWORD)
+    with Server() as server:
+        chair = Visitor([server.address], funder.chair.email, PASSWORD)
+
+        def spent() -> float:
+            return sum(sum(p.cpu_times()[:2]) for p in (server.process, *server.process.children()))
+
+        def milliseconds(requests: int = 50) -> float:
+            before = spent()
+            for _ in range(requests):
+                assert "200 proposals" in chair.expect(200, "/rounds/1/board").text
+            return (spent() - before) / requests * 1000
+
+        measured = median(milliseconds() for _ in range(7))
+    # The target is 15 ms where the yardstick takes 31.
+    return Figure("The chair's board, 200 proposals, over HTTP", measured, "ms", scaled(35))
 
 
 def _assets(client: FlaskClient) -> Figure:

@@ -57,7 +57,7 @@ def test_the_board_shows_sorts_filters_and_exports(desk, client_of):
 
     page = text_of(chair.get(BOARD))
     assert (
-        "=Contested High Phaedra Quill No-go Pavel Zelenka Go Petra Yilmaz Not filed "
+        "=Contested ESR-0002 High Phaedra Quill No-go Pavel Zelenka Go Petra Yilmaz Not filed "
         "Split 2 of 3 filed 2 open 1 required Due 9 its readers"
     ) in page
     assert "Unanimous go 2 of 2 filed 0 the chair to send feedback or recommend" in page

@@ -67,7 +67,7 @@ def test_a_reminder_goes_once_a_day_to_those_who_have_not_filed(desk, chair, mon
     make_reader(desk, proposal, desk.panelists[1])
 
     def reminded():
-        told = select(Notice.user_id).where(Notice.words.contains("reminds you"))
+        told = select(Notice.user_id).where(Notice.words.contains("reminded you"))
         return list(db.session.scalars(told))
 
     first, second = chair.get(REMIND), chair.get(REMIND)

@@ -44,7 +44,11 @@ def index(round_id: int) -> str:
         skipped=skipped,
         page=page,
         steps=STEP_WORDS if chaired else {},
-        to_do=counts_of(chaired),
+        to_rule=sum(row.awaits_ruling for row in chaired),
+        to_recommend=sum(
+            row.is_unanimous_go and not (row.required_concerns or row.is_on_agenda)
+            for row in chaired
+        ),
     )
 
 

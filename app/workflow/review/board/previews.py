@@ -122,9 +122,11 @@ def of_go(access: Access, lookups: Lookups) -> list[Line]:
 
 def _require_unanimous(cycle: Cycle) -> None:
     verdicts = {review.verdict for review in panel.counted_reviews(cycle)}
+    if not verdicts:
+        raise Refusal("It has no verdict yet.")
     if len(verdicts) > 1:
         raise Refusal("Its readers are split.")
-    if verdicts - {Verdict.GO}:
+    if verdicts != {Verdict.GO}:
         raise Refusal(f"Its readers say “{words(verdicts.pop() or '')}”.")
     if awaited := panel.awaited_readers(cycle):
         raise Refusal(f"Yet to file: {', '.join(reader.name for reader in awaited)}.")
