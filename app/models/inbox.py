@@ -41,3 +41,7 @@ class Notice(Base):
     is_for_mail: Mapped[bool]
     # The mail that has taken it, and is sending it or has sent it.
     mail_id: Mapped[int | None] = mapped_column(ForeignKey("mail.id"))
+
+    @property
+    def is_reminder(self) -> bool:
+        return self.occasion is not None

@@ -37,6 +37,7 @@ from app.workflow.review import corrections, discussions, withdrawals
 from app.workflow.review.meetings import items, votes
 from app.workflow.review.panel import feedback
 from app.workflow.rounds import editing
+from app.workflow.rounds.invitations import invitation_to
 from app.workflow.staffing import teams
 from app.workflow.staffing.assignments import assign
 from app.workflow.staffing.conflicts import declare_conflict
@@ -72,6 +73,7 @@ def build_programme(app, desk):
     invited = invitations.invite(desk.admin, "invited@example.org", "Ivo Invited")
     letter = next(each for each in db.session.scalars(select(Letter)) if each.was_released)
     unlinked = [urlsplit(invited.link).path, f"/verify/{letter.code}"]
+    unlinked.append(f"/decline/{invitation_to(desk.round.members[-1]).token}")
     return Programme(unlinked, _with_authenticator(desk), path_of(letter.digest).read_bytes())
 
 

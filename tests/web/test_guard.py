@@ -16,6 +16,7 @@ PUBLIC = {
     "registration.forgot_password",
     "registration.register",
     "registration.sent",
+    "seats.decline",
     "security.enter_code",
     "security.finish_single_sign_on",
     "security.login",

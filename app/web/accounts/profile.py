@@ -2,6 +2,8 @@
 
 from flask import Blueprint, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
+from wtforms import RadioField
+from wtforms.fields import SelectChoice
 
 from app.errors import Refusal
 from app.web.accounts.sign_in.forms import new_password_field, repeated_password_field
@@ -14,6 +16,7 @@ from app.web.core.sign_in import begin_session
 from app.workflow.accounts import invitations, people
 from app.workflow.accounts.passwords import hash_password
 from app.workflow.core.outbox import is_mail_on
+from app.workflow.inbox import daily
 
 blueprint = Blueprint("account", __name__)
 
@@ -30,6 +33,10 @@ class ProfileForm(EditForm):
     department = LineField("Department", description="Used to suggest conflicts of interest.")
     expertise = TextField(
         "Expertise", description="If you review: the topics and methods that you know well."
+    )
+    mail = RadioField(
+        "When you are mailed",
+        choices=[SelectChoice("at_once", "At once"), SelectChoice("daily", "Once a day")],
     )
 
 
@@ -69,9 +76,20 @@ def welcome(token: str) -> ResponseReturnValue:
 
 @blueprint.route("/account", methods=BOTH)
 def profile() -> ResponseReturnValue:
-    form = ProfileForm.editing(
-        lambda: {name: getattr(actor(), name) for name in ("name", "department", "expertise")}
-    )
+    def stored() -> dict[str, str]:
+        own = {name: getattr(actor(), name) for name in ("name", "department", "expertise")}
+        return own | {"mail": "daily" if actor().wants_daily_mail else "at_once"}
+
+    form = ProfileForm.editing(stored)
+    if is_mail_on():
+        form.mail.description = (
+            f"The daily mail leaves at {daily.DAILY_AT:%H:%M} "
+            f"({daily.daily_zone().key.replace('_', ' ')}). Invitations, votes and whatever "
+            "concerns your password always come at once. So does any date for which the daily "
+            "mail would leave you less than a day."
+        )
+    else:
+        del form.mail
 
     def action() -> str:
         people.update_profile(
@@ -80,6 +98,8 @@ def profile() -> ResponseReturnValue:
             department=form.department.data,
             expertise=form.expertise.data,
         )
+        if form.mail:
+            daily.choose_daily_mail(actor(), form.mail.data == "daily")
         return url_for(".profile")
 
     return submit(form, action, done="Saved.") or render_template(

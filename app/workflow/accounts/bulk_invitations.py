@@ -19,7 +19,9 @@ def open_accounts(actor: User, profiles: Sequence[Mapping[str, str]]) -> dict[st
 
     With no mail, nobody has a link until one is asked for.
     """
-    rows = [{**each, "folded_name": folded(each["name"])} for each in profiles]
+    rows = [
+        {**each, "folded_name": folded(each["name"]), "inviter_id": actor.id} for each in profiles
+    ]
     made = insert_with_ids(User.__table__, rows)
     ids = {row["email"]: user_id for row, user_id in zip(rows, made, strict=True)}
     with writing_together():

@@ -70,7 +70,7 @@ def invite(
         return Invited(existing, None)
     if not (name := clean_line(name)):
         raise InputError("This address has no account yet, so a name is needed.", field="name")
-    user = User(email=normal_email(email), name=name)
+    user = User(email=normal_email(email), name=name, inviter_id=actor.id if actor else None)
     db.session.add(user)
     db.session.flush()
     record_event(actor, None, Tag.ACCOUNT_INVITED, f"Invited {user.email}", user_id=user.id)

@@ -8,6 +8,7 @@ from app.workflow.core.tags import Tag
 
 # Where the notices about an account's ways in lead. They are mailed even once they are read.
 SECURITY_PAGE = "account.profile"
+ROLES_CHANGED = "Your roles have changed"
 
 
 def _owner(event: NewEvent) -> int | None:
@@ -30,7 +31,7 @@ def _institution() -> Iterator[NoticeRule]:
     yield NoticeRule(
         Tag.ACCOUNT_ROLES_SET,
         Group.PERSON,
-        "Your roles have changed",
+        ROLES_CHANGED,
         HOME,
         only=named_in(),
         detail=summary_detail,

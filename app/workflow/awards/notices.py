@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from app.workflow.awards.record import IS_OVERPAID
-from app.workflow.awards.tasks import LACKS_CHAIR, LACKS_READER, NEEDS_READING
+from app.workflow.awards.tasks import LACKS_CHAIR, NEEDS_READING
 from app.workflow.core.notices import CHAIR, FINANCE, OFFICERS, READERS, TEAM, NoticeRule, notify
 from app.workflow.core.pages import Page
 from app.workflow.core.tags import Tag
@@ -23,19 +23,29 @@ def _later_cycles() -> Iterator[NoticeRule]:
 
 
 def _calls_to_act() -> Iterator[NoticeRule]:
-    """These say more than the usual notice of the same event, and so come before it."""
-    sent = Tag.AWARD_FULFILLED
-    yield NoticeRule(
-        sent, CHAIR, "Deferred evidence needs a reader", Page.READERS, where=LACKS_READER
+    sent, words, award = (
+        Tag.AWARD_FULFILLED,
+        "The team has sent evidence for a condition",
+        Page.AWARD,
     )
+    yield NoticeRule(sent, CHAIR, words, award, tasks=(Page.READERS, award))
+    yield NoticeRule(sent, OFFICERS, words, award, where=LACKS_CHAIR, tasks=(Page.CONFLICTS,))
     yield NoticeRule(
-        sent, OFFICERS, "A condition needs a stand-in chair", Page.CONFLICTS, where=LACKS_CHAIR
+        sent,
+        READERS,
+        words,
+        award,
+        facts={"is_deferred": True},
+        where=NEEDS_READING,
+        tasks=(award,),
     )
-    to_read = "Deferred evidence awaits your reading"
-    is_deferred = {"is_deferred": True}
-    yield NoticeRule(sent, READERS, to_read, Page.AWARD, facts=is_deferred, where=NEEDS_READING)
     # A conflict sets aside the reading of whoever has it.
-    yield NoticeRule(Tag.CONFLICT_DECLARED, READERS, to_read, Page.AWARD, where=NEEDS_READING)
+    words = "A reading of the deferred evidence was set aside"
+    yield NoticeRule(
+        Tag.CONFLICT_DECLARED, READERS, words, award, where=NEEDS_READING, tasks=(award,)
+    )
+    words = "The deferred evidence was read"
+    yield NoticeRule(Tag.PANEL_DEFERRED_READ, CHAIR, words, award, tasks=(award,))
     overpaid = "More has been paid than is now awarded"
     for recipients in (OFFICERS, FINANCE):
         yield NoticeRule(
@@ -51,8 +61,6 @@ def _calls_to_act() -> Iterator[NoticeRule]:
 def _awards() -> Iterator[NoticeRule]:
     for rights, tag, words in (
         ((TEAM, FINANCE), Tag.AWARD_ACCEPTED, "The PI has accepted the conditions"),
-        ((CHAIR,), Tag.AWARD_FULFILLED, "The team has sent evidence for a condition"),
-        ((CHAIR,), Tag.PANEL_DEFERRED_READ, "The deferred evidence was read"),
         ((TEAM, FINANCE), Tag.PANEL_CONDITION_ANSWERED, "The chair has answered on a condition"),
         ((TEAM, FINANCE), Tag.AWARD_POSTPONED, "A condition is postponed"),
         ((CHAIR,), Tag.AWARD_GO_CONFIRMED, "A late conflict is settled"),
@@ -61,7 +69,7 @@ def _awards() -> Iterator[NoticeRule]:
         ((TEAM, FINANCE), Tag.AWARD_SPLIT, "The schedule of payments has changed"),
         ((TEAM,), Tag.PAYMENT_RELEASED, "A payment was recorded"),
         ((TEAM, OFFICERS), Tag.PAYMENT_REVERSED, "A payment was reversed"),
-        ((TEAM,), Tag.AWARD_REPORT_SCHEDULED, "You are asked for a report"),
+        ((TEAM,), Tag.AWARD_REPORT_SCHEDULED, "A report was scheduled"),
         ((TEAM,), Tag.AWARD_REPORT_MOVED, "A report has a new date"),
         ((TEAM,), Tag.AWARD_REPORT_REMOVED, "A report is no longer asked for"),
         ((OFFICERS,), Tag.AWARD_REPORTED, "The team has filed a report"),

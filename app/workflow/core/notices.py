@@ -1,6 +1,7 @@
 """How a kind of notice is declared. A person hears of an event by the first rule to reach them.
 
 The words also go out by mail, so they never hold review text, an outcome or a reader's name.
+They say what has happened, and so stay true. What is still owed is for tasks to say.
 """
 
 from collections.abc import Callable, Iterator, Mapping
@@ -14,6 +15,7 @@ from app.models.base import now
 from app.models.core import Audience
 from app.workflow.core.access import GRANTS, Clause, Right
 from app.workflow.core.history.events import AUDIENCES, NewEvent
+from app.workflow.core.pages import Page
 from app.workflow.core.tags import Tag
 
 TEAM, PI = Right.EDIT, Right.LEAD
@@ -34,6 +36,8 @@ class Group(StrEnum):
     PERSON = auto()
     OFFICERS = auto()
     PANEL = auto()
+    # One person, for as long as they have a seat in the round.
+    SEATED = auto()
 
 
 # A line under the words, and a time that ends it.
@@ -62,6 +66,12 @@ class NoticeRule:
     arguments: Mapping[str, str] = field(default_factory=dict)
     # A receipt goes to the actor too.
     is_receipt: bool = False
+    # Whoever is left with a task on one of these pages is mailed that, in place of the notice.
+    tasks: tuple[Page, ...] = ()
+    # Such a task also takes the place of the same notice from earlier, if that is still unread.
+    supersedes: bool = False
+    # Home shows it by itself, though it is no proposal's task, and so it is only mailed.
+    is_on_home: bool = False
 
     def applies_to(self, event: NewEvent) -> bool:
         has_facts = all(event.facts.get(name) == value for name, value in self.facts.items())

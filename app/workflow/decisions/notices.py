@@ -11,7 +11,11 @@ from app.workflow.core.tags import Tag
 
 def _decisions() -> Iterator[NoticeRule]:
     yield NoticeRule(
-        Tag.LAPSE_WARNED, TEAM, "It will lapse unless you send it", Page.HISTORY, detail=due_detail
+        Tag.LAPSE_WARNED,
+        TEAM,
+        "You were warned that it will lapse unless you send it",
+        Page.HISTORY,
+        detail=due_detail,
     )
     released = "An outcome was released"
     yield NoticeRule(Tag.DECISION_RELEASED, TEAM, released, Page.OVERVIEW)
@@ -32,7 +36,13 @@ def _decisions() -> Iterator[NoticeRule]:
     yield NoticeRule(
         Tag.DECISION_VOIDED, OFFICERS, "An unreleased decision no longer stands", Page.HISTORY
     )
-    yield NoticeRule(Tag.LETTER_FAILED, OFFICERS, "A letter could not be written", Page.LETTERS)
+    yield NoticeRule(
+        Tag.LETTER_FAILED,
+        OFFICERS,
+        "A letter could not be written",
+        Page.LETTERS,
+        tasks=(Page.LETTERS,),
+    )
     yield NoticeRule(Tag.LETTER_REPLACED, TEAM, "A corrected letter was issued", Page.LETTERS)
 
 

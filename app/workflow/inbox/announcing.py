@@ -14,14 +14,18 @@ from app.services.database import pending
 from app.workflow.core.access import Right
 from app.workflow.core.history.events import NewEvent
 from app.workflow.core.notices import Group, NoticeRule
-from app.workflow.inbox.notices import deliver
-from app.workflow.inbox.recipients import candidates, holders, members_of
+from app.workflow.core.pages import Page
+from app.workflow.inbox.notices import deliver, mark_superseded
+from app.workflow.inbox.owing import owing
+from app.workflow.inbox.recipients import Pair, candidates, holders, members_of
 from app.workflow.inbox.rules import NOTICE_RULES
 
 _TAGS = frozenset(rule.tag for rule in NOTICE_RULES)
 
 # By its position in the transaction.
 Events = dict[int, NewEvent]
+# An event's position, and the id of a person who is told of it.
+Telling = tuple[int, int]
 
 
 def listen() -> None:
@@ -38,23 +42,54 @@ def _notices_of(events: list[NewEvent]) -> list[dict[str, Any]]:
     by_tag: dict[str, Events] = defaultdict(dict)
     for position, event in enumerate(events):
         by_tag[event.tag][position] = event
-    told: dict[tuple[int, int], NoticeRule] = {}
+    told: dict[Telling, NoticeRule] = {}
     for rule in (each for each in NOTICE_RULES if each.tag in by_tag):
         its = {at: event for at, event in by_tag[rule.tag].items() if rule.applies_to(event)}
         for position, user_id in _reached(rule, its) if its else ():
             if rule.provided is None or rule.provided(events[position], user_id):
                 told.setdefault((position, user_id), rule)
-    notices = (_notice(told[at, user_id], events[at], user_id) for at, user_id in sorted(told))
+    pages = _task_pages(told, events)
+    mark_superseded(
+        [
+            (user_id, _number(events[at]), told[at, user_id].words)
+            for at, user_id in pages
+            if told[at, user_id].supersedes
+        ]
+    )
+    notices = []
+    for at, user_id in sorted(told):
+        notice = _notice(told[at, user_id], events[at], user_id)
+        tasks = (
+            {"endpoint": page, "arguments": {}, "is_task": True}
+            for page in pages.get((at, user_id), ())
+        )
+        notices += [notice | task for task in tasks] or [notice]
     # One step can be several events, such as a ruling on four exceptions.
     return list({_gist(notice): notice for notice in notices}.values())
+
+
+def _task_pages(
+    told: dict[Telling, NoticeRule], events: list[NewEvent]
+) -> dict[Telling, list[Page]]:
+    """Where each person is left with a task that their notice would only repeat."""
+    pairs_of: dict[NoticeRule, dict[Telling, Pair]] = defaultdict(dict)
+    for (at, user_id), rule in told.items():
+        if rule.tasks:
+            pairs_of[rule][at, user_id] = _number(events[at]), user_id
+    pages = defaultdict(list)
+    for rule, pairs in pairs_of.items():
+        for page in rule.tasks:
+            owed = owing(Right(rule.recipients), page, set(pairs.values()))
+            for telling in (each for each, pair in pairs.items() if pair in owed):
+                pages[telling].append(page)
+    return pages
 
 
 def _gist(notice: dict[str, Any]) -> tuple[object, ...]:
     return tuple((notice | {"arguments": tuple(notice["arguments"].items())}).values())
 
 
-def _reached(rule: NoticeRule, events: Events) -> list[tuple[int, int]]:
-    """Each event's position, with the id of each person whom the rule tells of it."""
+def _reached(rule: NoticeRule, events: Events) -> list[Telling]:
     asked = [
         (position, user_id)
         for position, user_id in _candidates(rule, events)
@@ -67,7 +102,7 @@ def _reached(rule: NoticeRule, events: Events) -> list[tuple[int, int]]:
     return [each for each, pair in pairs.items() if pair in held]
 
 
-def _candidates(rule: NoticeRule, events: Events) -> Iterator[tuple[int, int]]:
+def _candidates(rule: NoticeRule, events: Events) -> Iterator[Telling]:
     if rule.only:
         yield from ((at, user_id) for at, event in events.items() if (user_id := rule.only(event)))
     elif isinstance(rule.recipients, Group):
@@ -100,4 +135,5 @@ def _notice(rule: NoticeRule, event: NewEvent, user_id: int) -> dict[str, Any]:
         "instant": instant,
         "endpoint": rule.page,
         "arguments": {name: event.facts[fact] for name, fact in rule.arguments.items()},
+        "is_task": rule.is_on_home,
     }

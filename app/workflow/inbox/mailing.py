@@ -1,97 +1,67 @@
-"""Writing a queued mail from what is true now. For the worker."""
+"""Writing invitations and the other ways in, from what is true now. For the worker."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import NamedTuple
 
 from sqlalchemy import select
 
-from app.models.accounts import User
+from app.models.accounts import Office, User
 from app.models.core import Mail, MailPurpose
-from app.models.inbox import Notice
+from app.models.proposals import Collaborator, Proposal
+from app.models.rounds import Member
 from app.services.application import current_settings
 from app.services.database import db
-from app.services.templating import counted, moment
 from app.workflow.accounts.domains import is_at_allowed_domain
 from app.workflow.accounts.invitations import INVITATION_LIFE, new_link
-from app.workflow.accounts.notices import SECURITY_PAGE
 from app.workflow.core.outbox import ASKED_FOR
-from app.workflow.core.pages import Page
-from app.workflow.inbox.notices import Entry, entries_of
+from app.workflow.inbox.messages import Message, paragraph
+from app.workflow.rounds.invitations import ROLES, invitation_to, inviter_of, seats_held
 
 REGISTRATION_LIFE = timedelta(days=1)
 RESET_LIFE = timedelta(hours=1)
-_MOST_LISTED = 20
 _NOT_YOU = "If you did not ask for this, ignore it. Nothing has changed."
+_OFFICES = {
+    Office.ADMIN: "an admin, who manages accounts",
+    Office.OFFICER: "an officer, who runs rounds and decides on proposals",
+    Office.FINANCE: "finance staff, who record payments",
+    Office.AUDITOR: "an auditor, who reads the record",
+}
 
 
-class Message(NamedTuple):
-    # A header, and so only ever the app's own words.
-    subject: str
-    paragraphs: list[str]
-
-    def body(self, institution: str) -> str:
-        signature = filter(None, ("-- ", "ESR Desk", institution))
-        return "\n\n".join([*self.paragraphs, "\n".join(signature)])
-
-
-def write_notices(mail: Mail) -> Message | None:
-    """None if there is nothing to say, or no longer."""
-    user, link = db.session.get_one(User, mail.user_id), current_settings().link
-    # An intruder must not be able to stop word of their doings, by reading or by burying it.
-    is_news = Notice.read_at.is_(None) | (Notice.endpoint == SECURITY_PAGE)
-    if not user.active or not (entries := entries_of(user, Notice.mail_id == mail.id, is_news)):
-        return None
-    entries.sort(key=lambda entry: entry.notice.endpoint != SECURITY_PAGE)
-    paragraphs = [_paragraph(entry) for entry in entries[:_MOST_LISTED]]
-    if len(entries) > _MOST_LISTED:
-        paragraphs.append(f"And {len(entries) - _MOST_LISTED:,} more:\n{link('/notices')}")
-    if not user.password:
-        paragraphs.append(
-            "You have yet to choose a password. Use the link in your invitation, or get another:\n"
-            + link("/forgot-password")
-        )
-    elif entries[0].notice.endpoint == SECURITY_PAGE and not user.uses_single_sign_on:
-        paragraphs.append(
-            "If you did not expect this change to your account, tell the review's office, and "
-            f"choose a new password now:\n{link('/forgot-password')}"
-        )
-    if len(entries) > 1:
-        return Message(f"ESR Desk: {counted(len(entries), 'new notice')}", paragraphs)
-    return Message(f"{entries[0].reference or 'ESR Desk'}: {_words(entries[0])}", paragraphs)
-
-
-def _paragraph(entry: Entry) -> str:
-    notice = entry.notice
-    instant = moment(notice.instant, entry.zone) if notice.instant else ""
-    lines = (
-        f"{_words(entry)}.",
-        f"{entry.reference} {entry.subject}",
-        f"{notice.detail} {instant}",
-        current_settings().link(f"/notices/{notice.key}"),
-    )
-    return "\n".join(" ".join(line.split()) for line in lines if line.strip())
-
-
-def _words(entry: Entry) -> str:
-    # Any word of a condition or a payment would give the outcome away.
-    return "You have a notice" if entry.notice.endpoint == Page.AWARD else entry.notice.words
+def seat_invitation(member: Member) -> Message:
+    invitation = invitation_to(member)
+    decline = current_settings().link(f"/decline/{invitation.token}")
+    paragraphs = [
+        paragraph(invitation.offer),
+        f"{invitation.work} {invitation.date}",
+        paragraph("If you cannot serve, decline here. The page asks first:", decline),
+    ]
+    if member.user.password:
+        page = current_settings().link(f"/rounds/{member.round_id}/seat")
+        paragraphs.insert(2, paragraph("If you can serve, there is nothing to answer:", page))
+    return Message(f"Invitation to serve as {ROLES[member.seat]} in an ethics review", paragraphs)
 
 
 def write_ways_in(mails: Sequence[Mail]) -> dict[int, Message | None]:
     """By each mail's id. It stores their links, so call it in a transaction."""
     owners = select(User).where(User.email.in_({mail.address for mail in mails}))
     by_address = {user.email: user for user in db.session.scalars(owners)}
-    return {mail.id: _way_in(mail, by_address.get(mail.address)) for mail in mails}
+    seats = defaultdict(list)
+    for member in seats_held([user.id for user in by_address.values() if not user.password]):
+        seats[member.user.email].append(member)
+    return {
+        mail.id: _way_in(mail, by_address.get(mail.address), seats[mail.address]) for mail in mails
+    }
 
 
-def _way_in(mail: Mail, user: User | None) -> Message | None:
+def _way_in(mail: Mail, user: User | None, seats: list[Member]) -> Message | None:
     if user is None:
         return _registration(mail)
     if not user.active:
         return None
     if not user.password:
-        return _invitation(user)
+        return _invitation(user, seats)
     if mail.purpose not in ASKED_FOR:
         return None
     if user.uses_single_sign_on:
@@ -110,21 +80,40 @@ def _registration(mail: Mail) -> Message | None:
         return Message("Confirm your address for ESR Desk", [advice, link, _NOT_YOU])
     if mail.purpose == MailPurpose.TEAM_INVITATION:
         link = new_link(INVITATION_LIFE, email=mail.address)
-        advice = (
-            "A PI has invited you to the team of a proposal. To see it and answer, make an "
-            f"account with this link within {INVITATION_LIFE.days} days:"
+        pis = select(User.name).join_from(Collaborator, Proposal).join(Proposal.pi)
+        latest = pis.where(Collaborator.email == mail.address).order_by(Collaborator.id.desc())
+        advice = paragraph(
+            f"{db.session.scalar(latest.limit(1)) or 'A PI'} has invited you to the team of a "
+            "proposal. To see it, and to accept or decline, make an account with this link within "
+            f"{INVITATION_LIFE.days} days:"
         )
         return Message("You are invited to a team on ESR Desk", [advice, link])
     return None
 
 
-def _invitation(user: User) -> Message:
+def _invitation(user: User, seats: list[Member]) -> Message:
     advice = (
-        "You have an account on ESR Desk, where research proposals get their Ethics and Society "
-        f"Review. To choose your password, open this link within {INVITATION_LIFE.days} days:"
+        "ESR Desk is where research proposals get their Ethics and Society Review. To choose your "
+        f"password, open this link within {INVITATION_LIFE.days} days. It works once:"
     )
-    link = new_link(INVITATION_LIFE, user_id=user.id)
-    return Message("You are invited to ESR Desk", [advice, link, "The link works once."])
+    way_in = paragraph(advice, new_link(INVITATION_LIFE, user_id=user.id))
+    offers = [seat_invitation(each) for each in seats]
+    if user.offices or not offers:
+        offers.insert(0, Message("You are invited to ESR Desk", [_account_offer(user)]))
+    # The way in comes before the way out.
+    first, *others = (each.paragraphs for each in offers)
+    rest = [*first[2:], *(each for other in others for each in other)]
+    return Message(offers[0].subject, [*first[:2], way_in, *rest])
+
+
+def _account_offer(user: User) -> str:
+    inviter = inviter_of(user)
+    offer = f"{inviter.name} has made you an account" if inviter else "You have an account"
+    if not user.offices:
+        return paragraph(f"{offer} on ESR Desk.")
+    roles = ", and as ".join(role for office, role in _OFFICES.items() if office in user.offices)
+    whom = inviter.email if inviter else "the review's office"
+    return paragraph(f"{offer} on ESR Desk, as {roles}. If that is not for you, write to {whom}.")
 
 
 def _reset(user: User, mail: Mail) -> Message:

@@ -41,10 +41,21 @@ class Entry:
 def deliver(notices: Sequence[Mapping[str, Any]]) -> None:
     if not notices:
         return
-    shared = {"is_for_mail": is_mail_on(), "created_at": now()}
-    insert_rows(Notice.__table__, [{**each, **shared} for each in notices])
+    news = {"is_for_mail": is_mail_on(), "created_at": now(), "read_at": None}
+    task = news | {"read_at": news["created_at"]}
+    rows = [{**each, **(task if each["is_task"] else news)} for each in notices]
+    insert_rows(Notice.__table__, rows)
     if is_mail_on():
         post_notices({each["user_id"] for each in notices})
+
+
+def mark_superseded(earlier: Sequence[tuple[int, int, str]]) -> None:
+    """Each is a person's id, a proposal's number and words. They stay listed, as read."""
+    for user_id, number, words in earlier:
+        same = {"user_id": user_id, "proposal_id": number, "words": words, "read_at": None}
+        # The sender changes notices under another lock, and to wait for it could deadlock.
+        free = sa.select(Notice.id).filter_by(**same).with_for_update(skip_locked=True)
+        db.session.execute(sa.update(Notice).where(Notice.id.in_(free)).values(read_at=now()))
 
 
 def unread_count(actor: User) -> int:
@@ -59,8 +70,8 @@ def _unread_count(offices: frozenset[Office]) -> sa.Select[int]:
 
 
 def inbox_of(actor: User, page: int) -> tuple[list[Entry], bool]:
-    """A page of notices, newest first, and whether there are more."""
-    entries = entries_of(actor, skip=(page - 1) * PAGE_SIZE, limit=PAGE_SIZE + 1)
+    """A page of news, newest first, and whether there is more."""
+    entries = entries_of(actor, ~Notice.is_task, skip=(page - 1) * PAGE_SIZE, limit=PAGE_SIZE + 1)
     return entries[:PAGE_SIZE], len(entries) > PAGE_SIZE
 
 

@@ -21,7 +21,7 @@ from app.workflow.core.notices import Group
 # A proposal's number, and a person's id.
 Pair = tuple[int, int]
 
-_CHOSEN = among(Proposal.id, sa.bindparam("numbers"))
+CHOSEN = among(Proposal.id, sa.bindparam("numbers"))
 _PANEL_SEATS = (Member.seat == Seat.PANELIST) | (Member.seat == Seat.CHAIR)
 
 
@@ -70,7 +70,7 @@ def candidates(right: Right, numbers: Collection[int]) -> set[Pair]:
 
 @lru_cache
 def _candidates(right: Right) -> list[sa.Select[int, Any]]:
-    return [each.where(_CHOSEN) for each in _CANDIDATES[right]]
+    return [each.where(CHOSEN) for each in _CANDIDATES[right]]
 
 
 def holders(right: Right, pairs: Collection[Pair], where: Clause | None = None) -> set[Pair]:
@@ -108,7 +108,7 @@ def _held_in_teams(right: Right) -> sa.CompoundSelect[int, int]:
 
 @lru_cache(maxsize=256)
 def _held(offices: frozenset[Office], right: Right, where: Clause | None) -> sa.Select[int]:
-    held = sa.select(Proposal.id).where(_CHOSEN, visible_to(Identity(PERSON, offices), right))
+    held = sa.select(Proposal.id).where(CHOSEN, visible_to(Identity(PERSON, offices), right))
     if where is None:
         return held
     return held.join(Proposal.round).outerjoin(Proposal.cycle).where(where)
@@ -127,10 +127,11 @@ def is_shown(offices: frozenset[Office]) -> Clause:
     """Whether a notice is one of `PERSON`'s, who still has the standing for which it was given."""
     identity = Identity(PERSON, offices)
     its_proposal = sa.exists().where(Proposal.id == Notice.proposal_id).correlate(Notice)
-    its_panel = sa.exists().where(Member.round_id == Notice.round_id, _PANEL_SEATS)
+    seated = sa.exists().where(Member.round_id == Notice.round_id, Member.user_id == PERSON)
     stands: dict[str, Clause] = {
         **{right: its_proposal.where(visible_to(identity, right)) for right in _CANDIDATES},
-        Group.PANEL: its_panel.where(Member.user_id == PERSON).correlate(Notice),
+        Group.PANEL: seated.where(_PANEL_SEATS).correlate(Notice),
+        Group.SEATED: seated.correlate(Notice),
         Group.OFFICERS: sa.true() if Office.OFFICER in offices else sa.false(),
         Group.PERSON: sa.true(),
     }

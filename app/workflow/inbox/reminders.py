@@ -12,11 +12,13 @@ from app.models.base import Instant, now
 from app.models.inbox import Notice
 from app.models.proposals import Proposal, ProposalState
 from app.models.rounds import Round
+from app.services.among import among
 from app.services.database import db, operation
 from app.workflow.core.access import Right
 from app.workflow.core.pages import Page
 from app.workflow.core.tasks import NOW, TaskRule, due_instant
 from app.workflow.inbox.notices import deliver
+from app.workflow.inbox.owing import Owed
 from app.workflow.inbox.recipients import candidates, holders
 from app.workflow.inbox.rules import TASK_RULES
 
@@ -24,7 +26,7 @@ from app.workflow.inbox.rules import TASK_RULES
 STAGES = (-7, -1, 0, 7)
 # After this, a task is too old to remind anyone of.
 _LAST_DAY = 14
-# A review's dates are for other people's work, so the chair and the officers only see them on Home.
+# A review's dates are for other people's work, so chairs and officers get `roundups` instead.
 _REMINDED = (Right.EDIT, Right.LEAD, Right.SCORE, Right.REVIEW)
 
 _DEADLINE = sa.func.coalesce(Proposal.extended_until, Round.proposals_due_at)
@@ -42,7 +44,7 @@ def remind() -> None:
     """Give the reminders that are due. Running it again gives none twice."""
     # Looking takes the time, and so is done before the write lock is taken.
     if due := [notice for rule in _rules() for notice in _reminders(rule)]:
-        _give(due)
+        give_reminders(due)
 
 
 @cache
@@ -61,19 +63,25 @@ def _reminders(rule: TaskRule) -> Iterator[dict[str, Any]]:
     }
     for number, user_id in sorted(holders(rule.right, candidates(rule.right, near), rule.when)):
         due_at, stage = near[number]
-        prefix, detail = ("Reminder", "Due") if stage < 0 else ("Overdue", "Was due")
-        yield {
-            "user_id": user_id,
-            "proposal_id": number,
-            "recipients": rule.right,
-            "words": rule.label if rule is _MISSED else f"{prefix}: {rule.label}",
-            "detail": detail,
-            "instant": due_at,
-            "endpoint": rule.page,
-            "arguments": {},
-            # The date is part of it, so a new date brings new reminders.
-            "occasion": f"{number}/{rule.label}/{due_at.timestamp():.0f}/{stage}",
-        }
+        # The date is part of it, so a new date brings new reminders.
+        occasion = f"{due_at.timestamp():.0f}/{stage}"
+        yield reminder_of(Owed(rule, number, due_at), user_id, rule.right, occasion)
+
+
+def reminder_of(owed: Owed, user_id: int, right: Right, occasion: str) -> dict[str, Any]:
+    rule, is_missed = owed.rule, owed.rule is _MISSED
+    return {
+        "user_id": user_id,
+        "proposal_id": owed.number,
+        "recipients": right,
+        "words": "The deadline passed before your draft was submitted" if is_missed else rule.label,
+        "detail": "Was due" if is_missed else "",
+        "instant": owed.due_at if is_missed else None,
+        "endpoint": rule.page,
+        "arguments": {},
+        "is_task": not is_missed,
+        "occasion": f"{owed.number}/{rule.label}/{occasion}",
+    }
 
 
 def _dates(rule: TaskRule) -> Iterator[tuple[int, datetime]]:
@@ -103,8 +111,9 @@ def _stage(rule: TaskRule, due_at: datetime) -> int | None:
 
 
 @operation
-def _give(due: list[dict[str, Any]]) -> None:
-    about = Notice.proposal_id.in_({each["proposal_id"] for each in due})
+def give_reminders(due: list[dict[str, Any]]) -> None:
+    about = among(Notice.proposal_id, {each["proposal_id"] for each in due})
     earlier = sa.select(Notice.user_id, Notice.occasion).where(about, Notice.occasion.is_not(None))
     given = set(map(tuple, db.session.execute(earlier)))
-    deliver([each for each in due if (each["user_id"], each["occasion"]) not in given])
+    once = {(each["user_id"], each["occasion"]): each for each in due}
+    deliver([each for key, each in once.items() if key not in given])

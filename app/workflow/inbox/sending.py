@@ -19,8 +19,10 @@ from app.services.application import current_settings
 from app.services.database import OUTAGES, db, reason_for, transaction
 from app.workflow.accounts.institution import get_institution
 from app.workflow.inbox import mail_queue
+from app.workflow.inbox.digests import write_notices
 from app.workflow.inbox.mail_queue import WAITING, change, postpone
-from app.workflow.inbox.mailing import Message, write_notices, write_ways_in
+from app.workflow.inbox.mailing import write_ways_in
+from app.workflow.inbox.messages import Message
 
 logger = logging.getLogger(__name__)
 
@@ -34,7 +36,8 @@ MOST_REFUSALS = 10
 _OUTAGE_PAUSE_SECONDS = 2.0
 _STOPPING_SECONDS = 3.0
 
-_Outcome = MailState | smtp.MailError
+# A time is that of the daily mail, for which it waits.
+_Outcome = MailState | smtp.MailError | datetime
 
 
 @dataclass
@@ -85,7 +88,7 @@ class _Sender:
         batch = self._turn(_Batch(), was_cut_off=True)
         while batch:
             began = time.monotonic()
-            _write_notices(batch)
+            _write_notices(batch, self._now())
             self._send(batch)
             if batch.is_full:
                 time.sleep(max(0, began + _SHORTEST_BATCH_SECONDS - time.monotonic()))
@@ -164,7 +167,9 @@ class _Sender:
             logger.warning("The mail server takes no mail. The System page has its answer.")
             postpone(WAITING & (Mail.due_at <= moment), batch.server_fault, moment)
         for mail_id, each in outcomes.items():
-            if isinstance(each, smtp.Undeliverable):
+            if isinstance(each, datetime):
+                change(Mail.id == mail_id, state=MailState.WAITING, due_at=each)
+            elif isinstance(each, smtp.Undeliverable):
                 given_up = {"state": MailState.FAILED, "failures": Mail.failures + 1}
                 change(Mail.id == mail_id, error=str(each), **given_up)
             elif isinstance(each, smtp.MailError):
@@ -172,12 +177,15 @@ class _Sender:
                 postpone(Mail.id == mail_id, str(each), moment + timedelta(milliseconds=1))
 
 
-def _write_notices(batch: _Batch) -> None:
+def _write_notices(batch: _Batch, moment: datetime) -> None:
     """Outside the lock, since who may see what is slow to work out."""
     for mail in batch.mails:
         if mail.id not in batch.messages:
             try:
-                batch.messages[mail.id] = write_notices(mail)
+                if isinstance(written := write_notices(mail, moment), datetime):
+                    batch.outcomes[mail.id] = written
+                else:
+                    batch.messages[mail.id] = written
             except OUTAGES:
                 raise
             except Exception as failure:

@@ -1,11 +1,13 @@
 """Who is told what about a review."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
 
 from app.errors import Forbidden, NotFound
 from app.models.accounts import User
 from app.models.proposals import Proposal
+from app.models.review.cycles import WITH_PANEL
 from app.models.review.discussions import ThreadAudience
 from app.models.review.meetings import Meeting
 from app.services.database import db
@@ -28,9 +30,10 @@ from app.workflow.core.notices import (
 )
 from app.workflow.core.pages import Page
 from app.workflow.core.tags import Tag
+from app.workflow.core.tasks import cycle_is
 from app.workflow.gate.panel import awaited_readers
 from app.workflow.review.discussions import audiences_read
-from app.workflow.review.panel.tasks import AWAITS_RULING
+from app.workflow.review.panel.tasks import IS_VOTING
 
 
 def _start(event: NewEvent) -> Detail:
@@ -61,7 +64,11 @@ def _submissions() -> Iterator[NoticeRule]:
         is_receipt=True,
     )
     yield NoticeRule(
-        Tag.PROPOSAL_SUBMITTED, MERIT_REVIEWERS, "It was submitted again", Page.SCORING
+        Tag.PROPOSAL_SUBMITTED,
+        MERIT_REVIEWERS,
+        "It was submitted again",
+        Page.SCORING,
+        tasks=(Page.SCORING,),
     )
     yield NoticeRule(
         Tag.PROPOSAL_IMPORTED, TEAM, "Your proposal is entered for review", Page.OVERVIEW
@@ -85,31 +92,40 @@ def _panel() -> Iterator[NoticeRule]:
         detail=receipt_detail,
         is_receipt=True,
     )
-    words = "The team has sent a revision, and its exceptions await your ruling"
-    yield NoticeRule(Tag.CYCLE_SENT, CHAIR, words, Page.PANEL, where=AWAITS_RULING)
-    yield NoticeRule(Tag.CYCLE_SENT, CHAIR, "The team has sent a revision", Page.PANEL)
-    yield NoticeRule(Tag.CYCLE_SENT, READERS, "A revision is ready for your review", Page.REVIEW)
-    words, reminded = "The chair reminds you to file your review", Tag.PANEL_READER_REMINDED
+    words = "The team has sent a revision"
+    yield NoticeRule(Tag.CYCLE_SENT, CHAIR, words, Page.PANEL, tasks=(Page.RULINGS, Page.READERS))
+    yield NoticeRule(Tag.CYCLE_SENT, READERS, words, Page.REVIEW, tasks=(Page.REVIEW,))
+    words, reminded = "The chair reminded you to file your review", Tag.PANEL_READER_REMINDED
     yield NoticeRule(reminded, READERS, words, Page.REVIEW, only=named_in(), detail=due_detail)
     words = "The chair has gone on without your review. What you wrote is kept"
     for tag in (Tag.PANEL_FEEDBACK_SENT, Tag.PANEL_RECOMMENDED):
         yield NoticeRule(tag, READERS, words, Page.REVIEW, provided=_has_not_filed)
-    yield NoticeRule(Tag.PANEL_REVIEW_FILED, CHAIR, "A review was filed", Page.PANEL)
-    yield NoticeRule(Tag.PANEL_FEEDBACK_SENT, TEAM, "The panel has sent feedback", Page.REPLIES)
-    yield NoticeRule(Tag.PANEL_RULED, TEAM, "The chair has ruled on your exceptions", Page.EVIDENCE)
     yield NoticeRule(
-        Tag.PANEL_EVIDENCE_REQUIRED, TEAM, "The panel asks for more evidence", Page.EVIDENCE
+        Tag.PANEL_REVIEW_FILED,
+        CHAIR,
+        "A review was filed",
+        Page.PANEL,
+        tasks=(Page.PANEL,),
+        supersedes=True,
     )
-    yield NoticeRule(Tag.CORRECTION_OFFERED, CHAIR, "The PI offers a correction", Page.OVERVIEW)
+    words, replies = "The panel has sent feedback", (Page.REPLIES,)
+    yield NoticeRule(Tag.PANEL_FEEDBACK_SENT, TEAM, words, Page.REPLIES, tasks=replies)
+    yield NoticeRule(Tag.PANEL_RULED, TEAM, "The chair has ruled on your exceptions", Page.EVIDENCE)
+    asked = NoticeRule(
+        Tag.PANEL_EVIDENCE_REQUIRED, TEAM, "The panel asked for more evidence", Page.EVIDENCE
+    )
+    # While the team revises, its task on that page is another one.
+    yield from (replace(asked, where=cycle_is(*WITH_PANEL), tasks=replies), asked)
+    words = "The PI offered a correction"
+    yield NoticeRule(Tag.CORRECTION_OFFERED, CHAIR, words, Page.OVERVIEW, tasks=(Page.CORRECTION,))
     yield NoticeRule(Tag.CORRECTION_WITHDRAWN, CHAIR, "The PI took a correction back", Page.HISTORY)
     for tag in (Tag.PANEL_CORRECTION_ACCEPTED, Tag.PANEL_CORRECTION_DECLINED):
         yield NoticeRule(tag, TEAM, "The chair has answered your correction", Page.HISTORY)
     yield NoticeRule(
         Tag.PANEL_CORRECTION_ACCEPTED, READERS, "The revision was corrected", Page.REVIEW
     )
-    yield NoticeRule(
-        Tag.PANEL_RECOMMENDED, OFFICERS, "A recommendation awaits a decision", Page.DECISION
-    )
+    words = "The chair has made a recommendation"
+    yield NoticeRule(Tag.PANEL_RECOMMENDED, OFFICERS, words, Page.DECISION, tasks=(Page.DECISION,))
     yield NoticeRule(Tag.PANEL_DISSENT_RECORDED, CHAIR, "A dissent was recorded", Page.PANEL)
     yield NoticeRule(Tag.PANEL_DISSENT_RECORDED, OFFICERS, "A dissent was recorded", Page.DECISION)
     yield from notify(
@@ -120,8 +136,8 @@ def _panel() -> Iterator[NoticeRule]:
 def _discussions() -> Iterator[NoticeRule]:
     arguments = {"audience": "thread_audience", "thread_number": "thread_number"}
     for tag in (Tag.DISCUSSION_THREAD_STARTED, Tag.DISCUSSION_THREAD_REPLIED):
-        words = "The team has written, and awaits your answer"
-        yield NoticeRule(tag, CHAIR, words, "discussions.thread", arguments=arguments)
+        words, tasks = "The team has written", (Page.DISCUSSION,)
+        yield NoticeRule(tag, CHAIR, words, "discussions.thread", arguments=arguments, tasks=tasks)
     for tag in (
         Tag.DISCUSSION_THREAD_STARTED,
         Tag.DISCUSSION_THREAD_REPLIED,
@@ -144,7 +160,7 @@ def _discussions() -> Iterator[NoticeRule]:
 
 
 def _meetings() -> Iterator[NoticeRule]:
-    meeting = {"meeting_id": "meeting_id"}
+    meeting, tasks = {"meeting_id": "meeting_id"}, (Page.MEETING,)
     for tag, words in (
         (Tag.MEETING_CALLED, "A meeting of the panel is called"),
         (Tag.MEETING_CHANGED, "A meeting of the panel has changed"),
@@ -160,12 +176,20 @@ def _meetings() -> Iterator[NoticeRule]:
         "meetings.item",
         detail=_start,
         arguments=meeting,
+        tasks=tasks,
     )
     yield NoticeRule(
-        Tag.PANEL_VOTE_OPENED, ATTENDEES, "A vote is open", "meetings.item", arguments=meeting
+        Tag.PANEL_VOTE_OPENED,
+        ATTENDEES,
+        "A vote was opened",
+        "meetings.item",
+        arguments=meeting,
+        tasks=tasks,
     )
     words = "The meeting that had it on its agenda is closed"
-    yield NoticeRule(Tag.MEETING_CLOSED, CHAIR, words, "meetings.item", arguments=meeting)
+    closed = NoticeRule(Tag.MEETING_CLOSED, CHAIR, words, "meetings.item", arguments=meeting)
+    # During a vote, the chair's task on that page is another one.
+    yield from (replace(closed, where=~IS_VOTING, tasks=tasks), closed)
 
 
 NOTICES = [*_submissions(), *_panel(), *_discussions(), *_meetings()]

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from app.errors import InputError, NotFound
 from app.models.accounts import User
+from app.models.base import now
 from app.models.rounds import Member, Round, Seat
 from app.services.database import db, operation
 from app.services.templating import words
@@ -68,13 +69,15 @@ def seat_members(actor: User, round_: Round, seatings: Sequence[tuple[User, Seat
     """Each person's seat and discipline. No two may take the same place."""
     members = {place_of(each.user.id, each.seat): each for each in round_.members}
     for user, seat, discipline in seatings:
-        if member := members.get(place_of(user.id, seat)):
-            member.seat, member.discipline = seat, discipline
-        else:
-            round_.members.append(Member(user=user, seat=seat, discipline=discipline))
+        if (member := members.get(place_of(user.id, seat))) is None:
+            round_.members.append(member := Member(user=user))
+        is_new = member.seat != seat
+        member.seat, member.discipline = seat, discipline
+        if is_new:
+            member.inviter_id, member.invited_at = actor.id, now()
         summary = f"Made {user.name} a {words(seat).lower()} of {round_.name}"
         facts: dict[str, Any] = {"round_id": round_.id, "user_id": user.id, "seat": seat}
-        record_event(actor, None, Tag.ROUND_MEMBER_ADDED, summary, **facts)
+        record_event(actor, None, Tag.ROUND_MEMBER_ADDED, summary, is_new=is_new, **facts)
 
 
 @operation

@@ -1,6 +1,14 @@
 """Who is told what about a round."""
 
-from app.workflow.core.notices import READERS, TEAM, Group, NoticeRule, due_detail, named_in
+from app.workflow.core.notices import (
+    READERS,
+    TEAM,
+    Group,
+    NoticeRule,
+    due_detail,
+    named_in,
+    summary_detail,
+)
 from app.workflow.core.pages import Page
 from app.workflow.core.tags import Tag
 
@@ -15,9 +23,20 @@ NOTICES = [
     ),
     NoticeRule(
         Tag.ROUND_MEMBER_ADDED,
-        Group.PERSON,
+        Group.SEATED,
         "You have a seat in a round",
-        "declarations.rounds",
+        "seats.show",
+        facts={"is_new": True},
         only=named_in(),
+        arguments={"round_id": "round_id", "seat": "seat"},
+    ),
+    NoticeRule(
+        Tag.ROUND_SEAT_DECLINED,
+        Group.OFFICERS,
+        "An invitation to serve was declined",
+        "rounds.show",
+        provided=lambda event, user_id: event.facts["inviter_id"] in (None, user_id),
+        detail=summary_detail,
+        arguments={"round_id": "round_id"},
     ),
 ]

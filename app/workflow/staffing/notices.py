@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from sqlalchemy import select
 
+from app.models.accounts import User
 from app.models.proposals import reference_of
 from app.models.staffing import Assignment, Duty
 from app.services.database import db
@@ -27,10 +28,16 @@ from app.workflow.core.notices import (
 from app.workflow.core.pages import Page
 from app.workflow.core.tags import Tag
 
+INVITED_TO_TEAM = "You are invited to a team"
+
 
 def _invitee(event: NewEvent) -> int | None:
     user = find_user(event.facts["email"])
     return user.id if user else None
+
+
+def _inviter(event: NewEvent) -> Detail:
+    return f"From {db.session.get_one(User, event.actor_id).name}. You can accept or decline.", None
 
 
 def _reference(event: NewEvent) -> Detail:
@@ -48,13 +55,25 @@ def _was_assigned(duty: Duty) -> Callable[[NewEvent, int], bool]:
 
 def _teams() -> Iterator[NoticeRule]:
     yield NoticeRule(
-        Tag.TEAM_INVITED, Group.PERSON, "You are invited to a team", HOME, only=_invitee
+        Tag.TEAM_INVITED,
+        Group.PERSON,
+        INVITED_TO_TEAM,
+        HOME,
+        only=_invitee,
+        detail=_inviter,
+        is_on_home=True,
     )
     yield NoticeRule(Tag.TEAM_ACCEPTED, PI, "Your invitation to the team was accepted", Page.TEAM)
-    yield NoticeRule(Tag.TEAM_ACCEPTED, OFFICERS, "Someone asks to join the team", Page.TEAM)
+    yield NoticeRule(
+        Tag.TEAM_ACCEPTED, OFFICERS, "Someone asked to join the team", Page.TEAM, tasks=(Page.TEAM,)
+    )
     yield NoticeRule(Tag.TEAM_DECLINED, PI, "Your invitation to the team was declined", Page.TEAM)
     yield NoticeRule(
-        Tag.ACCOUNT_REQUESTED, Group.OFFICERS, "A collaborator needs an account", "people.index"
+        Tag.ACCOUNT_REQUESTED,
+        Group.OFFICERS,
+        "An account was requested for a collaborator",
+        "people.index",
+        is_on_home=True,
     )
     yield NoticeRule(
         Tag.TEAM_ACCOUNT_REFUSED, PI, "A collaborator was not given an account", Page.HISTORY
@@ -76,14 +95,21 @@ def _teams() -> Iterator[NoticeRule]:
 
 
 def _assignments() -> Iterator[NoticeRule]:
-    for duty, recipients, words, page in (
-        (Duty.MERIT_REVIEWER, MERIT_REVIEWERS, "You are asked to score it", Page.SCORING),
-        (Duty.READER, READERS, "You are asked to be a reader", Page.OVERVIEW),
-        (Duty.CHAIR, CHAIR, "You are asked to stand in as chair", Page.OVERVIEW),
-        (Duty.OFFICER, OFFICERS, "You are asked to stand in as officer", Page.OVERVIEW),
+    scoring, reading = (Page.SCORING,), (Page.REVIEW, Page.AWARD)
+    for duty, recipients, words, page, tasks in (
+        (Duty.MERIT_REVIEWER, MERIT_REVIEWERS, "You are asked to score it", Page.SCORING, scoring),
+        (Duty.READER, READERS, "You are asked to be a reader", Page.OVERVIEW, reading),
+        (Duty.CHAIR, CHAIR, "You are asked to stand in as chair", Page.OVERVIEW, ()),
+        (Duty.OFFICER, OFFICERS, "You are asked to stand in as officer", Page.OVERVIEW, ()),
     ):
         yield NoticeRule(
-            Tag.ASSIGNMENT_MADE, recipients, words, page, facts={"duty": duty}, only=named_in()
+            Tag.ASSIGNMENT_MADE,
+            recipients,
+            words,
+            page,
+            facts={"duty": duty},
+            only=named_in(),
+            tasks=tasks,
         )
     yield NoticeRule(
         Tag.ASSIGNMENT_ENDED, Right.SEE_TITLE, "Your assignment has ended", HOME, only=named_in()
@@ -96,14 +122,17 @@ def _assignments() -> Iterator[NoticeRule]:
             Page.CONFLICTS,
             facts={"is_late": True},
         )
-    for recipients, duty, words, page in (
-        (OFFICERS, Duty.MERIT_REVIEWER, "A merit reviewer has a conflict", Page.MERIT),
-        (CHAIR, Duty.READER, "A reader has a conflict", Page.READERS),
-        (OFFICERS, Duty.CHAIR, "The stand-in chair has a conflict", Page.CONFLICTS),
+    for recipients, duty, who, page in (
+        (OFFICERS, Duty.MERIT_REVIEWER, "A merit reviewer", Page.MERIT),
+        (CHAIR, Duty.READER, "A reader", Page.READERS),
+        (OFFICERS, Duty.CHAIR, "The stand-in chair", Page.CONFLICTS),
     ):
+        words = f"{who} has a conflict"
         yield NoticeRule(
             Tag.CONFLICT_DECLARED, recipients, words, page, provided=_was_assigned(duty)
         )
+        words, facts = f"{who} has declined to serve", {"duty": duty, "is_declined": True}
+        yield NoticeRule(Tag.ASSIGNMENT_ENDED, recipients, words, page, facts=facts)
 
 
 NOTICES = [*_teams(), *_assignments()]

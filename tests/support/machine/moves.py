@@ -42,11 +42,13 @@ from app.workflow.review.panel import (
     triage,
 )
 from app.workflow.rounds import deadlines, editing, members, newcomers
+from app.workflow.rounds.invitations import invitation_to
 from app.workflow.staffing import (
     account_requests,
     assignments,
     conflicts,
     declarations,
+    declining,
     guests,
     stand_ins,
     teams,
@@ -296,6 +298,12 @@ def change_the_panel(w):
     else:
         seat = {"seat": w.pick([Seat.PANELIST, Seat.CHAIR]), "discipline": w.pick(["Law", "Art"])}
         w.do(members.add_member, officer, round_.id, email=member.user.email, name="", **seat)
+
+
+@move(0.3)
+def decline_a_seat(w):
+    member = w.pick(w.desk.round.members)
+    w.do(declining.decline_seat, member.user, invitation_to(member).token)
 
 
 @move(0.1)

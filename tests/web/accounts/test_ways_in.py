@@ -6,6 +6,7 @@ import pytest
 
 from app.models.accounts import Office
 from app.workflow.accounts import invitations, people
+from app.workflow.inbox.notices import entries_of
 from app.workflow.staffing import teams
 from app.workflow.staffing.account_requests import requests_for
 from tests.support.accounts import landing_of, use_link
@@ -28,7 +29,7 @@ def test_an_officer_lets_in_a_collaborator_from_another_domain(desk, client_of):
     assert "/welcome/" not in page.text
 
     assert NEEDED in text_of(officer.get("/"))
-    assert "A collaborator needs an account" in text_of(officer.get("/notices"))
+    assert entries_of(desk.officer)[0].notice.words == "An account was requested for a collaborator"
     listed = text_of(officer.get("/people"))
     assert "cal@example.net, named by Ines Duarte" in listed
     assert "zeppelin" not in listed

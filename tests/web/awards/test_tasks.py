@@ -40,7 +40,7 @@ def test_a_deferred_audit_stays_on_home_and_in_the_reminders_after_an_amendment(
     pass_amendment(desk, with_deferred(desk, "groups"), 45_000)
     reminders.run()
     assert "Meet a condition" in tasks(desk.pi)
-    assert latest_notice(desk.pi) == "Reminder: Meet a condition"
+    assert latest_notice(desk.pi) == "Meet a condition"
 
 
 def test_evidence_that_an_amendment_supplies_is_no_longer_owed(desk, client_of):
@@ -57,7 +57,7 @@ def test_deferred_evidence_goes_to_a_reader_and_only_then_to_the_chair(desk, cli
     send_datasheet(desk)
     chair, (first, second, _) = client_of(desk.chair), desk.panelists
     assert (tasks(first), tasks(desk.chair)) == ([READ], [])
-    assert latest_notice(first) == "Deferred evidence awaits your reading"
+    assert latest_notice(first) == "The team has sent evidence for a condition"
     assert "Sign it off" not in chair.get(AWARD).text
     assert "Yes, sign it off" not in chair.get(CONDITION).text
     client_of(first).submit(CONDITION, {"note": "It is sound."})
@@ -76,7 +76,7 @@ def test_after_a_later_cycle_the_chair_assigns_a_reader(desk, client_of):
     withdraw(desk.pi, 1, "")
     send_datasheet(desk)
     assert tasks(desk.chair) == [ASSIGN]
-    assert latest_notice(desk.chair) == "Deferred evidence needs a reader"
+    assert latest_notice(desk.chair) == "The team has sent evidence for a condition"
     assert "Petra Yilmaz" in client_of(desk.chair).get("/proposals/1/panel").text
     reader = assign(desk.chair, 1, Duty.READER, desk.panelists[2].id).user
     assert (tasks(desk.chair), tasks(reader)) == ([], [READ])
@@ -93,8 +93,8 @@ def test_a_condition_is_overdue_by_the_day_of_its_round(desk, client_of):
     reminders.run()
     follow_up = "Follow up a condition, or move its date"
     assert (tasks(desk.officer), tasks(desk.finance)) == ([follow_up], [])
-    assert latest_notice(desk.officer) == f"Overdue: {follow_up}"
-    assert latest_notice(desk.chair) == f"Overdue: {SIGN_OFF}"
+    assert latest_notice(desk.officer) == follow_up
+    assert latest_notice(desk.chair) == SIGN_OFF
     moved = {"due_on": in_days(9).isoformat(), "reason": "The chair is away."}
     client_of(desk.officer).submit(f"{CONDITION}/postpone", moved)
     assert (tasks(desk.officer), tasks(desk.finance)) == ([], [RELEASE])
@@ -160,7 +160,7 @@ def test_a_report_is_moved_or_removed_until_it_is_filed(desk, client_of):
     assert officer.press(f"{AWARD}/reports/1/remove", AWARD).status_code == 303
     assert [each.notice.words for each in entries_of(desk.pi, limit=3)] == [
         "A report is no longer asked for",
-        "Reminder: Report on your commitments",
+        "Report on your commitments",
         "A report has a new date",
     ]
     assert tasks(desk.pi) == []

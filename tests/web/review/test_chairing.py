@@ -117,7 +117,7 @@ def test_feedback_and_replies_stay_once_an_amendment_is_open(desk, proposal, cli
 
 def test_the_chair_is_asked_to_rule_on_exceptions(desk, client_of):
     proposal = desk.proposal_at("in_review")
-    assert "exceptions await your ruling" in client_of(desk.chair).get("/notices").text
+    assert proposal.reference not in client_of(desk.chair).get("/notices").text
     assert "Rule on exceptions" in tasks(desk.chair, proposal)
     with transaction():
         # As release 0.1.0 left it.
@@ -132,7 +132,7 @@ def test_the_chair_is_asked_to_answer_each_time_the_team_writes(desk, proposal, 
     for writer, is_asked in ((desk.chair, False), (desk.pi, True), (desk.panelists[0], False)):
         discussions.reply(writer, proposal.id, thread.audience, thread.number, "And then?")
         assert ("Answer the team's question" in tasks(desk.chair, proposal)) == is_asked
-    assert client_of(desk.chair).get("/notices").text.count("awaits your answer") == 2
+    assert "The team has written" not in client_of(desk.chair).get("/notices").text
 
 
 def test_the_checklist_says_met_only_of_what_is(desk, client_of):

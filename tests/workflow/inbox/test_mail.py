@@ -1,17 +1,21 @@
+import re
+
 import pytest
 import sqlalchemy as sa
 
 from app.demo.funder import in_days
 from app.errors import Refusal
 from app.models.core import Job, Lane
-from app.models.review.panel import Outcome, Verdict
+from app.models.review.panel import Outcome, Terms, Verdict
 from app.models.staffing import Duty
 from app.services import smtp
 from app.services.database import db, transaction
+from app.services.templating import day, moment
 from app.workflow.accounts import invitations, passwords, registration
 from app.workflow.accounts.institution import update_institution
 from app.workflow.awards import reports
 from app.workflow.inbox import notices
+from app.workflow.inbox.reminders import remind
 from app.workflow.review import submission
 from app.workflow.staffing import assignments, conflicts
 from tests.support.desk import PASSWORD
@@ -75,7 +79,7 @@ def test_a_go_and_a_no_go_are_mailed_in_the_same_words(desk, sent):
         texts.add(text.replace(proposal.reference, "").replace(paths_in(message)[0], ""))
     assert len(texts) == 1
     reports.schedule_report(desk.officer, go.id, in_days(90), is_closing=False)
-    assert [each["Subject"] for each in sent()] == ["ESR-0001: You have a notice"]
+    assert [each["Subject"] for each in sent()] == ["ESR-0001: There is an update to read"]
 
 
 def test_what_people_type_never_reaches_a_header(desk, sent, settings):
@@ -97,22 +101,46 @@ def test_many_assignments_make_one_mail(desk, sent):
     for number in numbers[20:]:
         assignments.assign(desk.officer, number, Duty.MERIT_REVIEWER, reviewer.id)
     [message] = sent()
-    assert message["Subject"] == "ESR Desk: 22 new notices"
-    assert "And 2 more:" in message.text
+    due_at, zone = desk.round.merit_due_at, desk.round.zone
+    assert message["Subject"] == f"Score 22 proposals on merit by {day(due_at, zone)[:-5]}"
+    assert message.text.startswith(f"Score 22 proposals on merit by {moment(due_at, zone)}:")
+    assert "And 12 more:" in message.text
 
 
-@pytest.mark.parametrize("meanwhile", ["conflict", "deactivation", "reading"])
+@pytest.mark.parametrize("meanwhile", ["conflict", "deactivation", "scoring"])
 def test_a_notice_is_looked_at_again_when_its_mail_leaves(desk, sent, meanwhile):
     proposal, reviewer = desk.proposal_at("submitted"), desk.reviewers[0]
     assignments.assign(desk.officer, proposal.id, Duty.MERIT_REVIEWER, reviewer.id)
     with transaction():
         if meanwhile == "conflict":
             conflicts.declare_conflict(reviewer, proposal.id, "My student.")
-        elif meanwhile == "reading":
-            notices.open_notice(reviewer, notices.entries_of(reviewer)[0].notice.key)
+        elif meanwhile == "scoring":
+            desk.score(proposal, reviewer)
         else:
             reviewer.active = False
     assert [each for each in sent() if each.recipients == [reviewer.email]] == []
+
+
+def test_news_that_was_read_meanwhile_is_not_mailed(desk, sent):
+    desk.proposal_at("submitted")
+    notices.open_notice(desk.pi, notices.entries_of(desk.pi)[0].notice.key)
+    assert sent() == []
+
+
+@pytest.mark.full
+def test_no_mail_about_an_award_tells_that_there_is_one(desk, sent):
+    proposal = desk.proposal_at("reviewed")
+    terms = Terms(text="Publish the consent form.", due_on=in_days(3))
+    desk.recommend(proposal, Outcome.GO_WITH_CONDITIONS, conditions=(terms,))
+    desk.decide(proposal)
+    sent()
+    desk.release(proposal)
+    remind()
+    mails = {each.recipients[0]: f"{each['Subject']}\n{each.text}" for each in sent()}
+    assert mails[desk.pi.email].startswith("Reminder: Send what the review asks of you by ")
+    assert not re.search("condition|award|payment|consent", mails[desk.pi.email], re.IGNORECASE)
+    assert proposal.reference not in mails[desk.finance.email]
+    assert proposal.title not in mails[desk.finance.email]
 
 
 def test_replies_go_to_the_institutions_contact(desk, sent):

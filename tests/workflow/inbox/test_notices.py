@@ -42,7 +42,7 @@ def everyone_told():
 def test_each_step_to_an_award_is_told_to_those_whom_it_concerns(desk):
     forget()
     desk.proposal_at("awarded")
-    released, decide = "An outcome was released", "A recommendation awaits a decision"
+    released, decide = "An outcome was released", "The chair has made a recommendation"
     assert everyone_told() == {
         "pi": [
             "Your proposal was received",
@@ -56,7 +56,8 @@ def test_each_step_to_an_award_is_told_to_those_whom_it_concerns(desk):
         "panelist": ["You are asked to be a reader"],
         "panelist2": ["You are asked to be a reader"],
         "chair": [
-            "The team has sent a revision, and its exceptions await your ruling",
+            # It stands for two tasks: to rule on exceptions, and to assign readers.
+            *["The team has sent a revision"] * 2,
             *["A review was filed"] * 2,
             released,
         ],
@@ -64,6 +65,28 @@ def test_each_step_to_an_award_is_told_to_those_whom_it_concerns(desk):
         "officer2": [decide],
         "finance": [released],
     }
+
+
+def test_what_is_a_task_on_home_is_not_listed_or_counted_as_a_notice(desk):
+    def news(user):
+        entries, _ = notices.inbox_of(user, 1)
+        return [each.notice.words for each in entries], notices.unread_count(user)
+
+    forget()
+    proposal = desk.proposal_at("in_review")
+    assert news(desk.chair) == ([], 0)
+    desk.review(proposal, desk.panelists[0])
+    assert news(desk.chair) == (["A review was filed"], 1)
+    # The second review gives the chair a task, which says all that the first notice did.
+    desk.review(proposal, desk.panelists[1])
+    assert news(desk.chair) == (["A review was filed"], 0)
+    assert news(desk.panelists[0]) == news(desk.reviewers[0]) == ([], 0)
+
+
+def test_an_assignment_that_brings_no_task_yet_is_news(desk, client_of):
+    proposal, reader = desk.proposal_at("preparing"), desk.panelists[0]
+    assignments.assign(desk.chair, proposal.id, Duty.READER, reader.id)
+    assert "You are asked to be a reader" in text_of(client_of(reader).get("/notices"))
 
 
 def test_the_team_is_told_nothing_until_the_release(desk):
@@ -112,10 +135,9 @@ def test_a_late_conflict_hides_what_the_person_was_told(desk, client_of):
     proposal = desk.proposal_at("reviewed")
     reader = desk.panelists[0]
     key = notices.entries_of(reader, Notice.proposal_id == proposal.id)[0].notice.key
-    unread = notices.unread_count(reader)
     conflicts.declare_conflict(reader, proposal.id, "We share a grant.")
     assert told(reader) == ["You have a seat in a round"]
-    assert notices.unread_count(reader) == unread - 1
+    assert notices.unread_count(reader) == 1
     assert client_of(reader).get(f"/notices/{key}").status_code == 404
     assert told(desk.chair)[-1] == told(desk.officer)[-1] == "A conflict came to light late"
 

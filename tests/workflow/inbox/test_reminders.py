@@ -34,9 +34,9 @@ def set_date(row, name, days):
     ("days", "words"),
     [
         (7.1, None),
-        (6.9, "Reminder: Finish and submit"),
-        (0.5, "Reminder: Finish and submit"),
-        (-0.1, "The deadline has passed, and your draft is not submitted"),
+        (6.9, "Finish and submit"),
+        (0.5, "Finish and submit"),
+        (-0.1, "The deadline passed before your draft was submitted"),
         (-14.1, None),
     ],
 )
@@ -55,8 +55,7 @@ def test_each_stage_of_one_date_is_reminded_in_turn(desk, monkeypatch):
         instant = due_at + timedelta(days=day, minutes=1)
         monkeypatch.setattr("app.workflow.inbox.reminders.now", lambda at=instant: at)
         given += [(day, words) for _, _, words in remind()]
-    soon, late = "Reminder: Prepare the evidence", "Overdue: Prepare the evidence"
-    assert given == [(-7, soon), (-1, soon), (0, late), (7, late)]
+    assert given == [(day, "Prepare the evidence") for day in (-7, -1, 0, 7)]
 
 
 def test_an_extension_moves_the_reminders_of_that_proposal_only(desk):
@@ -64,10 +63,10 @@ def test_an_extension_moves_the_reminders_of_that_proposal_only(desk):
     set_date(desk.round, "proposals_due_at", 5)
     until = now() + timedelta(days=20)
     deadlines.extend_for_draft(desk.officer, desk.round, extended.id, desk.pi.email, until, "Ill.")
-    assert remind() == [(desk.stranger.id, other.id, "Reminder: Finish and submit")]
+    assert remind() == [(desk.stranger.id, other.id, "Finish and submit")]
     set_date(extended, "extended_until", 6)
-    assert remind() == [(desk.pi.id, extended.id, "Reminder: Finish and submit")]
-    assert notices.entries_of(desk.pi)[0].notice.instant == extended.extended_until
+    assert remind() == [(desk.pi.id, extended.id, "Finish and submit")]
+    assert notices.unread_count(desk.pi) == 1, "Only the extension is news."
 
 
 def test_only_reviewers_who_still_owe_a_review_are_reminded(desk):
@@ -78,7 +77,7 @@ def test_only_reviewers_who_still_owe_a_review_are_reminded(desk):
         assignments.assign(desk.officer, proposal.id, Duty.MERIT_REVIEWER, reviewer.id)
     conflicts.declare_conflict(conflicted, proposal.id, "My student.")
     set_date(desk.round, "merit_due_at", -1)
-    assert remind() == [(owing.id, proposal.id, "Overdue: Score it on merit")]
+    assert remind() == [(owing.id, proposal.id, "Score it on merit")]
 
 
 @pytest.mark.full
@@ -87,11 +86,11 @@ def test_readers_and_then_the_team_are_reminded_in_a_cycle(desk):
     reader = desk.panelists[0]
     assignments.assign(desk.chair, proposal.id, Duty.READER, reader.id)
     set_date(proposal.cycle, "readers_due_at", 3)
-    assert remind() == [(reader.id, proposal.id, "Reminder: Write your review")]
+    assert remind() == [(reader.id, proposal.id, "Write your review")]
     desk.review(proposal, reader, Verdict.NOT_YET, (NewConcern(text="Who?", is_required=True),))
     desk.ask_for_revision(proposal)
     set_date(proposal.cycle, "team_due_at", 3)
-    assert remind() == [(desk.pi.id, proposal.id, "Reminder: Answer the panel")]
+    assert remind() == [(desk.pi.id, proposal.id, "Answer the panel")]
 
 
 @pytest.mark.full
@@ -104,6 +103,6 @@ def test_conditions_and_reports_are_reminded_only_after_the_release(desk):
     desk.release(proposal)
     reports.schedule_report(desk.officer, proposal.id, in_days(4), is_closing=False)
     assert [words for user_id, _, words in remind() if user_id == desk.pi.id] == [
-        "Reminder: Meet a condition",
-        "Reminder: Report on your commitments",
+        "Meet a condition",
+        "Report on your commitments",
     ]

@@ -66,7 +66,7 @@ def test_notices_wait_five_minutes_after_an_invitation_and_after_each_other(desk
     desk.proposal_at("submitted", pi=guest)
     assert sent() == []
     let_pass(minutes=2)
-    assert [each["Subject"] for each in sent()] == ["ESR Desk: 2 new notices"]
+    assert [each["Subject"] for each in sent()] == ["Your proposal was received (2 proposals)"]
     desk.proposal_at("submitted", pi=guest)
     assert sent() == []
 
@@ -82,7 +82,7 @@ def test_mail_outlasts_a_dead_server_and_the_five_minutes_run_from_its_sending(
     [waiting] = undelivered_mail(desk.admin)
     assert waiting.error.startswith(f"The mail server at 127.0.0.1:{mail_server.port} cannot")
     mail_server.start()
-    assert [each["Subject"] for each in sent()] == ["ESR Desk: 2 new notices"]
+    assert [each["Subject"] for each in sent()] == ["Your proposal was received (2 proposals)"]
     assert undelivered_mail(desk.admin) == []
     desk.proposal_at("submitted")
     assert sent() == []
