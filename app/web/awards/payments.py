@@ -94,6 +94,7 @@ def release(number: int, payment_id: int) -> ResponseReturnValue:
         button="Record the release",
         done=f"The release is recorded: {amount} for {access.proposal.reference}.",
         about=lambda: _payment_facts(access, payment_id),
+        cancel=_queue_url(),
     )
 
 
@@ -122,6 +123,7 @@ def reverse(number: int, payment_id: int) -> ResponseReturnValue:
         button="Record the reversal",
         done="The reversal is recorded.",
         about=about,
+        cancel=_queue_url(),
     )
 
 

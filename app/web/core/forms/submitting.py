@@ -131,6 +131,7 @@ def ask(
     button: str,
     done: str,
     about: Callable[[], Facts] = dict,
+    cancel: str | None = None,
 ) -> ResponseReturnValue:
     """A page that asks for one step on a proposal. It lists `about`, what the step acts on."""
 
@@ -139,7 +140,7 @@ def ask(
 
     context = {"form": form, "title": title, "explanation": explanation, "button": button}
     return submit(form, action, shown=shown, done=done) or render_proposal(
-        access, "proposals/step.html", about=about(), **context
+        access, "proposals/step.html", about=about(), cancel=cancel, **context
     )
 
 
