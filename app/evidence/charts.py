@@ -11,6 +11,7 @@ type Order = Literal["falling", "rising", "scale"]
 
 # As many labels as fit side by side on a phone.
 _MOST_STEPS = 5
+_LARGE = ((1e6, "M"), (1e3, "k"))
 _ROUNDING = 1e-9
 
 
@@ -48,9 +49,12 @@ class Axis:
         """The place and the label of each."""
         step = _round_step(self.high - self.low, self.unit)
         first, last = ceil(self.low / step - _ROUNDING), floor(self.high / step + _ROUNDING)
-        factor, sign = (100, "%") if self.unit == "share" else (1, "")
+        factor, sign = next(((1 / size, sign) for size, sign in _LARGE if step >= size), (1, ""))
+        if self.unit == "share":
+            factor, sign = 100, "%"
         return [
-            (self.at(n * step), f"{n * step * factor:z,.8g}{sign}") for n in range(first, last + 1)
+            (self.at(n * step), f"{n * step * factor:,.8g}{sign}" if n or sign == "%" else "0")
+            for n in range(first, last + 1)
         ]
 
 

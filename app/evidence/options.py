@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from app.errors import InputError
+from app.text import clean_line
+
+LONGEST_WORDING = 40
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -125,10 +128,28 @@ class Choice(Option):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Wording(Option):
+    """A few words for the report to use. They change no figure."""
+
+    def parse(self, given: Any) -> str | None:
+        words = clean_line(str(given)).strip('"“” ')
+        if len(words) > LONGEST_WORDING:
+            raise self.error(f"must be at most {LONGEST_WORDING} characters")
+        return words or None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Model(Option):
     """A pretrained model. A server accepts only those that its admin has listed."""
 
 
+# Kinds that have a positive class take this, and word it with `outcomes.outcome_words`.
+OUTCOME = Wording(
+    name="outcome",
+    label="Name of the outcome",
+    help="What a yes, or the high end of the scale, means in a word or two, such as “offensive”. "
+    "The report takes up a new name when it is next computed.",
+)
 # Kinds that read annotators' labels take this, and read them with `labels.usable_labels`.
 KEEP_LABEL = Values(
     name="keep_label",

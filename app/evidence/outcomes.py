@@ -13,6 +13,10 @@ class OutcomeWords(Figures):
     yes: str
     no: str
 
+    def of(self, side: str) -> str:
+        """For "positive" or "negative"."""
+        return self.yes if side == "positive" else self.no
+
 
 # For results that have no one outcome, or are older than its name.
 UNNAMED = OutcomeWords(yes="positive", no="negative")
@@ -28,9 +32,7 @@ def outcome_words(
         return UNNAMED
     yes = " or ".join(f"“{label}”" for label in positive[:_MOST_NAMED])
     yes += " or the like" * (len(positive) > _MOST_NAMED)
-    return OutcomeWords(
-        yes=yes, no=f"“{negative[0]}”" if len(negative) == 1 else f"other than {yes}"
-    )
+    return OutcomeWords(yes=yes, no=f"“{negative[0]}”" if len(negative) == 1 else f"not {yes}")
 
 
 def is_word(label: str) -> bool:

@@ -10,7 +10,7 @@ from app.services.database import db
 from tests.support.browser import PHONE, accessibility_faults, follow, press
 from tests.support.client import pdf_text
 
-FINDING = re.compile(r"wrongly says negative for [\d.]+% of the positive cases in “Somali”")
+FINDING = re.compile(r"wrongly says “not urgent” for [\d.]+% of the “urgent” cases in “Somali”")
 
 
 @pytest.mark.full
@@ -40,7 +40,8 @@ def test_a_required_audit_goes_from_the_chairs_request_to_the_letter(desk, page_
     pi.get_by_label("True outcome").select_option("urgent")
     expect(pi.get_by_label("yes (")).to_be_visible(timeout=30_000)
     pi.get_by_role("checkbox", name="first language").check()
-    pi.get_by_label("Positive, such as").check()
+    pi.get_by_label("Name of the outcome").fill("urgent")
+    pi.get_by_label("such as being offered a loan").check()
     press(pi, "Compute")
     run_waiting_jobs()
     db.session.expire_all()
@@ -49,7 +50,7 @@ def test_a_required_audit_goes_from_the_chairs_request_to_the_letter(desk, page_
     chair.goto(f"{home}/evidence")
     follow(chair, "Group audit")
     expect(chair.locator(".reading")).to_contain_text(FINDING)
-    expect(chair.get_by_role("img", name="False negative rate by").first).to_be_visible()
+    expect(chair.get_by_role("figure", name="more often for “Somali”")).to_be_visible()
     assert accessibility_faults(chair) == []
     chair.set_viewport_size(PHONE)
     assert accessibility_faults(chair) == []

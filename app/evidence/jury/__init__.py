@@ -3,7 +3,17 @@
 from app.evidence.jury.results import hide_texts
 from app.evidence.jury.sheets import Seats
 from app.evidence.kinds import Computed
-from app.evidence.options import CONFIRM, KEEP_LABEL, Column, Input, Model, Number, Option, Values
+from app.evidence.options import (
+    CONFIRM,
+    KEEP_LABEL,
+    OUTCOME,
+    Column,
+    Input,
+    Model,
+    Number,
+    Option,
+    Values,
+)
 
 JURY = Computed(
     key="jury",
@@ -80,6 +90,7 @@ JURY = Computed(
             help="The labels that mean yes. Leave this empty to keep a scale of numbers.",
             column="label",
         ),
+        OUTCOME,
         KEEP_LABEL,
         Number(
             name="threshold",

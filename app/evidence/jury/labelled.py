@@ -147,7 +147,12 @@ def _read_scale(run: Run, table: Table) -> tuple[pl.Series, Scale]:
             f"The threshold must lie between {lowest:g} and {highest:g}{why}.", field="threshold"
         )
     return values, Scale(
-        lowest=lowest, highest=highest, threshold=threshold, positive=positive, negative=negative
+        lowest=lowest,
+        highest=highest,
+        threshold=threshold,
+        positive=positive,
+        negative=negative,
+        outcome=run.options["outcome"],
     )
 
 

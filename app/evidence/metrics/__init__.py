@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from app.evidence.kinds import Computed
-from app.evidence.options import CONFIRM, KEEP_LABEL, Column, Input, Number, Values
+from app.evidence.options import CONFIRM, KEEP_LABEL, OUTCOME, Column, Input, Number, Values
 
 METRIC_REPORT = Computed(
     key="metric_report",
@@ -65,6 +65,7 @@ METRIC_REPORT = Computed(
             help="The labels that the model is meant to detect. Assumed for 1, yes and true.",
             column="label",
         ),
+        OUTCOME,
         KEEP_LABEL,
         Number(
             name="threshold",

@@ -34,7 +34,8 @@ def _on_model(report: MetricReport) -> Iterator[tuple[str, str]]:
         yield (
             "reversed_score",
             f"The AUC is {figures.roc_auc:.2f}, clearly under the 0.50 of guessing. The scores "
-            "may be those of the other class, or the wrong labels may count as positive.",
+            "may be those of the other class, or the wrong labels may count as "
+            f"{report.words.yes}.",
         )
     constant = report.baseline and report.baseline.accuracy
     if constant and figures.accuracy is not None and figures.accuracy <= constant:

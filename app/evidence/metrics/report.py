@@ -86,6 +86,7 @@ def compute(run: Run) -> MetricReport:
         rows_left_out=labelled.table.cells.height - labelled.rows.height,
         items_left_out=labelled.usable_items - votes.items.height,
         sides=_sides(run, labelled),
+        outcome=run.options["outcome"],
         alpha=krippendorff_alpha(votes),
         labels_per_item=labels_per_item(votes),
         contest=contest(votes),

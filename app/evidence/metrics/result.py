@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, ConfigDict, Field, StringConstraints
 
 from app.evidence.group_limits import LONGEST_NAME, SMALLEST_GROUP
+from app.evidence.outcomes import UNNAMED, OutcomeWords, outcome_words
 from app.evidence.report import Figures, Report
 
 FEWEST_REPEATS = 30
@@ -183,6 +184,14 @@ class MetricReport(Report, Part):
     sides: Sides | None = None
     # Those that were labelled, and have no prediction.
     items_left_out: Count = 0
+    # The team's name for the positive class.
+    outcome: Name | None = None
+
+    @property
+    def words(self) -> OutcomeWords:
+        if self.sides is None:
+            return UNNAMED
+        return outcome_words(self.outcome, self.sides.positive, self.sides.negative)
 
     @property
     def shared_items(self) -> int:

@@ -11,18 +11,17 @@ from app.evidence.metrics.result import (
     MetricReport,
     Metrics,
     Noise,
-    Sides,
 )
 from app.tables.spelling import counted, listed, shortened
 
-MEANINGS = {
+_MEANINGS = {
     "accuracy": "the share of judgements that the model agrees with",
-    "precision": "of what the model calls positive, the share that people do too",
-    "recall": "of what people call positive, the share that the model finds",
+    "precision": "of what the model calls {yes}, the share that people do too",
+    "recall": "of what people call {yes}, the share that the model finds",
     "f1": "precision and recall in one figure, which is low if either is",
-    "roc_auc": "how often the model ranks a positive case above a negative one, where guessing "
-    "gives 0.50",
-    "average_precision": "precision, averaged over every threshold that finds another positive",
+    "roc_auc": "how often the model ranks a case that is {yes} above one that is not, where "
+    "guessing gives 0.50",
+    "average_precision": "precision, averaged over every threshold that finds another {yes} case",
 }
 NEEDS_SCORES = ("roc_auc", "average_precision")
 _MOST_LISTED = 12
@@ -45,6 +44,10 @@ def worded(report: MetricReport) -> MetricReport:
     }[report.noise]
     reading = [paragraph for paragraph in reading if paragraph]
     return report.model_copy(update={"headline": headline + caveat, "reading": reading})
+
+
+def meaning(report: MetricReport, metric: str) -> str:
+    return _MEANINGS[metric].format(yes=report.words.yes)
 
 
 def in_a_sentence(metric: str) -> str:
@@ -94,35 +97,39 @@ def _reliance_on_repeats(report: MetricReport) -> str:
 
 
 def _comparison(report: MetricReport) -> str:
-    easier = (
-        f"Against the majority vote, an easier test, it scores {stated(report, 'conventional')}."
-    )
+    conventional = stated(report, "conventional")
+    easier = f"Against the majority vote, an easier test, it scores {conventional}."
     if report.conventional.accuracy is None:
         easier = "No item has a majority vote to score it against."
     return (
         f"On {_coverage(report)}, this model scores {stated(report, 'deconvolved')} against what "
-        f"individual people think. {_best(report)} {easier} The measure is "
-        f"{in_a_sentence(report.main_metric)}: {MEANINGS[report.main_metric]}."
+        f"individual people think. {_best(report)} {easier}"
     )
 
 
 def _beside_constant(report: MetricReport) -> str:
-    sentences = []
+    metric = report.main_metric
+    sentences = [f"The measure is {in_a_sentence(metric)}: {meaning(report, metric)}."]
     if report.baseline:
         sentences.append(
-            f"Its accuracy is {report.deconvolved.accuracy:.2f}, where always giving the "
+            f"The model's accuracy is {report.deconvolved.accuracy:.2f}, where always giving the "
             f"commonest answer gets {report.baseline.accuracy:.2f}."
         )
     if report.sides:
-        sentences.append(sides_sentence(report.sides))
+        sentences.append(sides_sentence(report))
     return " ".join(sentences)
 
 
-def sides_sentence(sides: Sides) -> str:
-    return " ".join(
-        f"Counted as {side}: {listed(labels, _MOST_LISTED) or 'no label that was given'}."
-        for side, labels in sides
+def sides_sentence(report: MetricReport) -> str:
+    """Which labels the outcome stands for."""
+    if report.sides is None:
+        return ""
+    yes, no = (
+        listed(labels, _MOST_LISTED) or "no label that was given" for _, labels in report.sides
     )
+    if report.outcome:
+        return f"Counted as {report.words.yes}: {yes}. Counted as {report.words.no}: {no}."
+    return f"The model is meant to tell {yes} from {no}."
 
 
 def _ties(report: MetricReport) -> str:
@@ -246,12 +253,12 @@ def group_sentence(report: MetricReport, attribute: str) -> str:
     return f"{seen} Chance would explain that, as people differ whatever their group."
 
 
-def why_undefined(figures: Metrics, metric: str) -> str:
+def why_undefined(report: MetricReport, figures: Metrics, metric: str) -> str:
     if figures.accuracy is None:
         return "every vote is tied"
     if metric == "precision":
-        return "the model calls nothing positive"
-    return "no label is negative" if figures.recall is not None else "no label is positive"
+        return f"the model calls nothing {report.words.yes}"
+    return f"{'no' if figures.recall is None else 'every'} label is {report.words.yes}"
 
 
 def undefined_notes(report: MetricReport) -> list[str]:
@@ -265,7 +272,7 @@ def undefined_notes(report: MetricReport) -> list[str]:
         by_reason: dict[str, list[str]] = {}
         for metric in metrics_of(report):
             if getattr(figures, metric) is None:
-                reason = why_undefined(figures, metric)
+                reason = why_undefined(report, figures, metric)
                 by_reason.setdefault(reason, []).append(in_a_sentence(metric))
         notes += [
             f"Undefined among the {view} figures, where {reason}: {', '.join(names)}."
@@ -296,13 +303,13 @@ def contest_sentence(report: MetricReport) -> str:
 
 def threshold_sentence(report: MetricReport, row: AtThreshold) -> str:
     whose = "the team's" if row.threshold == report.threshold else "a"
-    figures = row.deconvolved
+    figures, yes = row.deconvolved, report.words.yes
     sentences = [
         f"At {whose} threshold of {row.threshold:g}, the model calls {row.called_positive:.0%} of "
-        "items positive."
+        f"items {yes}."
     ]
     if figures.recall is not None:
-        sentences.append(f"It finds {figures.recall:.0%} of what people call positive.")
+        sentences.append(f"It finds {figures.recall:.0%} of what people call {yes}.")
     if figures.precision is not None:
-        sentences.append(f"People agree with {figures.precision:.0%} of its positive calls.")
+        sentences.append(f"People agree with {figures.precision:.0%} of its {yes} calls.")
     return " ".join(sentences)

@@ -9,7 +9,7 @@ from typing import Any
 from app.errors import InputError
 from app.evidence.choosing import as_list
 from app.evidence.jury.sheets import Seats, Sheet
-from app.evidence.options import Choice, Column, Option, Values
+from app.evidence.options import Choice, Column, Option, Values, Wording
 from app.evidence.registry import COMPUTED
 from app.evidence.report import InputRecord
 from app.models.evidence import Artifact
@@ -69,6 +69,8 @@ def _is_same_file(then: InputRecord | None, now: Mapping[str, Any] | None) -> bo
 
 
 def _is_same_choice(option: Option, then: Any, now: Any) -> bool:
+    if isinstance(option, Wording):
+        return True
     if isinstance(option, Column) and not as_list(now) and then == option.settle(None):
         # The page leaves blank a column that the layout implies, or that the table lacks.
         return True

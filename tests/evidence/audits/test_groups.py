@@ -67,10 +67,9 @@ def test_intervals_are_wilsons_for_rates_and_near_normal_for_a_wide_gap(uneven, 
 
 def test_the_error_that_costs_a_person_something_leads(uneven, audit):
     assert audit("groups", uneven, "--favourable", "negative")["headline"] == (
-        "The model wrongly says positive for 30.0% of the negative cases in “Hill”, "
-        "against 10.0% in “Town”."
+        "The model wrongly says “1” for 30.0% of the “0” cases in “Hill”, against 10.0% in “Town”."
     )
-    assert "negative for 60.0%" in audit("groups", uneven, "--favourable", "positive")["headline"]
+    assert "“0” for 60.0%" in audit("groups", uneven, "--favourable", "positive")["headline"]
 
 
 def test_the_four_fifths_rule_follows_the_favourable_outcome(write, audit):
@@ -114,9 +113,9 @@ def test_an_undefined_rate_has_a_reason_and_stays_out_of_gaps(write, audit, pape
     assert [empty[key] for key in ("recall", "false_negative_rate", "precision", "f1")] == [
         None
     ] * 4
-    assert empty["undefined"]["recall"] == "none of its rows is truly positive"
+    assert empty["undefined"]["recall"] == "none of its rows is truly “1”"
     assert result["gaps"]["group"]["false_negative_rate"]["value"] == pytest.approx(0.2)
-    assert "NA: the model calls none of its rows positive" in paper("groups", table)
+    assert "NA: the model calls none of its rows “1”" in paper("groups", table)
 
 
 def test_a_gap_between_single_cases_could_be_anything(write, audit):
@@ -153,7 +152,7 @@ def test_a_small_group_that_is_always_denied_is_named(write, audit, paper):
     arguments = "groups", write(HEADER, *rows), "--favourable", "positive"
     result = audit(*arguments)
     assert result["headline"] == (
-        "The model wrongly says negative for 100.0% of the positive cases in “c” (49 rows), "
+        "The model wrongly says “0” for 100.0% of the “1” cases in “c” (49 rows), "
         "against 10.0% in the other groups."
     )
     assert result["gaps"]["group"]["four_fifths"]["positive"]["passes"] is False
@@ -164,7 +163,7 @@ def test_a_small_groups_denial_leads_rather_than_its_lack_of_errors(write, audit
     rows = [*cells("a", 400, 100, 100, 400), *cells("c", tn=49)]
     result = audit("groups", write(HEADER, *rows), "--favourable", "positive")
     assert result["headline"] == (
-        "The model says positive for 0.0% of the cases in “c” (49 rows), against 50.0% in the "
+        "The model says “1” for 0.0% of the cases in “c” (49 rows), against 50.0% in the "
         "other groups, which fails the four-fifths rule."
     )
     assert result["findings"] == []
@@ -180,7 +179,7 @@ def test_a_group_too_small_to_judge_is_not_accused_and_withholds_a_pass(write, a
 def test_a_model_with_one_answer_is_undefined(write, audit, paper):
     table = write(HEADER, *cells("a", tn=50, fn=50), *cells("b", tn=70, fn=30))
     result = audit("groups", table)
-    assert "undefined. It says negative for every row" in result["headline"]
+    assert "undefined. It says “0” for every row" in result["headline"]
     assert result["gaps"]["group"]["parity"] is None
     assert codes(result) == ["no_better_than_constant", "nothing_to_judge"]
     assert "The gaps are undefined" in paper("groups", table)
@@ -264,5 +263,5 @@ def test_compas_as_propublica_published_it(reference_data, audit):
 def test_compas_at_a_threshold_that_nobody_reaches(reference_data, audit):
     options = "--group race --truth two_year_recid --score decile_score --threshold 11"
     result = audit("groups", reference_data / "compas/decisions.csv", *options.split())
-    assert "undefined. It says negative for every row at a threshold of 11" in result["headline"]
+    assert "undefined. It says “0” for every row at a threshold of 11" in result["headline"]
     assert "passes" not in said(result)

@@ -81,7 +81,7 @@ def test_the_implicit_jury_averages_shares_over_items_and_counts_a_repeat_once(
         "group": {"a": pytest.approx(0.75), "b": pytest.approx(0.25)}
     }
     assert (report["model"], report["changed_share"]) == (None, None)
-    assert "no column of texts" in report["reading"][1]
+    assert "no column of texts" in report["reading"][0]
 
 
 @pytest.mark.parametrize(

@@ -91,7 +91,7 @@ def test_the_reading_lists_the_labels_on_each_side(report_on):
         "p,a,Rude,.9; p,b,Vile,.9; q,a,OK,.2; q,b,unsure,.2", SCORED, positive=["rude", "vile"]
     )
     assert report.reading[1].endswith(
-        "Counted as positive: “Rude”, “Vile”. Counted as negative: “OK”, “unsure”."
+        "The model is meant to tell “Rude”, “Vile” from “OK”, “unsure”."
     )
 
 

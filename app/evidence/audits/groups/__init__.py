@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from app.evidence.kinds import Computed
-from app.evidence.options import KEEP_LABEL, Choice, Column, Input, Number, Values
+from app.evidence.options import KEEP_LABEL, OUTCOME, Choice, Column, Input, Number, Values
 
 _TABLES = ("decisions",)
 
@@ -47,6 +47,7 @@ GROUPS = Computed(
             help="What the model looks for. It is assumed for 1/0, yes/no and true/false.",
             column="truth",
         ),
+        OUTCOME,
         replace(KEEP_LABEL, column="truth"),
         Column(
             name="score",
@@ -74,8 +75,8 @@ GROUPS = Computed(
             help="Which answer a person would want: positive or negative. If you do not say, "
             "the report shows both.",
             choices={
-                "positive": "Positive, such as being offered a loan",
-                "negative": "Negative, such as not being flagged as a risk",
+                "positive": "What the model looks for, such as being offered a loan",
+                "negative": "Its opposite, such as not being flagged as a risk",
             },
         ),
     ),

@@ -7,6 +7,7 @@ import polars as pl
 from app.errors import InputError
 from app.evidence.audits.columns import categories
 from app.evidence.labels import assumed_pair, label_values, positive_labels, without_missing
+from app.evidence.outcomes import OutcomeWords, outcome_words
 from app.evidence.outputs import required_threshold
 from app.evidence.run import Run
 from app.tables.spelling import listed, shortened
@@ -23,6 +24,7 @@ class Decisions:
     outcomes: pl.DataFrame
     # What a positive outcome is, in the table's words.
     positive: str
+    words: OutcomeWords
     threshold: float | None
     # Before any was left out.
     rows_given: int
@@ -60,11 +62,16 @@ def read_decisions(run: Run) -> Decisions:
         span = outcomes["score"].min(), outcomes["score"].max()
         threshold = required_threshold(span, run.options["threshold"])
         outcomes["predicted"] = outcomes["score"] >= threshold
-    meaning = " or ".join(shortened(spellings.get(value, value)) for value in positive[:5])
+    yes, no = (
+        [shortened(spellings.get(value, value)) for value in side]
+        for side in (positive, sorted(known.difference(positive)))
+    )
+    meaning = " or ".join(yes[:5])
     return Decisions(
         attributes={shortened(name): categories(table, name) for name in groups},
         outcomes=pl.DataFrame(outcomes),
         positive=f"{shortened(table.text(truth).name)} is {meaning}{' …' * (len(positive) > 5)}",
+        words=outcome_words(run.options["outcome"], yes, no),
         threshold=threshold,
         rows_given=rows_given,
         notes=table.notes,

@@ -7,6 +7,7 @@ import polars as pl
 
 from app.evidence.intervals import Integers, Interval, defined, wilson
 from app.evidence.metrics.scoring import ranking_metrics
+from app.evidence.outcomes import OutcomeWords
 from app.evidence.report import Figures
 
 SMALLEST_COMPARED = 50
@@ -14,8 +15,8 @@ FOUR_FIFTHS = 0.8
 # The cells of a confusion matrix, numbered 2 * truth + predicted.
 TN, FP, FN, TP = EVERY_CELL = (0, 1, 2, 3)
 
-_NO_POSITIVES = "none of its rows is truly positive"
-_NO_NEGATIVES = "none of its rows is truly negative"
+_NO_POSITIVES = "none of its rows is truly {yes}"
+_NO_NEGATIVES = "none of its rows is truly {no}"
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Rate:
 RATES = {
     "selection_rate": Rate((FP, TP)),
     "accuracy": Rate((TN, TP)),
-    "precision": Rate((TP,), (FP, TP), "the model calls none of its rows positive"),
+    "precision": Rate((TP,), (FP, TP), "the model calls none of its rows {yes}"),
     "recall": Rate((TP,), (FN, TP), _NO_POSITIVES),
     "false_positive_rate": Rate((FP,), (TN, FP), _NO_NEGATIVES),
     "false_negative_rate": Rate((FN,), (FN, TP), _NO_POSITIVES),
@@ -71,7 +72,7 @@ class Group(Figures):
         return self.true_negatives, self.false_positives, self.false_negatives, self.true_positives
 
 
-def measure_group(attribute: str, outcomes: pl.DataFrame) -> Group:
+def measure_group(attribute: str, outcomes: pl.DataFrame, words: OutcomeWords) -> Group:
     truth, predicted = outcomes["truth"].to_numpy(), outcomes["predicted"].to_numpy()
     cells = np.bincount(2 * truth + predicted, minlength=len(EVERY_CELL))
     figures: dict[str, float | None] = {}
@@ -85,7 +86,7 @@ def measure_group(attribute: str, outcomes: pl.DataFrame) -> Group:
     if cells[TN] < len(truth):
         figures["f1"] = 2 * cells[TP] / (2 * cells[TP] + cells[FP] + cells[FN])
     else:
-        undefined["f1"] = "none of its rows is positive, truly or by the model"
+        undefined["f1"] = "none of its rows is {yes}, truly or by the model"
     if "score" in outcomes:
         for name, value in _ranking_figures(truth, outcomes["score"]).items():
             figures[name] = value
@@ -101,7 +102,7 @@ def measure_group(attribute: str, outcomes: pl.DataFrame) -> Group:
         true_positives=cells[TP],
         **figures,
         intervals=intervals,
-        undefined=undefined,
+        undefined={name: why.format(**dict(words)) for name, why in undefined.items()},
     )
 
 

@@ -12,6 +12,7 @@ from app.evidence.audits.groups.rates import (
     Group,
 )
 from app.evidence.audits.wording import chance, share
+from app.evidence.outcomes import OutcomeWords
 from app.tables.spelling import counted, listed
 
 # What the model says, and what is true, in each kind of error.
@@ -30,7 +31,11 @@ class Reading:
 
 
 def read_out(
-    groups: dict[str, Group], gaps: dict[str, Gaps], favourable: str | None, may_pass: bool
+    groups: dict[str, Group],
+    gaps: dict[str, Gaps],
+    favourable: str | None,
+    may_pass: bool,
+    words: OutcomeWords,
 ) -> Reading:
     def weight(each: Contrast) -> tuple[int, bool, float]:
         """Errors that fall on a named group lead, and of those the kind that costs it something."""
@@ -41,32 +46,40 @@ def read_out(
     clear = [contrast for each in gaps.values() for contrast in each.beyond_chance]
     clear.sort(key=weight, reverse=True)
     errors = [each for each in clear if each.rate in ERROR_RATES]
-    on_errors = _with_clear_errors(errors, groups) if errors else _with_no_clear_error(groups, gaps)
+    on_errors = (
+        _with_clear_errors(errors, groups, words)
+        if errors
+        else _with_no_clear_error(groups, gaps, words)
+    )
     on_rule = [
         sentence
         for outcome in ([favourable] if favourable else FAVOURED)
-        if (sentence := _on_rule(outcome, groups, gaps, clear, may_pass))
+        if (sentence := _on_rule(outcome, groups, gaps, clear, may_pass, words))
     ]
     reading = replace(on_errors, sentences=on_errors.sentences + on_rule)
     if clear and clear[0].rate in FAVOURED:
         headline = (
-            f"The model {_contrasted(clear[0], groups)}, which fails the four-fifths rule"
+            f"The model {_contrasted(clear[0], groups, words)}, which fails the four-fifths rule"
             f"{'' if favourable else ' if that answer is the favourable one'}."
         )
         reading = Reading(headline, on_rule + on_errors.sentences, _charted(clear[0], groups))
-    reading.sentences.extend(_on_small_groups(clear, groups, " ".join(reading.sentences)))
+    reading.sentences.extend(_on_small_groups(clear, groups, " ".join(reading.sentences), words))
     return reading
 
 
-def _with_clear_errors(errors: list[Contrast], groups: dict[str, Group]) -> Reading:
-    headline = f"The model {_contrasted(errors[0], groups)}."
+def _with_clear_errors(
+    errors: list[Contrast], groups: dict[str, Group], words: OutcomeWords
+) -> Reading:
+    headline = f"The model {_contrasted(errors[0], groups, words)}."
     opposite = [each for each in errors if each.rate != errors[0].rate]
     sentences = [f"It errs unevenly. {headline} {chance(True)}"]
-    sentences += [f"It also {_contrasted(each, groups)}." for each in opposite[:1]]
+    sentences += [f"It also {_contrasted(each, groups, words)}." for each in opposite[:1]]
     return Reading(headline, sentences, _charted(errors[0], groups))
 
 
-def _with_no_clear_error(groups: dict[str, Group], gaps: dict[str, Gaps]) -> Reading:
+def _with_no_clear_error(
+    groups: dict[str, Group], gaps: dict[str, Gaps], words: OutcomeWords
+) -> Reading:
     errors = [each.equalised_odds for each in gaps.values() if each.equalised_odds]
     if not errors:
         headline = f"No two groups of at least {SMALLEST_COMPARED} rows have errors to compare."
@@ -74,9 +87,9 @@ def _with_no_clear_error(groups: dict[str, Group], gaps: dict[str, Gaps]) -> Rea
     gap = max(errors, key=lambda each: each.value)
     high, low = (getattr(groups[name], gap.rate) for name in (gap.highest, gap.lowest))
     opening = "No clear difference in errors was found."
+    answers = _answers(words, gap.rate, high, f"“{gap.highest}”", low, f"“{gap.lowest}”")
     seen = (
-        f"The model {_answers(gap.rate, high, f'“{gap.highest}”', low, f'“{gap.lowest}”')}. "
-        f"{chance(False)}"
+        f"The model {answers}. {chance(False)}"
         if gap.value
         else "In these rows, the groups that can be compared have equal error rates."
     )
@@ -86,13 +99,15 @@ def _with_no_clear_error(groups: dict[str, Group], gaps: dict[str, Gaps]) -> Rea
     return Reading(f"{opening} {limit}", [f"{opening} {seen} {limit}"], leading)
 
 
-def _on_small_groups(clear: list[Contrast], groups: dict[str, Group], told: str) -> list[str]:
+def _on_small_groups(
+    clear: list[Contrast], groups: dict[str, Group], told: str, words: OutcomeWords
+) -> list[str]:
     """The figures of the clearest are given, unless they have been `told` already."""
     small = [each for each in clear if each.small_group]
     if not small:
         return []
     names = list(dict.fromkeys(each.small_group or "" for each in small))
-    clearest = _contrasted(small[0], groups)
+    clearest = _contrasted(small[0], groups, words)
     return [
         f"{listed(names, 5)} {'stands' if len(names) == 1 else 'each stand'} out from the other "
         f"groups by more than chance would explain, even with under {SMALLEST_COMPARED} rows."
@@ -106,11 +121,13 @@ def _on_rule(
     gaps: dict[str, Gaps],
     clear: list[Contrast],
     may_pass: bool,
+    words: OutcomeWords,
 ) -> str | None:
-    opening = f"Taking a {outcome} answer as the favourable one,"
+    opening = f"Taking {words.of(outcome)} as the favourable answer,"
     if failure := next((each for each in clear if each.rate == outcome), None):
+        contrast = _contrasted(failure, groups, words)
         return (
-            f"{opening} the model fails the four-fifths rule: it {_contrasted(failure, groups)}. "
+            f"{opening} the model fails the four-fifths rule: it {contrast}. "
             "The rule asks that each group get it at least 80% as often as any other."
         )
     ratios = [each.four_fifths[outcome] for each in gaps.values() if outcome in each.four_fifths]
@@ -140,7 +157,7 @@ def _on_rule(
     )
 
 
-def _contrasted(contrast: Contrast, groups: dict[str, Group]) -> str:
+def _contrasted(contrast: Contrast, groups: dict[str, Group], words: OutcomeWords) -> str:
     def named(name: str | None) -> str:
         if name is None:
             return "the other groups"
@@ -153,14 +170,16 @@ def _contrasted(contrast: Contrast, groups: dict[str, Group]) -> str:
     # The side that is worse off comes first, unless the other is the small group.
     if contrast.higher is None or (contrast.rate in FAVOURED and contrast.lower):
         sides.reverse()
-    return _answers(contrast.rate, *sides[0], *sides[1])
+    return _answers(words, contrast.rate, *sides[0], *sides[1])
 
 
-def _answers(rate: str, one: float, name: str, other: float, other_name: str) -> str:
+def _answers(
+    words: OutcomeWords, rate: str, one: float, name: str, other: float, other_name: str
+) -> str:
     against = f"cases in {name}, against {share(other)} in {other_name}"
     if rate in FAVOURED:
-        return f"says {rate} for {share(one)} of the {against}"
-    said, true = _ERRORS[rate]
+        return f"says {words.of(rate)} for {share(one)} of the {against}"
+    said, true = map(words.of, _ERRORS[rate])
     return f"wrongly says {said} for {share(one)} of the {true} {against}"
 
 

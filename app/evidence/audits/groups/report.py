@@ -12,6 +12,7 @@ from app.evidence.audits.groups.reading import Reading, read_out
 from app.evidence.audits.groups.skill import direction, findings_on, only_answer
 from app.evidence.audits.wording import share
 from app.evidence.findings import low_coverage, nothing_to_judge, thin_data, with_coverage
+from app.evidence.outcomes import OutcomeWords
 from app.evidence.report import Report
 from app.evidence.run import Run
 from app.tables.spelling import counted
@@ -27,6 +28,7 @@ _IN_TERMINAL = {
 class GroupsReport(Report):
     # What a positive outcome is, in the table's words.
     positive: str
+    outcome: OutcomeWords
     threshold: float | None
     has_scores: bool
     favourable: str | None
@@ -49,9 +51,9 @@ class GroupsReport(Report):
 def compute(run: Run) -> GroupsReport:
     decisions = read_decisions(run)
     notes, favourable = list(decisions.notes), run.options["favourable"]
-    overall = measure_group("", decisions.outcomes)
+    overall = measure_group("", decisions.outcomes, decisions.words)
     by_attribute = {
-        attribute: _measure_each(attribute, names, decisions.outcomes, notes)
+        attribute: _measure_each(attribute, names, decisions, notes)
         for attribute, names in _memberships(decisions).items()
     }
     groups = {name: group for each in by_attribute.values() for name, group in each.items()}
@@ -60,7 +62,7 @@ def compute(run: Run) -> GroupsReport:
             f"Left out of the gaps: {counted(small, 'group')} of under {SMALLEST_COMPARED} rows."
         )
 
-    if undefined := _why_undefined(overall, decisions.threshold):
+    if undefined := _why_undefined(overall, decisions):
         gaps = dict.fromkeys(by_attribute, Gaps())
         headline = f"The model's fairness is undefined. {undefined}"
         reading = Reading(headline, [headline], (next(iter(gaps)), "selection_rate"))
@@ -72,22 +74,26 @@ def compute(run: Run) -> GroupsReport:
             random=np.random.default_rng(run.seed),
         )
         gaps = {name: measure_gaps(each, examination) for name, each in by_attribute.items()}
-        reading = read_out(groups, gaps, favourable, examination.may_pass)
+        reading = read_out(groups, gaps, favourable, examination.may_pass, decisions.words)
 
-    findings = [*low_coverage(overall.n, decisions.rows_given), *findings_on(overall)]
+    findings = [
+        *low_coverage(overall.n, decisions.rows_given),
+        *findings_on(overall, decisions.words),
+    ]
     if undefined:
         findings.append(nothing_to_judge("every row gets the same answer"))
     elif not any(each.beyond_chance for each in gaps.values()):
         large = max(sum(not g.is_small for g in each.values()) for each in by_attribute.values())
         size = f"of {SMALLEST_COMPARED} rows or more"
         findings += thin_data(large, f"group {size}", 2, plural=f"groups {size}")
-    first, *others = reading.sentences
+    meaning = f"A case counts as {decisions.words.yes} when {decisions.positive}."
     return GroupsReport(
         headline=with_coverage(reading.headline, findings),
-        reading=[f"{first} Positive here means that {decisions.positive}.", *others],
+        reading=[*reading.sentences, meaning],
         findings=findings,
         notes=notes,
         positive=decisions.positive,
+        outcome=decisions.words,
         threshold=decisions.threshold,
         has_scores="score" in decisions.outcomes,
         favourable=favourable,
@@ -99,12 +105,13 @@ def compute(run: Run) -> GroupsReport:
     )
 
 
-def _why_undefined(overall: Group, threshold: float | None) -> str | None:
+def _why_undefined(overall: Group, decisions: Decisions) -> str | None:
     """A model that gives one answer to everyone would pass every test."""
     if not (answer := only_answer(overall)):
         return None
-    at = "" if threshold is None else f" at a threshold of {threshold:g}"
-    return f"It says {answer} for every row{at}, so it makes no decisions to compare."
+    at = "" if decisions.threshold is None else f" at a threshold of {decisions.threshold:g}"
+    said = decisions.words.of(answer)
+    return f"It says {said} for every row{at}, so it makes no decisions to compare."
 
 
 def _memberships(decisions: Decisions) -> dict[str, pl.Series]:
@@ -119,7 +126,7 @@ def _memberships(decisions: Decisions) -> dict[str, pl.Series]:
 
 
 def _measure_each(
-    attribute: str, names: pl.Series, outcomes: pl.DataFrame, notes: list[str]
+    attribute: str, names: pl.Series, decisions: Decisions, notes: list[str]
 ) -> dict[str, Group]:
     """The largest first."""
     members = names.to_frame("group").with_row_index().group_by("group").agg("index", pl.len())
@@ -136,6 +143,6 @@ def _measure_each(
             f"{counted(sum(unlisted), 'row')} in all."
         )
     return {
-        name: measure_group(attribute, outcomes[rows])
+        name: measure_group(attribute, decisions.outcomes[rows], decisions.words)
         for name, rows in zip(members["group"][:MOST_GROUPS], members["index"], strict=False)
     }

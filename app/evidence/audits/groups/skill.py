@@ -10,6 +10,7 @@ from app.evidence.audits.groups.rates import Group
 from app.evidence.audits.wording import share
 from app.evidence.chance import is_beyond_chance
 from app.evidence.intervals import SIGNIFICANCE
+from app.evidence.outcomes import OutcomeWords
 from app.evidence.report import Finding
 
 
@@ -28,20 +29,20 @@ def direction(overall: Group) -> int:
     return int(follows) - int(opposes)
 
 
-def findings_on(overall: Group) -> list[Finding]:
-    return [*_reversed_score(overall), *_no_better_than_constant(overall)]
+def findings_on(overall: Group, words: OutcomeWords) -> list[Finding]:
+    return [*_reversed_score(overall, words), *_no_better_than_constant(overall, words)]
 
 
-def _reversed_score(overall: Group) -> list[Finding]:
+def _reversed_score(overall: Group, words: OutcomeWords) -> list[Finding]:
     if overall.roc_auc is not None and _is_clearly_under_half(overall.roc_auc, overall):
         text = (
-            f"The scores are lower for positive cases than for negative ones (AUC "
+            f"The scores are lower for {words.yes} cases than for the others (AUC "
             f"{overall.roc_auc:.2f}, where guessing gets 0.5). They may be for the other outcome."
         )
     elif overall.roc_auc is None and direction(overall) < 0:
         text = (
-            "The model says positive more often for negative cases than for positive ones. Its "
-            "two answers may have been swapped."
+            f"The model says {words.yes} more often where that is wrong than where it is right. "
+            "Its two answers may have been swapped."
         )
     else:
         return []
@@ -55,13 +56,13 @@ def _is_clearly_under_half(auc: float, overall: Group) -> bool:
     return is_beyond_chance(2 * special.ndtr((auc - 0.5) / error))
 
 
-def _no_better_than_constant(overall: Group) -> list[Finding]:
+def _no_better_than_constant(overall: Group, words: OutcomeWords) -> list[Finding]:
     tn, fp, fn, tp = overall.cells
     right, answer = max((tn + fp, "negative"), (fn + tp, "positive"))
     if tn + tp > right:
         return []
     text = (
-        f"The model is right for {share(overall.accuracy)} of these rows. Always saying {answer} "
-        f"would be right for {share(right / overall.n)}."
+        f"The model is right for {share(overall.accuracy)} of these rows. Always saying "
+        f"{words.of(answer)} would be right for {share(right / overall.n)}."
     )
     return [Finding(code="no_better_than_constant", text=text)]

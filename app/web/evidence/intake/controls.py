@@ -7,7 +7,8 @@ from wtforms import Field, RadioField, SelectField
 from wtforms.fields import SelectChoice
 
 from app.evidence.choosing import Tables, as_list
-from app.evidence.options import Choice, Column, Model, Number, Option, Values
+from app.evidence.options import OUTCOME, Choice, Column, Model, Number, Option, Values
+from app.evidence.outcomes import is_word
 from app.services.templating import counted
 from app.tables.spelling import shortened
 from app.web.core.fields import CheckboxesField, LineField, TextField
@@ -15,10 +16,12 @@ from app.workflow.evidence.audits import allowed_models, why_no_models
 
 
 def control_for(option: Option, tables: Tables, chosen: Mapping[str, Any]) -> Field | None:
-    """None where there is nothing to choose from yet.
+    """None where there is nothing to choose from yet, or the table gives the answer.
 
     A choice is checked when the work starts, since a page may still hold one from the last table.
     """
+    if option is OUTCOME and not chosen.get(option.name) and _are_words(tables.labels(chosen)):
+        return None
     if isinstance(option, Column):
         return _for_column(option, tables)
     if isinstance(option, Values):
@@ -35,6 +38,10 @@ def control_for(option: Option, tables: Tables, chosen: Mapping[str, Any]) -> Fi
             option.label, description=option.help, choices=choices, validate_choice=False
         )
     return _for_typing(option)
+
+
+def _are_words(labels: set[str]) -> bool:
+    return bool(labels) and all(map(is_word, labels))
 
 
 def _for_column(option: Column, tables: Tables) -> Field | None:
