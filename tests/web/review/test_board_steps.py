@@ -4,21 +4,19 @@ import re
 from datetime import timedelta
 
 import pytest
-from sqlalchemy import select
 
 from app.demo.funder import in_days
 from app.models.base import now
 from app.models.content import EvidenceStatus, ExceptionRequest
-from app.models.inbox import Notice
 from app.models.review.meetings import Ballot
 from app.models.review.panel import NewConcern, Verdict
-from app.services.database import db
 from app.workflow.review import corrections
 from app.workflow.review.board import reminders, steps
 from app.workflow.review.meetings import items, scheduling
 from app.workflow.review.panel import dissent, recommendations, rulings
 from app.workflow.staffing.conflicts import declare_conflict
 from tests.support.client import hidden_fields, text_of
+from tests.support.mail import recipients_of
 from tests.support.panel import change_details, hold_vote, make_reader, meet_on
 
 RULE, REMIND, AGENDA, RECOMMEND = (f"/rounds/1/board/{step}" for step in steps.STEPS)
@@ -61,20 +59,20 @@ def test_rulings_show_each_reason_and_touch_only_the_ticked(desk, chair):
     assert set(rulings.ruled(first.cycle).values()) == {False}
 
 
-def test_a_reminder_goes_once_a_day_to_those_who_have_not_filed(desk, chair, monkeypatch):
+def test_a_reminder_goes_once_a_day_to_those_who_have_not_filed(
+    app, desk, chair, mail_server, monkeypatch
+):
     proposal = desk.proposal_at("in_review")
     desk.review(proposal, desk.panelists[0])
     make_reader(desk, proposal, desk.panelists[1])
-
-    def reminded():
-        told = select(Notice.user_id).where(Notice.words.contains("reminded you"))
-        return list(db.session.scalars(told))
-
+    app.config["SETTINGS"] = mail_server.settings(app.config["SETTINGS"])
     first, second = chair.get(REMIND), chair.get(REMIND)
     assert "To be reminded Pavel Zelenka Reviews due" in text_of(first)
     chair.post(REMIND, data=as_drawn(first))
     assert "reminded in the last 24 hours" in chair.post(REMIND, data=as_drawn(second)).text
-    assert reminded() == [desk.panelists[1].id]
+    (mail,) = mail_server.work_and_take()
+    assert recipients_of([mail]) == [desk.panelists[1].email]
+    assert "The chair reminded you" in mail.get_body(["plain"]).get_content()
     monkeypatch.setattr(reminders, "now", lambda: now() + timedelta(hours=25))
     assert as_drawn(chair.get(REMIND))["number"] == ["1"]
 

@@ -1,5 +1,7 @@
 """The blueprint that this package's modules add their pages to, and the view in an address."""
 
+from typing import Any
+
 from flask import Blueprint, request
 
 from app.workflow.review.board.views import FILTERS, ORDERS, View
@@ -18,7 +20,7 @@ def view_asked() -> View:
     )
 
 
-def arguments_of(view: View) -> dict[str, str]:
+def arguments_of(view: View) -> dict[str, Any]:
     """What an address needs to give this view."""
     given = {"show": view.show, "sort": f"-{view.order}" if view.descending else view.order}
     usual = {"show": View().show, "sort": View().order}

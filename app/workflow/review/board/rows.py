@@ -92,21 +92,15 @@ def rows_of(actor: User, round_: Round) -> list[Row]:
     for number, *reader in read:
         readers[number].append(Reader(*reader))
     concerns = {number: counts for number, *counts in raised}
-    findings = count_findings(actor, round_, {each[0]: each[-1] for each in found if each[-1]})
-    today = now()
-    return [
-        Row(
-            number,
-            *facts,
-            Party(party),
-            (today - since).days,
-            readers[number],
-            {each.verdict for each in readers[number]} - {None, Verdict.OUTSIDE_COMPETENCE},
-            *concerns.get(number, (0, 0)),
-            findings.get(number, 0),
-        )
-        for number, *facts, party, since, _digest in found
-    ]
+    digests = {number: digest for number, *_, digest in found if digest}
+    findings, today = count_findings(actor, round_, digests), now()
+    rows = []
+    for number, *stored, party, since, _ in found:
+        verdicts = {each.verdict for each in readers[number]} - {None, Verdict.OUTSIDE_COMPETENCE}
+        worked_out = [Party(party), (today - since).days, readers[number], verdicts]
+        counts = [*concerns.get(number, (0, 0)), findings.get(number, 0)]
+        rows.append(Row(number, *stored, *worked_out, *counts))
+    return rows
 
 
 def numbers_of(actor: User, round_: Round) -> list[int]:
@@ -162,7 +156,8 @@ def _readers(board: Query) -> Query:
 
 def _open_concerns(board: Query) -> Query:
     """`open_concerns` as SQL: how many there are, and how many of them are required."""
-    is_open = Concern.settlement.is_(None) | has_conflict(Concern.settled_by_id)
+    settled_by = sa.type_coerce(Concern.settled_by_id, sa.Integer)
+    is_open = Concern.settlement.is_(None) | has_conflict(settled_by)
     return (
         board.add_columns(sa.func.count(), sa.func.count().filter(Concern.required))
         .join(Concern, Concern.cycle_id == Cycle.id)
