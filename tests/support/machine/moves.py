@@ -351,12 +351,23 @@ def _rulings(w):
 
 
 plain(merit.save_merit_review, Right.SCORE, _scoring, weight=3)
+
+
+@move(1)
+def reword_concern(w):
+    concern, wording = w.pick(w.cycle.concerns), ("Who, then?", w.sometimes())
+    w.do(concerns.reword_concern, concern.assignment.user, w.number, concern.id, *wording)
+
+
+@move(1)
+def withdraw_concern(w):
+    concern = w.pick(w.cycle.concerns)
+    w.do(concerns.withdraw_concern, concern.assignment.user, w.number, concern.id)
+
+
 score = plain(merit.file_merit_review, Right.SCORE, _scoring)
 plain(reviews.save_review, Right.REVIEW, _assessment, weight=0.4)
 plain(reviews.draft_concern, Right.REVIEW, NewConcern(text="And later?"), weight=0.2)
-_a_concern = id_among(lambda w: w.cycle.concerns)
-plain(concerns.reword_concern, Right.REVIEW, _a_concern, "Who, then?", coin(), weight=2)
-plain(concerns.withdraw_concern, Right.REVIEW, _a_concern, weight=2)
 file_review = plain(reviews.file_review, Right.REVIEW, _assessment)
 rule = plain(rulings.rule_on_exceptions, CHAIR, _rulings, WHY, weight=0.3)
 plain(remind_readers, CHAIR, weight=0.2)
@@ -376,7 +387,7 @@ plain(
 plain(
     feedback.settle_concern,
     CHAIR,
-    _a_concern,
+    id_among(lambda w: w.cycle.concerns),
     one_of([Settlement.CONDITION, Settlement.SET_ASIDE, None]),
     WHY,
     in_days(40),

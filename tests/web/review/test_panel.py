@@ -185,6 +185,7 @@ def test_an_old_triage_tab_undoes_no_later_rating(desk, proposal, client_of):
     chair = client_of(desk.chair)
     opened = hidden_fields(chair.get(url).text)
     rate_risks(desk.chair, {proposal.id: RiskLevel.HIGH})
+    assert chair.get(url).text.count('value="high" checked') == 1
     chair.post(url, data=opened | {f"level-{proposal.id}": "low", f"level-{other.id}": "medium"})
     assert (proposal.cycle.risk_level, other.cycle.risk_level) == ("high", "medium")
     clash = chair.post(url, data=opened | {f"level-{proposal.id}": "medium"})

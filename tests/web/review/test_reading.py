@@ -12,6 +12,7 @@ from app.models.review.panel import NewConcern, Settlement, Verdict
 from app.workflow.evidence.overview import evidence_overview
 from app.workflow.proposals.reads import first_reads_of
 from app.workflow.proposals.uploads import upload_file
+from app.workflow.reporting.verification import verify_everything
 from app.workflow.review.meetings import items, votes
 from app.workflow.review.panel import concerns, feedback
 from app.workflow.staffing.conflicts import declare_conflict
@@ -46,6 +47,7 @@ def test_a_reader_rewords_and_withdraws_a_concern_and_the_history_keeps_it(
 
     reader.press(f"{CONCERN}/withdraw", CONCERN)
     assert "Nothing bars a go." in text_of(chair.get(RECOMMEND))
+    assert verify_everything().faults == []
     history = text_of(chair.get("/proposals/1/history"))
     assert "from “Who is herd?” (required) to “Who is heard?” (required)" in history
     assert "Withdrew a concern: “Who is heard?”" in history
