@@ -45,6 +45,7 @@ def go_ahead(client, url, data=None, page=None):
 
 
 def pay_in_full(desk, proposal):
+    payments.split_award(desk.officer, proposal.id, payments.usual_split(award_of(proposal)))
     payments.release_payment(desk.finance, proposal.id, award_of(proposal).payments[0].id, "L1")
 
 

@@ -119,8 +119,9 @@ def test_whoever_assigns_sees_who_has_answered_on_conflicts(desk, client_of):
     page = text_of(officer.get(MATCHING))
     assert f"{first.name} 1 to answer" in page
     assert f"{second.name} Answered" in page
-    assert f"{first.name}: has declared no conflict" in text_of(officer.get("/proposals/1/merit"))
-    assert f"{first.name}: not answered on conflicts" in text_of(officer.get("/proposals/2/merit"))
+    for number, group in ((1, "Declared no conflict"), (2, "Not answered on conflicts")):
+        page = officer.get(f"/proposals/{number}/merit").text
+        assert first.name in page.partition(f'label="{group}"')[2].partition("</optgroup>")[0]
     conflicts.declare_conflict(desk.officer, hidden.id, "My partner leads it.")
     assert f"{first.name} Answered" in text_of(officer.get(MATCHING))
 
