@@ -13,7 +13,9 @@ from app.workflow.awards.clearance import PaymentStatus
 from app.workflow.awards.record import award_of
 from app.workflow.core.access import Right, authorize
 from app.workflow.core.warnings import despite_warnings
-from app.workflow.reporting.payments import PAGE_SIZE, View, in_full, queue_for
+from app.workflow.reporting.payments import View, in_full, queue_for
+
+PAGE_SIZE = 50
 
 
 class PaymentQuery(Request):

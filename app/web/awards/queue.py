@@ -17,8 +17,9 @@ from app.workflow.core.access import require_office
 from app.workflow.reporting import exports
 from app.workflow.reporting.exports.payments import payments
 from app.workflow.reporting.listing import last_page_at_most
-from app.workflow.reporting.payments import PAGE_SIZE, View, in_full, queue_for
+from app.workflow.reporting.payments import View, in_full, queue_for
 
+PAGE_SIZE = 25
 _OFFICES = (Office.FINANCE, Office.OFFICER, Office.AUDITOR)
 _TOTALS = (PaymentStatus.CLEARED, PaymentStatus.HELD, PaymentStatus.RELEASED)
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -232,6 +232,7 @@ def awards_of(proposals: Sequence[Proposal]) -> list[Award]:
     return [Award(each, records[each.id], at, each.round.zone) for each in proposals]
 
 
+@cache
 def _queries() -> dict[str, Select[int, Any]]:
     def on_conditions(model: type[Postponement | Fulfilment]) -> Select[int, Any]:
         query = select(Decision.proposal_id, model).select_from(model)

@@ -7,7 +7,7 @@ from enum import StrEnum, auto
 from functools import lru_cache
 
 import sqlalchemy as sa
-from sqlalchemy.orm import joinedload
+from sqlalchemy.orm import joinedload, selectinload
 
 from app.models.accounts import User
 from app.models.awards import LedgerEntry, Payment
@@ -27,8 +27,6 @@ from app.workflow.core.access import Right, visible, visible_to
 from app.workflow.reporting.filters import Filters, Shape
 from app.workflow.reporting.listing import Query
 from app.workflow.reporting.search import matching
-
-PAGE_SIZE = 50
 
 
 class View(StrEnum):
@@ -90,7 +88,7 @@ def in_full(actor: User, rows: list[PaymentRow]) -> list[Listed]:
             sa.select(Proposal, whether(visible(actor, Right.PAY)))
             .where(among(Proposal.id, {each.number for each in rows}))
             .where(visible(actor, Right.SEE_PAYMENTS))
-            .options(joinedload(Proposal.round), joinedload(Proposal.pi))
+            .options(selectinload(Proposal.round), joinedload(Proposal.pi))
         ).all()
     )
     listed = {
