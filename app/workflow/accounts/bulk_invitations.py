@@ -23,7 +23,7 @@ def open_accounts(actor: User, profiles: Sequence[Mapping[str, str]]) -> dict[st
         {**each, "folded_name": folded(each["name"]), "inviter_id": actor.id} for each in profiles
     ]
     made = insert_with_ids(User.__table__, rows)
-    ids = {row["email"]: user_id for row, user_id in zip(rows, made, strict=True)}
+    ids = {each["email"]: user_id for each, user_id in zip(profiles, made, strict=True)}
     with writing_together():
         for email, user_id in ids.items():
             record_event(actor, None, Tag.ACCOUNT_INVITED, f"Invited {email}", user_id=user_id)

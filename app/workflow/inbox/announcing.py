@@ -56,7 +56,7 @@ def _notices_of(events: list[NewEvent]) -> list[dict[str, Any]]:
             if told[at, user_id].supersedes
         ]
     )
-    notices = []
+    notices: list[dict[str, Any]] = []
     for at, user_id in sorted(told):
         notice = _notice(told[at, user_id], events[at], user_id)
         tasks = (

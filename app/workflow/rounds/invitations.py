@@ -81,7 +81,7 @@ def _work(member: Member) -> str:
 @lru_cache
 def _counts(offices: frozenset[Office], is_merit: bool) -> sa.Select[int, int]:
     """The proposals at that stage which the person may know of, and the people to share them."""
-    round_id, count = sa.bindparam("round_id"), sa.func.count()
+    round_id, count = sa.bindparam("round_id", type_=sa.Integer), sa.func.count()
     state = ProposalState.SUBMITTED if is_merit else ProposalState.SELECTED
     known = visible_to(Identity(PERSON, offices), Right.DECLARE_NO_CONFLICT)
     proposals = sa.select(count).where(
