@@ -72,7 +72,7 @@ def test_typing_on_after_a_row_or_a_refusal_is_saved_before_signing_out(page, pr
 
 def test_rows_keep_the_place_and_open_panels_and_a_removal_is_undone(page, proposal):
     page.goto(f"/proposals/{proposal.id}/statement")
-    page.locator("aside summary").first.click()
+    page.locator("main summary").first.click()
     press(page, "Add another risk")
     second = page.get_by_role("group", name="Risk 2")
     expect(second.get_by_label("Theme")).to_be_focused()
@@ -84,7 +84,7 @@ def test_rows_keep_the_place_and_open_panels_and_a_removal_is_undone(page, propo
     assert accessibility_faults(page) == []
     press(page, "Undo")
     assert saved_risks(page, proposal) == [A_RISK.description, "A second risk."]
-    expect(page.locator("aside details[open]")).to_have_count(1)
+    expect(page.locator("main details[open]")).to_have_count(1)
 
 
 def saved_risks(page, proposal):

@@ -38,3 +38,14 @@ def test_a_refusal_against_the_panel_s_advice_is_called_the_funder_s_own(desk, c
     page = text_of(client_of(desk.pi).get(f"/proposals/{proposal.id}"))
     assert "This refusal is the funder's own. The fund is spent." in page
     assert "The commitments are good." not in page
+
+
+def test_finance_sees_a_no_go_without_its_reasons_or_the_grounds_of_its_appeal(desk, client_of):
+    proposal = desk.proposal_at("reviewed")
+    desk.recommend(proposal, Outcome.NO_GO, REASONS)
+    desk.decide(proposal, approve=False, reasons="I agree.")
+    desk.release(proposal)
+    later_cycles.appeal(desk.pi, proposal.id, "They misread the plan.")
+    pages = [client_of(each).get(f"/proposals/{proposal.id}") for each in (desk.pi, desk.finance)]
+    seen = [(each.status_code, REASONS in each.text, "misread" in each.text) for each in pages]
+    assert seen == [(200, True, True), (200, False, False)]
