@@ -67,6 +67,7 @@ class BarChart:
 
 
 def bar_chart(
+    title: str,
     rows: Iterable[Bar | Mapping[str, Any]],
     axis_name: str,
     key: Mapping[str, str],
@@ -75,6 +76,8 @@ def bar_chart(
     most: float | None,
 ) -> BarChart:
     """The axis holds 0 and every figure, and reaches `most` if that is given."""
+    if not title:
+        raise ValueError("A chart needs a title that states its finding.")
     bars = [row if isinstance(row, Bar) else Bar(**row) for row in rows]
     if sign := {"falling": -1, "rising": 1, "scale": 0}[order]:
         bars.sort(key=lambda bar: (bar.value is None, sign * (bar.value or 0)))

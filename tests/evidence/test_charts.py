@@ -6,7 +6,9 @@ KEY = {"accent": "One group"}
 
 
 def chart_of(*values, order="falling", unit="number"):
-    return bar_chart([Bar(str(each), each, "") for each in values], "Size", KEY, order, unit, None)
+    return bar_chart(
+        "Found", [Bar(str(each), each, "") for each in values], "Size", KEY, order, unit, None
+    )
 
 
 @pytest.mark.parametrize(
@@ -34,7 +36,9 @@ def test_bars_are_ordered_with_the_undefined_last(order, values):
 
 def test_the_key_explains_just_the_marks_that_are_drawn():
     bars = [Bar("Hill", 0.2, "20%", interval=(0.1, 0.3))]
-    key = bar_chart(bars, "Rate", KEY | {"warn": "Worse off"}, "scale", "share", None).key
+    key = bar_chart("Found", bars, "Rate", KEY | {"warn": "Worse off"}, "scale", "share", None).key
     assert key == {"accent": "One group", "interval": "95% interval"}
     with pytest.raises(ValueError, match="does not explain reference, warn"):
-        bar_chart([Bar("Hill", 1, "", "warn", reference=2)], "Rate", KEY, "scale", "count", None)
+        bar_chart(
+            "Found", [Bar("Hill", 1, "", "warn", reference=2)], "Rate", KEY, "scale", "count", None
+        )
