@@ -84,7 +84,7 @@ def require_room(proposal: Proposal, purpose: Purpose, name: str, size: int, dig
     raise Refusal(
         f"There is no room for {name}. The proposals of one PI may hold at most "
         f"{storage_quota() // MEGABYTE:,} MB of files that they have not yet sent for review. "
-        "Remove some under “Uploaded files”, on the proposal's overview, or ask the admin to "
+        "Remove some under “Uploaded files”, in a proposal's “More actions”, or ask the admin to "
         "raise the limit."
     )
 
