@@ -22,6 +22,7 @@ _MISHEARD = {"English": 0.04, "Polish": 0.08, "Somali": 0.17}
 def supply_audits(actor: User, number: int) -> None:
     """Start four audits of a proposal that `actor` may edit. The worker finishes them."""
     grouped = {"group": ["first language"], "truth": "urgent", "favourable": "positive"}
+    grouped["outcome"] = "urgent"
     _start(actor, number, "groups", "decisions", fictional_decisions(), grouped)
     _start(actor, number, "pairs", "outputs", fictional_outputs(), {"baseline": "Mr Clarke"})
     _start(actor, number, "annotators", "labels", fictional_ratings(), {"threshold": 1})

@@ -18,9 +18,9 @@ from app.workflow.evidence.cards.reports import link_report
 from app.workflow.evidence.computations import Chosen, finish_computation, start_computation
 from app.workflow.proposals.uploads import upload_file
 
-_GROUPS = ["membership", "age"]
+_OPTIONS = {"group": ["membership", "age"], "outcome": "hostile"}
 _JURY = {
-    "group": _GROUPS,
+    **_OPTIONS,
     "seats": [
         {
             "attributes": {"membership": "Newcomer"},
@@ -54,7 +54,7 @@ class Laboratory:
         supply_card(pi, number, "datasheet")
         table = upload_file(pi, number, Purpose.TABLE, "labels.csv", BytesIO(self._labels))
         jury, report = (add_artifact(pi, number, kind) for kind in ("jury", "metric_report"))
-        for artifact, options in ((jury, _JURY), (report, {"group": _GROUPS})):
+        for artifact, options in ((jury, _JURY), (report, _OPTIONS)):
             start_computation(pi, number, artifact.id, {"labels": Chosen(table.id)}, options)
         if with_audits:
             supply_audits(pi, number)

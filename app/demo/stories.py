@@ -6,7 +6,7 @@ from random import Random
 from app.demo import panel_work
 from app.demo.cases import Case, Milestone, Reading
 from app.demo.cast import Cast
-from app.demo.funder import Funder, in_days
+from app.demo.funder import in_days
 from app.demo.measured import Laboratory
 from app.demo.past import Timeline
 from app.jobs.running import run_waiting_jobs
@@ -18,6 +18,7 @@ from app.models.staffing import Duty
 from app.workflow.awards import conditions, later_cycles, payments, reports
 from app.workflow.awards.record import award_of
 from app.workflow.decisions import deciding
+from app.workflow.decisions.instalments import Instalment
 from app.workflow.proposals.reads import record_first_read
 from app.workflow.review.panel.reviews import REVIEW_PARTS
 from app.workflow.review.panel.triage import rate_risks
@@ -25,10 +26,6 @@ from app.workflow.staffing import assignments
 
 # Before each step, it yields about how many working days pass.
 type Steps = Iterator[float]
-
-
-def split_as_usual(funder: Funder, proposal: Proposal) -> None:
-    payments.split_award(funder.officer, proposal.id, payments.usual_split(award_of(proposal)))
 
 
 class Story:
@@ -167,11 +164,9 @@ class Story:
         self.funder.release(self.proposal)
         if self.case.outcome == Outcome.NO_GO:
             return
-        if self.case.ledger:
-            split_as_usual(self.funder, self.proposal)
-        else:
+        if not self.case.ledger:
             # It waits for the visitor, and so must not be overdue.
-            whole = payments.Instalment(award_of(self.proposal).unpaid, in_days(35))
+            whole = Instalment(award_of(self.proposal).unpaid, in_days(35))
             payments.split_award(officer, number, [whole])
         reports.schedule_report(officer, number, in_days(180), is_closing=False)
         reports.schedule_report(officer, number, in_days(395), is_closing=True)

@@ -10,7 +10,6 @@ from sqlalchemy import select
 from app.demo.audits import fictional_ratings
 from app.demo.funder import add_person, in_days, round_settings
 from app.demo.measured import Laboratory
-from app.demo.stories import split_as_usual
 from app.evidence.cards.importing import OnClash
 from app.jobs.running import run_waiting_jobs
 from app.models.accounts import Office
@@ -148,9 +147,7 @@ def _decided(desk):
     )
     reports.schedule_report(desk.officer, conditional.id, in_days(30), is_closing=False)
 
-    cleared, paid, reopened = (desk.proposal_at("awarded") for _ in range(3))
-    for proposal in (cleared, paid):
-        split_as_usual(desk, proposal)
+    _cleared, paid, reopened = (desk.proposal_at("awarded") for _ in range(3))
     payments.release_payment(desk.finance, paid.id, award_of(paid).payments[0].id, "GL-1")
     report = reports.schedule_report(desk.officer, paid.id, in_days(30), is_closing=True)
     reports.file_report(desk.pi, paid.id, report.id, {"risk1": "The group met."})
