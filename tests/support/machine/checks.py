@@ -213,7 +213,7 @@ class Checks:
         title, amount = standing.title, standing.amount
 
         overview = text_of(self.client.get(f"/proposals/{proposal.id}"))
-        assert f"{round_.name} {label}" in overview, "The overview has another stage."
+        assert f"{title} {label}" in overview, "The overview has another stage."
         assert f"Amount GBP {amount:,.0f} " in overview, "The overview has another amount."
         assert title in overview
         listed = text_of(self.client.get(f"/proposals?round={round_.id}")).partition(title)[2]

@@ -19,7 +19,7 @@ from app.workflow.decisions import lapses
 from app.workflow.inbox.tasks import tasks_of, tasks_on
 from app.workflow.rounds import editing
 from app.workflow.staffing.conflicts import declare_conflict
-from tests.support.awards import YESTERDAY, with_condition_due_today, with_deferred
+from tests.support.awards import YESTERDAY, pass_amendment, with_condition_due_today, with_deferred
 from tests.support.officers import pass_the_date
 
 # Each with the stage from which it is set up.
@@ -67,6 +67,8 @@ def _proposal_at(desk, start):
         lapses.warn(desk.officer, proposal.id, now() + timedelta(days=1))
         pass_the_date(proposal)
     elif start == "reopened":
+        # A new amount leaves the payments to be split again.
+        pass_amendment(desk, proposal, 400)
         later_cycles.reopen(desk.chair, proposal.id, "The data leaked.")
         desk.ask_for_revision(proposal)
         pass_the_date(proposal)
