@@ -30,7 +30,7 @@ MOST_MILLISECONDS = 50
 WORST_SHOWN = 8
 
 _FILES = re.compile(r"\.(pdf|zip|<any)|/(files|export|originals|templates)/|/document$")
-_COMPUTATIONS = re.compile(r"/matching/|/what-if")
+_COMPUTATIONS = re.compile(r"/matching/|/what-if|/board/")
 # The demo's, with its one draft.
 _NUMBERS = range(1, USUAL_PROPOSALS + 2)
 _SECTIONS = ["model_details", "motivation"]

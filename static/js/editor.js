@@ -248,7 +248,7 @@ export class Editor {
     if (!this.autosaves) return [this.isUnsaved ? named("Not saved yet") : ""];
     if (this.changed.size) return ["Saving…"];
     if (this.isUnsaved) return [`${named(lead)} See what is marked.`, true];
-    if (this.uploadFailure) return [`The file was not attached. ${this.uploadFailure}`, true];
+    if (this.uploadFailure) return ["The file was not attached. See what is marked.", true];
     return [this.hasSaved ? "Saved" : ""];
   }
 }

@@ -217,7 +217,7 @@ def test_the_overview_offers_one_next_action(desk, client_of):
 
     def next_actions(person):
         page = client_of(person).get(f"/proposals/{proposal.id}").text
-        return re.findall(r'class="btn btn-primary"[^>]*>([^<]+)', page)
+        return re.findall(r'class="btn btn-primary[^>]*>([^<]+)', page)
 
     assert next_actions(desk.pi) == ["Prepare the evidence"]
     desk.screen_out(proposal)

@@ -20,7 +20,7 @@ from app.workflow.core.access import PERSON, Identity, Right, identity_of, visib
 from app.workflow.core.conflicts import has_conflict
 from app.workflow.core.stages import Stage
 from app.workflow.core.tasks import cycle_is
-from app.workflow.review.board.findings import count_findings
+from app.workflow.evidence.findings import findings_in
 from app.workflow.review.panel.tasks import AWAITS_RULING
 from app.workflow.staffing.waiting import Party, party_seen_by
 from app.workflow.staffing.workload import is_awaited
@@ -93,12 +93,12 @@ def rows_of(actor: User, round_: Round) -> list[Row]:
         readers[number].append(Reader(*reader))
     concerns = {number: counts for number, *counts in raised}
     digests = {number: digest for number, *_, digest in found if digest}
-    findings, today = count_findings(actor, round_, digests), now()
+    findings, today = findings_in(actor, round_, digests), now()
     rows = []
     for number, *stored, party, since, _ in found:
         verdicts = {each.verdict for each in readers[number]} - {None, Verdict.OUTSIDE_COMPETENCE}
         worked_out = [Party(party), (today - since).days, readers[number], verdicts]
-        counts = [*concerns.get(number, (0, 0)), findings.get(number, 0)]
+        counts = [*concerns.get(number, (0, 0)), len(findings.get(number, ()))]
         rows.append(Row(number, *stored, *worked_out, *counts))
     return rows
 
