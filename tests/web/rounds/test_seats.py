@@ -62,6 +62,7 @@ def test_the_work_is_counted_from_what_the_person_may_know(desk):
     )
 
 
+@pytest.mark.full
 def test_a_reader_who_declines_hands_their_work_back_to_the_chair(desk, client_of):
     proposal, (filed, leaving, *_) = desk.proposal_at("in_review"), desk.panelists
     desk.review(proposal, filed)

@@ -45,6 +45,7 @@ def test_daily_mail_waits_for_eight_in_the_rounds_zone(desk, assigned, mail_serv
     assert subject.startswith("Score ESR-0001 on merit by ")
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("cause", ["a near date", "a new password", "a change of mind"])
 def test_what_cannot_wait_goes_at_once_with_the_rest(desk, assigned, mail_server, cause):
     if cause == "a near date":
