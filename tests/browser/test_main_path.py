@@ -94,7 +94,7 @@ def test_a_proposal_goes_from_the_first_start_to_its_letter(inputs, visitors, tm
         letter = pdf_text(pi.request.get(link).body())
     assert re.search(inputs.figures, letter)
     for words in (
-        "Go with conditions",
+        "Funding approved, with conditions",
         "Publish the appeal route.",
         "A moderator hears each side.",
     ):

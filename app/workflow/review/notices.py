@@ -100,6 +100,8 @@ def _panel() -> Iterator[NoticeRule]:
     words = "The chair has gone on without your review. What you wrote is kept"
     for tag in (Tag.PANEL_FEEDBACK_SENT, Tag.PANEL_RECOMMENDED):
         yield NoticeRule(tag, READERS, words, Page.REVIEW, provided=_has_not_filed)
+    words = "The chair has made a recommendation, from which you may dissent"
+    yield NoticeRule(Tag.PANEL_RECOMMENDED, READERS, words, Page.PANEL)
     yield NoticeRule(
         Tag.PANEL_REVIEW_FILED,
         CHAIR,

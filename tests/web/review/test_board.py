@@ -45,6 +45,13 @@ def contested(desk):
     return proposal
 
 
+def test_a_reader_is_overdue_once_the_date_has_passed(desk, client_of):
+    proposal = contested(desk)
+    with transaction():
+        proposal.cycle.readers_due_at = now() - timedelta(minutes=1)
+    assert "Pavel Zelenka Go Petra Yilmaz Overdue" in text_of(client_of(desk.chair).get(BOARD))
+
+
 def test_the_board_shows_sorts_filters_and_exports(desk, client_of):
     desk.proposal_at("reviewed", title="Agreed")
     split = contested(desk)

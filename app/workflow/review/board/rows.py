@@ -19,7 +19,7 @@ from app.services.database import db, whether
 from app.workflow.core.access import PERSON, Identity, Right, identity_of, visible_to
 from app.workflow.core.conflicts import has_conflict
 from app.workflow.core.stages import Stage
-from app.workflow.core.tasks import cycle_is
+from app.workflow.core.tasks import NOW, cycle_is
 from app.workflow.evidence.findings import findings_in
 from app.workflow.review.panel.tasks import AWAITS_RULING
 from app.workflow.staffing.waiting import Party, party_seen_by
@@ -46,6 +46,8 @@ class Row:
     is_on_agenda: bool
     # False for an auditor, who only reads.
     is_chaired: bool
+    # The date for its reviews has passed.
+    is_past_due: bool
     party: Party
     # Since it reached its stage.
     days: int
@@ -83,7 +85,7 @@ class Row:
 
 def rows_of(actor: User, round_: Round) -> list[Row]:
     """By number, those whose panel work the actor may see."""
-    values = {"round_id": round_.id, "person": actor.id}
+    values = {"round_id": round_.id, "person": actor.id, "now": now()}
     found, read, raised = (
         db.session.connection().execute(query, values).all()
         for query in _queries(identity_of(actor).offices)
@@ -128,7 +130,8 @@ def _queries(offices: frozenset[Office]) -> tuple[Query, Query, Query]:
 
 def _proposals(board: Query, identity: Identity) -> Query:
     tabled = sa.select(AgendaItem.cycle_id).where(AgendaItem.closed_at.is_(None))
-    marks = (AWAITS_RULING, Cycle.id.in_(tabled), visible_to(identity, Right.CHAIR))
+    is_chaired = visible_to(identity, Right.CHAIR)
+    marks = (AWAITS_RULING, Cycle.id.in_(tabled), is_chaired, Cycle.readers_due_at < NOW)
     digest = sa.select(Revision.digest).where(Revision.id == Cycle.revision_id).scalar_subquery()
     return (
         board.join(Proposal.round)
