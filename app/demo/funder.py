@@ -110,13 +110,19 @@ class Funder:
         submission.submit_proposal(proposal.pi, proposal.id)
 
     def score(
-        self, proposal: Proposal, reviewer: User, score: int = 4, comment: str = "A sound plan."
+        self,
+        proposal: Proposal,
+        reviewer: User,
+        score: int = 4,
+        comment: str = "A sound plan.",
+        **differing: int,
     ) -> None:
+        """Each criterion gets `score`, unless its key is given another."""
         if reviewer.id not in _holders(proposal, Duty.MERIT_REVIEWER):
             assignments.assign(self.officer, proposal.id, Duty.MERIT_REVIEWER, reviewer.id)
         declare_no_conflict(reviewer, proposal.id)
         scores = {criterion.key: score for criterion in self.round.policy.criteria}
-        scoring = Scoring(scores=scores, comment=comment)
+        scoring = Scoring(scores=scores | differing, comment=comment)
         merit.file_merit_review(reviewer, proposal.id, scoring)
 
     def select(self, proposal: Proposal) -> None:

@@ -81,7 +81,11 @@ class Story:
             if each.score:
                 yield 2
                 reviewer = self.cast.named(each.by)
-                self.funder.score(self.proposal, reviewer, each.score, each.comment)
+                # Without this, a third of the ranking would tie.
+                approach = each.score - Random(each.comment).choice((0, 0, 1))
+                self.funder.score(
+                    self.proposal, reviewer, each.score, each.comment, approach=approach
+                )
                 self._open(reviewer)
 
     def _decide_on_merit(self) -> Steps:

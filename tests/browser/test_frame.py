@@ -15,6 +15,7 @@ def test_on_a_phone_the_frame_is_small_and_its_targets_are_large(desk, page_of):
         page.set_viewport_size(PHONE)
         page.goto(f"/proposals/{proposal.id}")
         tabs = page.get_by_role("navigation", name="This proposal").bounding_box()
+        assert page.get_by_role("banner").first.bounding_box()["y"] == 0
         assert tabs["y"] + tabs["height"] <= PHONE["height"] / 4
         if person is desk.chair:
             page.get_by_role("button", name="More actions").click()

@@ -20,11 +20,12 @@ def init_app(app: Flask) -> None:
 def main_links() -> list[Link]:
     user, path = actor(), request.path
     is_staff, manages = user.is_officer or user.is_auditor, user.is_officer or user.is_admin
+    in_round = path.startswith("/rounds") and request.endpoint != "proposals.start"
     links = (
         ("Home", "home.index", False, True),
         ("Proposals", "listing.index", path.startswith("/proposals"), True),
-        ("Reviewing", "declarations.rounds", False, has_seat(user)),
-        ("Rounds", "rounds.index", path.startswith("/rounds"), is_staff),
+        ("Reviewing", "declarations.rounds", in_round and not is_staff, has_seat(user)),
+        ("Rounds", "rounds.index", in_round, is_staff),
         ("Payments", "awards.index", False, is_staff or user.is_finance),
         ("Auditing", "auditing.index", False, user.is_auditor),
         ("Manage", "people.index", bool(managing_links()), manages),

@@ -17,6 +17,8 @@ from app.workflow.staffing.waiting import Party, waits_for
 blueprint.add_app_template_global(can_mend)
 blueprint.add_app_template_global(tabs_for)
 
+_ALSO_OFFERED_ON: dict[str, str] = {Page.MEETING: "meetings.item", Page.RULINGS: Page.PANEL}
+
 
 @dataclass(frozen=True)
 class Header:
@@ -31,12 +33,12 @@ class Header:
 
     @property
     def leading(self) -> Task | None:
-        """The first task, unless this page is where it is done."""
-        for task in self.tasks[:1]:
-            is_at_meeting = task.page == Page.MEETING and request.blueprint == "meetings"
-            if not is_at_meeting and str(task.page).partition("#")[0] != request.endpoint:
-                return task
-        return None
+        """The first task, unless this page offers it already."""
+        if not self.tasks:
+            return None
+        page = str(self.tasks[0].page).partition("#")[0]
+        is_offered = request.endpoint in (page, _ALSO_OFFERED_ON.get(page))
+        return None if is_offered else self.tasks[0]
 
 
 @blueprint.app_template_global()

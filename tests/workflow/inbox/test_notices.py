@@ -53,8 +53,8 @@ def test_each_step_to_an_award_is_told_to_those_whom_it_concerns(desk):
         ],
         "reviewer": ["You are asked to score it"],
         "reviewer2": ["You are asked to score it"],
-        "panelist": ["You are asked to be a reader"],
-        "panelist2": ["You are asked to be a reader"],
+        "panelist": ["You are asked to be a reader", f"{decide}, from which you may dissent"],
+        "panelist2": ["You are asked to be a reader", f"{decide}, from which you may dissent"],
         "chair": [
             # It stands for two tasks: to rule on exceptions, and to assign readers.
             *["The team has sent a revision"] * 2,
