@@ -20,14 +20,14 @@ CONDITION = f"{AWARD}/conditions/1"
 YESTERDAY, TOMORROW = "Etc/GMT+12", "Pacific/Kiritimati"
 
 
-def split_as_proposed(desk, proposal):
+def with_terms_accepted(desk, proposal):
     conditions.accept_conditions(desk.pi, proposal.id)
     return proposal
 
 
 def ready_to_pay(desk):
     """An award of 40,000 in two halves, with one condition."""
-    return split_as_proposed(desk, with_conditions(desk, "Seat two residents."))
+    return with_terms_accepted(desk, with_conditions(desk, "Seat two residents."))
 
 
 def with_condition_due_today(desk, proposal):
@@ -52,7 +52,7 @@ def with_deferred(desk, kind):
     desk.write(proposal, "exceptions", proposal.draft.writing.exceptions | {kind: later})
     desk.send(proposal)
     desk.advance(proposal, "in_review", "reviewed")
-    return split_as_proposed(desk, with_conditions(desk, proposal=proposal))
+    return with_terms_accepted(desk, with_conditions(desk, proposal=proposal))
 
 
 def pass_amendment(desk, proposal, amount):

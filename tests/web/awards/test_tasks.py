@@ -20,10 +20,10 @@ from tests.support.awards import (
     move_to,
     pass_amendment,
     ready_to_pay,
-    split_as_proposed,
     tasks,
     with_condition_due_today,
     with_deferred,
+    with_terms_accepted,
 )
 from tests.support.client import text_of
 
@@ -86,7 +86,7 @@ def test_after_a_later_cycle_the_chair_assigns_a_reader(desk, client_of):
 
 def test_a_condition_is_overdue_by_the_day_of_its_round(desk, client_of):
     move_to(desk, YESTERDAY)
-    split_as_proposed(desk, with_condition_due_today(desk, desk.proposal_at("reviewed")))
+    with_terms_accepted(desk, with_condition_due_today(desk, desk.proposal_at("reviewed")))
     conditions.fulfil_condition(desk.pi, 1, 1, "They sit.")
     assert (tasks(desk.officer), tasks(desk.finance)) == ([], [RELEASE])
     move_to(desk, TOMORROW)

@@ -32,8 +32,8 @@ from tests.support.awards import (
     TOMORROW,
     YESTERDAY,
     move_to,
-    split_as_proposed,
     with_condition_due_today,
+    with_terms_accepted,
 )
 from tests.support.client import hidden_fields
 
@@ -320,7 +320,9 @@ def test_simultaneous_payments_cannot_pass_the_limit_together(app, desk, accepte
 
 def test_changing_the_time_zone_does_not_fault_an_earlier_release(desk):
     move_to(desk, YESTERDAY)
-    proposal = split_as_proposed(desk, with_condition_due_today(desk, desk.proposal_at("reviewed")))
+    proposal = with_terms_accepted(
+        desk, with_condition_due_today(desk, desk.proposal_at("reviewed"))
+    )
     payments.release_payment(desk.finance, proposal.id, award_of(proposal).payments[0].id, "L-1")
     move_to(desk, TOMORROW)
     assert verify_everything().faults == []
