@@ -25,6 +25,7 @@ from app.workflow.gate.loading import load_gates
 
 _LOAD_DECISIONS = (
     selectinload(Proposal.decisions).selectinload(Decision.letters).joinedload(Letter.supersession),
+    selectinload(Proposal.decisions).selectinload(Decision.conditions),
 )
 
 
