@@ -32,7 +32,7 @@ def test_a_proposal_goes_from_draft_to_letter_with_no_mouse(desk, page_of):
     )
     decide(officer)
 
-    pi.follow("Proposals")
+    pi.go_to("Proposals")
     pi.follow("Letters from the mills")
     link = pi.page.get_by_role("link", name="Read the letter")
     pi.tab_to(link)

@@ -92,7 +92,8 @@ def test_a_round_of_30_with_an_extension_a_dropout_a_late_conflict_and_a_meeting
         desk.advance(proposal, "reviewed", "decided")
     release(officer, FUNDED)
     open_tab(officer, "Insights")
-    expect(officer.get_by_label("Awarded: 12. Declined on merit: 18")).to_be_visible()
+    pipeline = officer.get_by_role("figure", name="Still open: 0")
+    expect(pipeline.locator(".chart-row")).to_have_text(["Awarded 12", "Declined on merit 18"])
     says(officer, "Nothing is waiting.")
     assert verify_everything().faults == []
 

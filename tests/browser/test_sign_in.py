@@ -32,6 +32,7 @@ def test_an_admin_requires_authenticators_and_sets_up_their_own_on_a_phone(desk,
     assert "Staff must give a code" in page.inner_text("main")
     assert page.evaluate("localStorage.length") == 0
 
+    press(page, "Menu")
     press(page, "Sign out")
     page.goto("/people?group=staff")
     give_password(page, desk.admin.email)

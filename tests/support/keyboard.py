@@ -24,8 +24,6 @@ _FOCUS_FAULT = """() => {
 class Keyboard:
     def __init__(self, page):
         self.page = page
-        # A smooth scroll would leave the focus out of sight for a moment.
-        page.emulate_media(reduced_motion="reduce")
         page.goto("/")
 
     def tab_to(self, target):
@@ -38,6 +36,13 @@ class Keyboard:
 
     def follow(self, name):
         self._activate(self.page.get_by_role("link", name=name).first)
+
+    def go_to(self, place):
+        """By the masthead, whose links a phone keeps behind a button."""
+        if (menu := self.page.get_by_role("button", name="Menu")).count():
+            self.tab_to(menu)
+            self.page.keyboard.press("Enter")
+        self.follow(place)
 
     def press(self, name):
         self._activate(self.page.get_by_role("button", name=name).first)
@@ -76,7 +81,7 @@ class Keyboard:
         expect(menu.locator("option:checked")).to_contain_text(option)
 
     def do_task(self, name):
-        self.follow("Home")
+        self.go_to("Home")
         self.follow(name)
         if self.page.get_by_role("button", name="I have no conflict").count():
             self.press("I have no conflict")
