@@ -10,7 +10,7 @@ from tests.support.markup import Markup
 
 _FILE = re.compile(r"\.(csv|xlsx|pdf|zip|json)$|/(files|export|originals|templates|document)\b")
 # These hold no form of their own, and are many or slow.
-_PASSED_OVER = re.compile(r"^/(api|notices/|history|auditing)|/(history|comparison|receipts)\b")
+_PASSED_OVER = re.compile(r"^/(api|notices/|history|auditing)|/(comparison|receipts)\b")
 _FILTER = re.compile(r"(?<!what-if)\?(?!next=)")
 _FORM = re.compile(r'<form [^>]*?method="post"[^>]*?action="([^"]*)"(.*?)</form>', re.S)
 

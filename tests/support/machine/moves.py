@@ -212,6 +212,11 @@ def read(w):
     w.do(reads.record_first_read, w.someone(Right.READ), w.require(w.proposal.revision))
 
 
+@move(0.1)
+def read_in_triage(w):
+    w.do(reads.record_first_reads, w.someone(CHAIR), [w.require(w.proposal.revision).id])
+
+
 @move()
 def a_day_passes(w):
     w.require(award(w).obligations and w.desk.round.time_zone != TOMORROW)
@@ -547,36 +552,24 @@ def take_in_a_batch(w):
     w.do(batches.take_on_all, w.someone(OFFICER), w.pick(batches.STEPS), [w.number], given)
 
 
-@move(0.4)
+@move(0.15)
 def change_the_round(w):
-    officer, round_, until = w.someone(OFFICER), w.desk.round, later(400)(w)
     days = timedelta(days=w.pick([-1, 1]))
-    settings = editing.RoundSettings.of(round_).shifted(deadlines.DEADLINES, days)
-    match w.pick(["settings", "round", "draft"]):
-        case "settings":
-            w.do(
-                editing.update_round, officer, round_.id, replace(settings, budget=w.pick(_AMOUNTS))
-            )
-        case "round":
-            w.do(
-                editing.extend_round,
-                officer,
-                round_.id,
-                "reviews_due_at",
-                until,
-                WHY,
-                move_later=True,
-            )
-        case "draft":
-            w.do(
-                deadlines.extend_for_draft,
-                officer,
-                round_,
-                w.number,
-                w.proposal.pi.email,
-                until,
-                WHY,
-            )
+    settings = editing.RoundSettings.of(w.desk.round).shifted(deadlines.DEADLINES, days)
+    settings = replace(settings, budget=w.pick(_AMOUNTS))
+    w.do(editing.update_round, w.someone(OFFICER), w.desk.round.id, settings)
+
+
+@move(0.15)
+def extend_the_round(w):
+    extension = ("reviews_due_at", later(400)(w), WHY)
+    w.do(editing.extend_round, w.someone(OFFICER), w.desk.round.id, *extension, move_later=True)
+
+
+@move(0.15)
+def extend_by_reference(w):
+    which = (w.desk.round, w.number, w.proposal.pi.email)
+    w.do(deadlines.extend_for_draft, w.someone(OFFICER), *which, later(400)(w), WHY)
 
 
 # The award
