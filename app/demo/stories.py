@@ -19,7 +19,7 @@ from app.workflow.awards import conditions, later_cycles, payments, reports
 from app.workflow.awards.record import award_of
 from app.workflow.decisions import deciding
 from app.workflow.decisions.instalments import Instalment
-from app.workflow.proposals.reads import record_first_read
+from app.workflow.proposals.reads import record_first_reads
 from app.workflow.review.panel.reviews import REVIEW_PARTS
 from app.workflow.review.panel.triage import rate_risks
 from app.workflow.staffing import assignments
@@ -191,4 +191,4 @@ class Story:
     def _open(self, person: User) -> None:
         """As their browser would have, so that the auditor's record shows who read it."""
         assert self.proposal.revision is not None
-        record_first_read(person, self.proposal.revision)
+        record_first_reads(person, [self.proposal.revision.id])

@@ -14,6 +14,7 @@ from app.web.core.rendering import render_proposal
 from app.workflow.awards import payments
 from app.workflow.awards.record import award_of
 from app.workflow.core.access import Access, Right, authorize
+from app.workflow.decisions.instalments import Instalment
 
 
 class InstalmentForm(Row):
@@ -43,7 +44,7 @@ def split(number: int) -> ResponseReturnValue:
     form.count_in(currency)
 
     def action() -> str:
-        instalments = [payments.Instalment(**row.data) for row in form.payments]
+        instalments = [Instalment(**row.data) for row in form.payments]
         payments.split_award(actor(), number, instalments)
         return award_url(number)
 

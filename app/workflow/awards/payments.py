@@ -27,8 +27,7 @@ from app.workflow.core.history import record
 from app.workflow.core.tags import Tag
 from app.workflow.core.validation import require_reason, today_in
 from app.workflow.core.warnings import warn
-from app.workflow.decisions.instalments import Instalment as Instalment
-from app.workflow.decisions.instalments import usual_instalments
+from app.workflow.decisions.instalments import Instalment, usual_instalments
 
 
 def standing_award(access: Access) -> Award:

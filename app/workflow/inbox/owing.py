@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 import sqlalchemy as sa
 
 from app.models.accounts import Office, User
-from app.models.base import Instant, now
+from app.models.base import now
 from app.models.proposals import Proposal
 from app.models.rounds import Round
 from app.services.database import db
@@ -17,6 +17,7 @@ from app.workflow.core.access import GRANTS, PERSON, Identity, Right, visible_to
 from app.workflow.core.tasks import TaskRule, due_instant
 from app.workflow.inbox.recipients import CHOSEN, Pair, holders
 from app.workflow.inbox.rules import TASK_RULES
+from app.workflow.inbox.tasks import due_columns, select_with_cycles
 
 
 class Owed(NamedTuple):
@@ -57,12 +58,8 @@ def _owed(
     offices: frozenset[Office], right: Right, position: int, is_of_some: bool
 ) -> sa.Select[*tuple[Any, ...]]:
     rule = TASK_RULES[position]
-    due_at = sa.type_coerce(rule.due_at, Instant).label("due_at")
-    due_on = sa.type_coerce(rule.due_on, sa.Date).label("due_on")
     query = (
-        sa.select(Proposal.id, due_at, due_on, Round.time_zone)
-        .join_from(Proposal, Proposal.round)
-        .outerjoin(Proposal.cycle)
+        select_with_cycles(Proposal.id, *due_columns(rule), Round.time_zone)
         .where(visible_to(Identity(PERSON, offices), right), rule.when)
         .order_by(Proposal.id)
     )

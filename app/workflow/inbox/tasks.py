@@ -124,9 +124,11 @@ def _lines_of(rule: TaskRule, position: int) -> sa.Select[*tuple[Any, ...]]:
         (sa.literal("") if rule.note is None else rule.note).label("note"),
     )
     if rule.round_page is None:
-        return _from_proposals(*kind, sa.literal(1).label("proposals"), Proposal.id, *_due(rule))
-    firsts = (sa.func.min(each).label(each.name) for each in (Proposal.id, *_due(rule)))
-    lines = _from_proposals(*kind, sa.func.count().label("proposals"), *firsts)
+        return select_with_cycles(
+            *kind, sa.literal(1).label("proposals"), Proposal.id, *due_columns(rule)
+        )
+    firsts = (sa.func.min(each).label(each.name) for each in (Proposal.id, *due_columns(rule)))
+    lines = select_with_cycles(*kind, sa.func.count().label("proposals"), *firsts)
     return lines.group_by(Proposal.round_id)
 
 
@@ -139,15 +141,17 @@ def _by_urgency(tasks: sa.Subquery) -> tuple[sa.ColumnElement[Any], ...]:
 @lru_cache
 def _for_proposal(rights: frozenset[Right]) -> tuple[list[TaskRule], sa.Select[*tuple[Any, ...]]]:
     rules = [rule for rule in TASK_RULES if rule.right in rights and not rule.can_wait]
-    columns = (part.label(None) for rule in rules for part in (whether(rule.when), *_due(rule)))
-    return rules, _from_proposals(*columns).where(Proposal.id == sa.bindparam("number"))
+    columns = (
+        part.label(None) for rule in rules for part in (whether(rule.when), *due_columns(rule))
+    )
+    return rules, select_with_cycles(*columns).where(Proposal.id == sa.bindparam("number"))
 
 
-def _from_proposals(*columns: Any) -> sa.Select[*tuple[Any, ...]]:
+def select_with_cycles(*columns: Any) -> sa.Select[*tuple[Any, ...]]:
     return sa.select(*columns).select_from(Proposal).join(Proposal.round).outerjoin(Proposal.cycle)
 
 
-def _due(rule: TaskRule) -> tuple[sa.Label[datetime], sa.Label[date]]:
+def due_columns(rule: TaskRule) -> tuple[sa.Label[datetime], sa.Label[date]]:
     due_at = sa.cast(sa.null(), sa.DateTime) if rule.due_at is None else rule.due_at
     due_on = sa.cast(sa.null(), sa.Date) if rule.due_on is None else rule.due_on
     return (

@@ -17,13 +17,7 @@ def was_read_by(user: User) -> sa.Label[bool]:
 
 
 @operation
-def record_first_read(user: User, revision: Revision) -> None:
-    db.session.merge(FirstRead(revision_id=revision.id, user_id=user.id))
-
-
-@operation
 def record_first_reads(user: User, revision_ids: Collection[int]) -> None:
-    """For a page that shows many revisions."""
     theirs = sa.select(FirstRead.revision_id).filter_by(user_id=user.id)
     read = db.session.scalars(theirs.where(FirstRead.revision_id.in_(revision_ids)))
     unread = sorted(set(revision_ids) - set(read))

@@ -20,7 +20,7 @@ from app.services.database import db
 from app.services.digests import digest_of
 from app.workflow.core.access import Access, Right
 from app.workflow.proposals.earlier_runs import earlier_runs
-from app.workflow.proposals.reads import record_first_read, was_read_by
+from app.workflow.proposals.reads import record_first_reads, was_read_by
 
 
 def live_artifacts(proposal: Proposal) -> list[Artifact]:
@@ -168,7 +168,7 @@ def revision_for(access: Access, number: int | None = None) -> Revision:
         raise NotFound
     revision: Revision = row[0]
     if not row.was_read and not access.on_team:
-        record_first_read(access.actor, revision)
+        record_first_reads(access.actor, [revision.id])
     return revision
 
 

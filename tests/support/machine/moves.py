@@ -209,7 +209,7 @@ def start_another(w):
 
 @move(0.1)
 def read(w):
-    w.do(reads.record_first_read, w.someone(Right.READ), w.require(w.proposal.revision))
+    w.do(reads.record_first_reads, w.someone(Right.READ), [w.require(w.proposal.revision).id])
 
 
 @move(0.1)
